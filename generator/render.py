@@ -1,0 +1,31 @@
+"""Renders one template to one file."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+import jinja2
+
+
+def render(template: Path, context: Mapping[str, object]) -> str:
+    """Return the template's text, under a line that names it. An undefined name is an error."""
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(template.parent),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    text = environment.get_template(template.name).render(context)
+    return f"/* Generated from templates/{template.name}. Do not edit. */\n{text}"
+
+
+def write_atomically(path: Path, text: str) -> None:
+    """Write the file so that an interrupted or parallel build never sees half of it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f"{path.name}.{os.getpid()}.tmp")
+    try:
+        partial.write_text(text, encoding="utf-8")
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,45 @@
+/** @file
+ * The four element types. The numbers are widths in bits, as in NumPy.
+ */
+#ifndef UNI20_DTYPE_H
+#define UNI20_DTYPE_H
+
+#include <uni20/compiler.h>
+
+UNI20_BEGIN_DECLS
+
+/** An element type, at run time. */
+typedef enum uni20_dtype {
+    UNI20_F32 = 1, /**< float */
+    UNI20_F64 = 2, /**< double */
+    UNI20_C64 = 3, /**< uni20_c64 */
+    UNI20_C128 = 4 /**< uni20_c128 */
+} uni20_dtype;
+
+/** Two floats, laid out like `float _Complex` but aligned to 8 bytes, as CUDA needs. */
+typedef struct uni20_c64 {
+    UNI20_ALIGNAS(8) float re; /**< The real part. */
+    float im;                  /**< The imaginary part. */
+} uni20_c64;
+
+/** Two doubles, laid out like `double _Complex` but aligned to 16 bytes, as CUDA needs. */
+typedef struct uni20_c128 {
+    UNI20_ALIGNAS(16) double re; /**< The real part. */
+    double im;                   /**< The imaginary part. */
+} uni20_c128;
+
+/** The bytes in one element, which is also its alignment; 0 for an unknown dtype. */
+int64_t uni20_dtype_size(uni20_dtype dtype);
+
+/** "f32", "f64", "c64", "c128" or "unknown". */
+const char *uni20_dtype_name(uni20_dtype dtype);
+
+/** Whether the dtype is c64 or c128. */
+bool uni20_dtype_is_complex(uni20_dtype dtype);
+
+/** The dtype of a real or imaginary part; a real dtype is its own. */
+uni20_dtype uni20_dtype_real(uni20_dtype dtype);
+
+UNI20_END_DECLS
+
+#endif

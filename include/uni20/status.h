@@ -1,0 +1,60 @@
+/** @file
+ * Statuses and error messages.
+ *
+ * A call that can fail returns a status and leaves a message for uni20_last_error(). A refused
+ * call changes nothing. Besides the statuses that its comment names, any call may return
+ * UNI20_ERROR_NULL_ARGUMENT, UNI20_ERROR_STALE, UNI20_ERROR_OUT_OF_MEMORY, UNI20_ERROR_DRIVER,
+ * UNI20_ERROR_DEVICE_FAILED or UNI20_ERROR_FORKED, and any call that takes a stream may return
+ * UNI20_ERROR_CAPTURING or UNI20_ERROR_WRONG_THREAD.
+ */
+#ifndef UNI20_STATUS_H
+#define UNI20_STATUS_H
+
+#include <uni20/compiler.h>
+
+UNI20_BEGIN_DECLS
+
+/** The outcome of a call. */
+typedef enum uni20_status {
+    UNI20_OK = 0,                     /**< Success. */
+    UNI20_PENDING = 1,                /**< Not finished yet; only queries return this. */
+    UNI20_ERROR_NULL_ARGUMENT = 2,    /**< A required pointer or handle is null. */
+    UNI20_ERROR_INVALID_ARGUMENT = 3, /**< A bad value that no other status describes. */
+    UNI20_ERROR_NEGATIVE_EXTENT = 4,  /**< An extent, size or count is negative. */
+    UNI20_ERROR_OVERFLOW = 5,         /**< A size or offset does not fit in 64 bits. */
+    UNI20_ERROR_RANK = 6,             /**< A rank is outside 0 to 64, or wrong for the call. */
+    UNI20_ERROR_OUT_OF_BOUNDS = 7,    /**< An index, axis, view or range lies outside its parent. */
+    UNI20_ERROR_DTYPE = 8,            /**< An element type is unknown or does not match. */
+    UNI20_ERROR_SHAPE = 9,            /**< Extents do not match. */
+    UNI20_ERROR_MISALIGNED = 10,      /**< An address is not aligned to its element type. */
+    UNI20_ERROR_WRONG_DEVICE = 11,    /**< Memory or a stream belongs to another device. */
+    UNI20_ERROR_BUSY = 12,            /**< A caller holds a conflicting lease. */
+    UNI20_ERROR_OUT_OF_MEMORY = 13,   /**< Host or device memory ran out. */
+    UNI20_ERROR_IN_USE = 14,          /**< The device still has streams, buffers or memory. */
+    UNI20_ERROR_STALE = 15,           /**< The object was destroyed, or the lease has ended. */
+    UNI20_ERROR_READ_ONLY = 16,       /**< A write to something read-only or conjugated. */
+    UNI20_ERROR_OVERLAP = 17,         /**< Ranges or elements overlap where they must not. */
+    UNI20_ERROR_NOT_OWNER = 18,       /**< A view or a part was given where its owner is needed. */
+    UNI20_ERROR_NEEDS_COPY = 19,      /**< Strides cannot express the requested view. */
+    UNI20_ERROR_NO_DEVICE = 20,       /**< The named device does not exist or has no driver. */
+    UNI20_ERROR_TIMEOUT = 21,         /**< The time limit passed. */
+    UNI20_ERROR_POOL_EXHAUSTED = 22,  /**< No pooled stream is idle. */
+    UNI20_ERROR_CAPTURING = 23,       /**< The caller's graph capture is open on the stream. */
+    UNI20_ERROR_WRONG_THREAD = 24,    /**< A per-thread stream was used from another thread. */
+    UNI20_ERROR_FORKED = 25,          /**< The process was forked while a device was open. */
+    UNI20_ERROR_UNSUPPORTED = 26,     /**< This device or build cannot do that. */
+    UNI20_ERROR_IO = 27,              /**< Writing to a file failed. */
+    UNI20_ERROR_DRIVER = 28,          /**< A driver call failed; the device is still usable. */
+    UNI20_ERROR_DEVICE_FAILED = 29    /**< The device is lost; objects can only be destroyed. */
+} uni20_status;
+
+/** The name of a status, such as "UNI20_ERROR_BUSY". Never NULL. */
+const char *uni20_status_name(uni20_status status);
+
+/** The message of this thread's last failed call: the call, the argument and the values.
+ * Never NULL. Read it before this thread's next call into the library. */
+const char *uni20_last_error(void);
+
+UNI20_END_DECLS
+
+#endif

@@ -1,0 +1,23 @@
+/** @file
+ * The whole of libuni20cuda. Every call is thread-safe unless its comment says otherwise, and
+ * leaves the thread's current CUDA device as it found it.
+ */
+#ifndef UNI20_UNI20_H
+#define UNI20_UNI20_H
+
+#include <uni20/access.h>
+#include <uni20/buffer.h>
+#include <uni20/copy.h>
+#include <uni20/device.h>
+#include <uni20/dtype.h>
+#include <uni20/element.h>
+#include <uni20/pointer.h>
+#include <uni20/span.h>
+#include <uni20/status.h>
+#include <uni20/stream.h>
+#include <uni20/tensor.h>
+#include <uni20/tensor_access.h>
+#include <uni20/typed.h>
+#include <uni20/view.h>
+
+#endif

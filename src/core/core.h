@@ -1,0 +1,123 @@
+/* What the core offers the layers above it. It knows bytes, not element types.
+ *
+ * None of these calls uni20__enter(), so messages name the public call that is running. */
+#ifndef UNI20_CORE_CORE_H
+#define UNI20_CORE_CORE_H
+
+#include <uni20/access.h>
+
+#include "base/error.h"
+#include "driver/driver.h"
+
+UNI20_BEGIN_DECLS
+
+/* Devices and streams. */
+
+const uni20_device_properties *uni20__device_properties(const uni20_device *device);
+
+/* Refuses NULL, a destroyed stream, another thread's stream and a failed device. */
+uni20_status uni20__stream_check(const uni20_stream *stream);
+uni20_status uni20__stream_create(uni20_stream **stream, uni20_device *device);
+void uni20__stream_destroy(uni20_stream *stream);
+uni20_status uni20__completion_wait(uni20_completion *completion, int64_t timeout_ns);
+
+/* As the driver's kernel_prepare. */
+uni20_status uni20__kernel_prepare(int *blocks, uni20_device *device, const uni20__launch *launch);
+
+/* Refuses a host array that is a GPU's own memory, or that leaves its pinned allocation. */
+uni20_status uni20__host_array_check(bool *pinned, uni20_device *device, const void *array,
+                                     int64_t bytes);
+
+/* Buffers. */
+
+/* What stays the same throughout a buffer's life. No two buffers share an address unless one is a
+ * part of the other, so addresses tell whether operands overlap. Plan with `data` freely; touch
+ * what it points to only under a lease. */
+typedef struct uni20__buffer_facts {
+    uni20_device *device;
+    char *data;
+    int64_t bytes;
+    int64_t element_size;
+    bool read_only;
+} uni20__buffer_facts;
+
+/* `role` names the argument in messages. */
+uni20_status uni20__buffer_describe(uni20__buffer_facts *facts, uni20_buffer buffer,
+                                    const char *role);
+
+/* Who may destroy a buffer. */
+typedef enum uni20__owner {
+    UNI20__OWNED_BY_HANDLE,
+    UNI20__OWNED_BY_TENSOR
+} uni20__owner;
+
+/* These three may run deleters, so never call them inside a submission. Destroy leaves the thread's
+ * message alone when it succeeds. */
+uni20_status uni20__buffer_create(uni20_buffer *buffer, uni20_stream *stream, int64_t size,
+                                  int64_t element_size, uni20__owner owner);
+uni20_status uni20__buffer_wrap(uni20_buffer *buffer, uni20_device *device, void *data,
+                                int64_t size, int64_t element_size,
+                                const uni20_wrap_options *options, uni20__owner owner);
+uni20_status uni20__buffer_destroy(uni20_buffer buffer, uni20__owner owner);
+
+/* Leases. */
+
+/* One buffer of a group that is leased at once. The caller sets the first four fields. */
+typedef struct uni20__claim {
+    uni20_buffer handle;
+    bool write;
+    const char *role;     /* names the argument in messages */
+    uni20_access *access; /* where a caller's lease goes; unused in a submission */
+    struct uni20__buffer *buffer;
+    uint64_t stamp;
+    struct uni20__claim *next; /* the group, in locking order */
+} uni20__claim;
+
+/* Takes leases for the caller, all or none; a NULL stream takes sync leases. Each access gets its
+ * `lease`, and a rank-1 span over its whole buffer. After a failure each is empty. With `consume`,
+ * the one claim's buffer must be a tensor's, and success destroys it. */
+uni20_status uni20__acquire(uni20__claim *claims, int64_t count, uni20_stream *stream,
+                            bool consume);
+
+/* Leaves an access empty, without a release. */
+static inline void uni20__access_clear(uni20_access *access)
+{
+    access->span.data = NULL;
+    access->span.conjugate = false;
+    access->span.mapping.size = 0;
+    access->span.mapping.rank = 0;
+    access->lease.buffer = 0;
+    access->lease.ticket = 0;
+}
+
+/* As uni20_release_all(). The accesses' pointers lie `stride` bytes apart from `first` on. */
+uni20_status uni20__release_all(uni20_access *const *first, size_t stride, int64_t count);
+
+/* One operation of the library's own: begin, enqueue its work, end. Other threads wait for its
+ * leases instead of failing, so do little in between, and begin no other. */
+typedef struct uni20__submission {
+    uni20_stream *stream;
+    uni20__claim *claims;
+    int64_t count;
+} uni20__submission;
+
+/* Checks the stream, takes the leases and makes the stream wait. After a failure, do not end. */
+uni20_status uni20__submission_begin(uni20__submission *submission, uni20_stream *stream,
+                                     uni20__claim *claims, int64_t count);
+
+/* Publishes one completion, and ends the leases. Returns `status`, the outcome of the work, with
+ * its message, unless only the release failed. On success `*done`, if asked for, is the caller's.
+ * When nothing can be recorded the stream is synchronized, and `*done` is a finished completion. */
+uni20_status uni20__submission_end(uni20__submission *submission, uni20_status status,
+                                   uni20_completion **done);
+
+uni20_status uni20__submit_launch(const uni20__submission *submission, const uni20__launch *launch);
+
+/* A NULL device means the caller's host memory. The devices are of the stream's kind. */
+uni20_status uni20__submit_copy(const uni20__submission *submission, void *to,
+                                uni20_device *to_device, const void *from,
+                                uni20_device *from_device, int64_t bytes);
+
+UNI20_END_DECLS
+
+#endif
