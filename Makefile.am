@@ -1,0 +1,123 @@
+## One non-recursive Makefile. Each area lists its files in its own fragment, included at the end:
+##
+##   C sources, private headers   libuni20cuda_a_SOURCES += src/x/y.c src/x/y.h
+##   CUDA sources                 the same, inside `if UNI20_HAVE_CUDA`; y.c and y.cu would both
+##                                make y.o, so give them different stems
+##   generated public headers     generated_headers += include/uni20/y.h, from templates/y.h.j2
+##   other generated files        generated_sources += generated/y.c, from templates/y.c.j2; one that
+##                                is compiled also goes in nodist_libuni20cuda_a_SOURCES
+##   tests                        test_programs += tests/y, with tests_y_SOURCES; each prints TAP
+##   other programs               noinst_PROGRAMS += examples/y, with examples_y_SOURCES
+##
+## Programs link the library through LDADD, and may have .cu sources. Set no per-target CFLAGS or
+## CPPFLAGS where there is a .cu source: Automake would rename its object. Templates are distributed
+## without being listed; those that others include are named templates/_*.j2.
+
+ACLOCAL_AMFLAGS = -I m4
+
+lib_LIBRARIES = libuni20cuda.a
+libuni20cuda_a_SOURCES =
+nodist_libuni20cuda_a_SOURCES =
+
+uni20includedir = $(includedir)/uni20
+uni20include_HEADERS = \
+	include/uni20/access.h \
+	include/uni20/buffer.h \
+	include/uni20/compiler.h \
+	include/uni20/copy.h \
+	include/uni20/device.h \
+	include/uni20/dtype.h \
+	include/uni20/element.h \
+	include/uni20/pointer.h \
+	include/uni20/span.h \
+	include/uni20/status.h \
+	include/uni20/stream.h \
+	include/uni20/tensor.h \
+	include/uni20/tensor_access.h \
+	include/uni20/uni20.h \
+	include/uni20/view.h
+nodist_uni20include_HEADERS = $(generated_headers)
+
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = uni20cuda.pc
+
+generated_headers =
+generated_sources =
+test_programs =
+noinst_PROGRAMS =
+noinst_HEADERS =
+check_LIBRARIES =
+check_PROGRAMS = $(test_programs)
+TESTS = $(test_programs)
+EXTRA_DIST = $(generator_sources) templates $(wildcard $(srcdir)/docs) quickstart
+CLEANFILES = $(generated_headers) $(generated_sources) $(cuda_depfiles)
+
+## C.
+
+includes = -Iinclude -I$(srcdir)/include -I$(srcdir)/src -I$(srcdir) -D_GNU_SOURCE
+AM_CPPFLAGS = $(includes) $(CUDA_CPPFLAGS)
+AM_CFLAGS = -std=c11 -pthread -fPIC -Wall -Wextra -Wshadow -Wmissing-prototypes -Wstrict-prototypes
+LDADD = libuni20cuda.a $(UNI20_LIBS)
+
+## CUDA. Without exceptions and guarded statics the objects need no C++ runtime, so cc links them.
+
+AM_NVCCFLAGS = -std=c++17 $(CUDA_GENCODE) -Xfatbin -compress-all \
+	-Xcompiler -fPIC,-fno-exceptions,-fno-threadsafe-statics,-Wall,-Wextra
+
+if UNI20_WERROR
+AM_CFLAGS += -Werror
+AM_NVCCFLAGS += -Werror all-warnings -Xcompiler -Werror
+endif
+
+v_nvcc = $(v_nvcc_@AM_V@)
+v_nvcc_ = $(v_nvcc_@AM_DEFAULT_V@)
+v_nvcc_0 = @echo "  NVCC    " $@;
+
+SUFFIXES = .cu
+.cu.o:
+	$(v_nvcc)$(NVCC) $(DEFS) -I. $(includes) $(AM_NVCCFLAGS) $(NVCCFLAGS) \
+	  -MMD -MP -MT $@ -MF $@.d -c -o $@ $<
+
+all_objects = $(sort $(foreach list,$(filter %_OBJECTS,$(.VARIABLES)),$($(list))))
+cuda_depfiles = $(wildcard $(all_objects:=.d))
+-include $(cuda_depfiles)
+
+## The generator: one template, one output.
+
+generator_sources = $(wildcard $(srcdir)/generator/*.py)
+generator_inputs = $(generator_sources) $(wildcard $(srcdir)/templates/_*.j2)
+generate = $(AM_V_GEN)PYTHONPATH=$(srcdir) $(PYTHON) -B -m generator $< $@
+
+include/uni20/%.h: templates/%.h.j2 $(generator_inputs)
+	$(generate)
+
+generated/%: templates/%.j2 $(generator_inputs)
+	$(generate)
+
+## Until an object has been compiled once, nothing says which generated files it includes.
+$(all_objects): | $(generated_headers) $(generated_sources)
+
+## Objects do not notice new compiler options by themselves.
+$(all_objects): flags.stamp
+flags.stamp: config.status
+	@echo '$(CC) $(CPPFLAGS) $(CFLAGS) $(NVCC) $(NVCCFLAGS) $(CUDA_ARCHS) $(filter -Werror,$(AM_CFLAGS))' >$@.new
+	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+DISTCLEANFILES = flags.stamp
+
+## Tests.
+
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+
+if UNI20_HAVE_CUDA
+AM_DISTCHECK_CONFIGURE_FLAGS = --with-cuda NVCC='$(NVCC)' --with-cuda-arch=$(CUDA_ARCHS)
+else
+AM_DISTCHECK_CONFIGURE_FLAGS = --without-cuda
+endif
+
+include src/core.mk
+include src/tensor.mk
+include kernels/kernels.mk
+include tests/tests.mk
+include tests/install/install.mk
+include bench/bench.mk
+include examples/examples.mk

@@ -1,0 +1,37 @@
+AC_PREREQ([2.69])
+AC_INIT([libuni20cuda], [0.1.0], [], [libuni20cuda])
+AC_CONFIG_SRCDIR([include/uni20/uni20.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIR([m4])
+AC_CONFIG_HEADERS([config.h])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+
+dnl The Makefile needs GNU make, for pattern rules and order-only prerequisites.
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+UNI20_REQUIRE_PROG([$CC gcc cc clang], [a C compiler], [gcc], [gcc])
+UNI20_REQUIRE_PROG([$MAKE make gmake], [GNU make], [make], [make])
+AC_PROG_CC
+AC_PROG_AWK
+AC_PROG_RANLIB
+: ${ARFLAGS=cr} ${AR_FLAGS=cr}
+AC_SUBST([ARFLAGS])
+AM_PROG_AR
+
+AC_ARG_ENABLE([werror],
+  [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+AM_CONDITIONAL([UNI20_WERROR], [test "$enable_werror" = yes])
+
+UNI20_CHECK_PYTHON
+UNI20_CHECK_CUDA
+
+dnl There is only an archive, so a program links all that the library depends on.
+AC_SUBST([UNI20_LIBS], ["${CUDA_LIBS:+$CUDA_LIBS }-pthread -lm"])
+
+AC_CONFIG_FILES([Makefile uni20cuda.pc])
+AC_OUTPUT
+
+AS_IF([test "$uni20_have_cuda" = yes],
+  [AC_MSG_NOTICE([building for CUDA architectures $CUDA_ARCHS and for the host])],
+  [AC_MSG_NOTICE([building for the host alone: $uni20_no_cuda_reason])])

@@ -1,0 +1,1 @@
+## The base, the drivers and the core.
