@@ -43,6 +43,7 @@ typedef struct uni20_request {
     const uni20_tensor *tensor; /**< What to lease, or NULL for `buffer`. Read at acquire only. */
     uni20_buffer buffer;        /**< What to lease if `tensor` is NULL. */
     int64_t element_size;       /**< The size that elements must have; 0 for any. */
+    int64_t alignment;          /**< What the address must be a multiple of; 0 for anything. */
     uni20_dtype dtype;          /**< The dtype that a tensor must have; 0 for any. */
     bool write;                 /**< A write lease, not a read lease. */
 } uni20_request;
@@ -62,7 +63,8 @@ uni20_request uni20_request_buffer_write(uni20_access *access, uni20_buffer buff
 /** Takes all the leases or none, with their waits merged; after a failure every access is empty.
  * A buffer may be named twice, or with its parts: the group never conflicts with itself, and holds
  * the buffer until each of those accesses is released. Returns UNI20_ERROR_INVALID_ARGUMENT if two
- * requests share an access. */
+ * requests share an access, UNI20_ERROR_DTYPE for another dtype or element size than a request
+ * asks for, and UNI20_ERROR_MISALIGNED. */
 uni20_status uni20_acquire_all_async(const uni20_request *requests, int64_t count,
                                      uni20_stream *stream);
 

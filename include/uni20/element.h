@@ -1,0 +1,89 @@
+/** @file
+ * The plain accessor, and typed leases for the caller's own element types.
+ *
+ * A typed access is a union of `span`, whose pointer is typed and is const under a read lease, and
+ * `any`, the same lease untyped. The releases and queries of <uni20/access.h> take it as it is.
+ */
+#ifndef UNI20_ELEMENT_H
+#define UNI20_ELEMENT_H
+
+#include <uni20/tensor_access.h>
+
+/** The handle that lies `offset` elements on. A handle is the `data` of any typed span. */
+#define uni20_accessor_offset(handle, ...) ((handle) + (__VA_ARGS__))
+
+/** The element itself, `offset` elements from a handle: an lvalue, const under a read lease. It is
+ * what memory holds, whether or not the view is conjugated. */
+#define uni20_accessor_access(handle, ...) (*uni20_accessor_offset(handle, __VA_ARGS__))
+
+/** Declares leases on buffers of a trivially copyable type, at file scope:
+ * `UNI20_DECLARE_ELEMENT(particle, struct particle);`. Each of these names ends in `_particle`:
+ *
+ * - the types `uni20_element`, `uni20_read_span`, `uni20_write_span`, `uni20_read_access` and
+ *   `uni20_write_access`;
+ * - `uni20_read_at(&span, indices)` and `uni20_write_at(&span, indices)`, which point to one
+ *   element, in host code and in kernels;
+ * - `uni20_request_buffer_read`, `uni20_request_buffer_write` and the four
+ *   `uni20_acquire_buffer_{read,write}_access_{async,sync}`. They return UNI20_ERROR_DTYPE if the
+ *   buffer's elements have another size, and UNI20_ERROR_MISALIGNED. */
+#define UNI20_DECLARE_ELEMENT(name, ...)                                                           \
+    typedef __VA_ARGS__ uni20_element_##name;                                                      \
+    UNI20__DECLARE_ACCESS(read, name, const)                                                       \
+    UNI20__DECLARE_ACCESS(write, name, )                                                           \
+    UNI20__DECLARE_BUFFER_ACQUIRES(read, name)                                                     \
+    UNI20__DECLARE_BUFFER_ACQUIRES(write, name)                                                    \
+    UNI20__REQUIRE_PLAIN_DATA(uni20_element_##name)
+
+/** @cond */
+#ifdef __cplusplus
+#define UNI20__ALIGNOF(type) alignof(type)
+#define UNI20__REQUIRE_PLAIN_DATA(type)                                                            \
+    static_assert(__is_trivially_copyable(type), "elements must be trivially copyable")
+#else
+#define UNI20__ALIGNOF(type) _Alignof(type)
+#define UNI20__REQUIRE_PLAIN_DATA(type) _Static_assert(sizeof(type) > 0, "elements need a size")
+#endif
+
+#define UNI20__HOST_INLINE static inline __attribute__((unused))
+
+/* `any` comes first because UNI20_EMPTY is only sure to zero a union's first member. */
+#define UNI20__DECLARE_ACCESS(mode, name, qualifier)                                               \
+    typedef struct uni20_##mode##_span_##name {                                                    \
+        qualifier uni20_element_##name *data;                                                      \
+        bool conjugate;                                                                            \
+        uni20_mapping mapping;                                                                     \
+    } uni20_##mode##_span_##name;                                                                  \
+    typedef union uni20_##mode##_access_##name {                                                   \
+        uni20_access any;                                                                          \
+        uni20_##mode##_span_##name span;                                                           \
+    } uni20_##mode##_access_##name;                                                                \
+    UNI20_INLINE qualifier uni20_element_##name *uni20_##mode##_at_##name(                         \
+        const uni20_##mode##_span_##name *span, const int64_t *indices)                            \
+    {                                                                                              \
+        return uni20_accessor_offset(span->data, uni20_mapping_offset(&span->mapping, indices));   \
+    }
+
+#define UNI20__DECLARE_BUFFER_ACQUIRES(mode, name)                                                 \
+    UNI20__HOST_INLINE uni20_request uni20_request_buffer_##mode##_##name(                         \
+        uni20_##mode##_access_##name *access, uni20_buffer buffer)                                 \
+    {                                                                                              \
+        uni20_request request = uni20_request_buffer_##mode((uni20_access *)access, buffer);       \
+        request.element_size = (int64_t)sizeof(uni20_element_##name);                              \
+        request.alignment = (int64_t)UNI20__ALIGNOF(uni20_element_##name);                         \
+        return request;                                                                            \
+    }                                                                                              \
+    UNI20__HOST_INLINE uni20_status uni20_acquire_buffer_##mode##_access_async_##name(             \
+        uni20_##mode##_access_##name *access, uni20_buffer buffer, uni20_stream *stream)           \
+    {                                                                                              \
+        const uni20_request request = uni20_request_buffer_##mode##_##name(access, buffer);        \
+        return uni20_acquire_all_async(&request, 1, stream);                                       \
+    }                                                                                              \
+    UNI20__HOST_INLINE uni20_status uni20_acquire_buffer_##mode##_access_sync_##name(              \
+        uni20_##mode##_access_##name *access, uni20_buffer buffer)                                 \
+    {                                                                                              \
+        const uni20_request request = uni20_request_buffer_##mode##_##name(access, buffer);        \
+        return uni20_acquire_all_sync(&request, 1);                                                \
+    }
+/** @endcond */
+
+#endif
