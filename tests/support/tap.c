@@ -1,0 +1,174 @@
+/* Runs the registered tests, and prints TAP. */
+#include "tap.h"
+
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    MAX_HOOKS = 16,
+    MAX_FAILURES_SHOWN = 20,
+    /* SIGALRM ends a test that hangs, so that the rest of the suite still runs. */
+    HANG_SECONDS = 300
+};
+
+typedef struct hooks {
+    void (*functions[MAX_HOOKS])(void);
+    int count;
+} hooks;
+
+static tap_test *tests;
+static atomic_int failures;
+static const char *skip_reason;
+static hooks after_test, after_all;
+
+void tap_register(tap_test *test)
+{
+    /* Constructors run in no promised order. */
+    tap_test **link = &tests;
+    while (*link && (*link)->line <= test->line)
+        link = &(*link)->next;
+    test->next = *link;
+    *link = test;
+}
+
+static void print_line(const char *prefix, const char *format, va_list arguments)
+{
+    char text[2048];
+    vsnprintf(text, sizeof text, format, arguments);
+    for (char *c = text; (c = strchr(c, '\n'));)
+        *c = ' ';
+    printf("%s%s\n", prefix, text);
+}
+
+void tap_note(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_line("# ", format, arguments);
+    va_end(arguments);
+}
+
+void tap_fail(const char *file, int line, const char *format, ...)
+{
+    if (atomic_fetch_add(&failures, 1) >= MAX_FAILURES_SHOWN)
+        return;
+    char prefix[512];
+    snprintf(prefix, sizeof prefix, "# %s:%d: ", file, line);
+    va_list arguments;
+    va_start(arguments, format);
+    print_line(prefix, format, arguments);
+    va_end(arguments);
+    if (*uni20_last_error())
+        tap_note("    last error: %s", uni20_last_error());
+}
+
+void tap_bail_out(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_line("Bail out! ", format, arguments);
+    va_end(arguments);
+    _exit(EXIT_FAILURE);
+}
+
+void tap_skip(const char *reason)
+{
+    skip_reason = reason;
+}
+
+bool tap_failed(void)
+{
+    return atomic_load(&failures) > 0;
+}
+
+static void add_hook(hooks *list, void (*function)(void))
+{
+    if (list->count == MAX_HOOKS)
+        tap_bail_out("more than %d hooks", MAX_HOOKS);
+    list->functions[list->count++] = function;
+}
+
+static void run_hooks(hooks *list)
+{
+    while (list->count > 0)
+        list->functions[--list->count]();
+}
+
+void tap_after_test(void (*function)(void))
+{
+    add_hook(&after_test, function);
+}
+
+void tap_after_all(void (*function)(void))
+{
+    add_hook(&after_all, function);
+}
+
+static bool run_test(const tap_test *test, int number)
+{
+    atomic_store(&failures, 0);
+    alarm(HANG_SECONDS);
+    skip_reason = test->obstacle ? test->obstacle() : NULL;
+    if (!skip_reason)
+        test->run();
+    run_hooks(&after_test);
+    if (tap_failed())
+        printf("not ok %d - %s\n", number, test->name);
+    else if (skip_reason)
+        printf("ok %d - %s # SKIP %s\n", number, test->name, skip_reason);
+    else
+        printf("ok %d - %s\n", number, test->name);
+    return !tap_failed();
+}
+
+static const tap_test *find_test(const char *name)
+{
+    for (const tap_test *test = tests; test; test = test->next)
+        if (strcmp(test->name, name) == 0)
+            return test;
+    tap_bail_out("no test is named %s; --list gives the names", name);
+}
+
+static bool run_named(char **names, int count)
+{
+    bool passed = true;
+    printf("1..%d\n", count);
+    for (int i = 0; i < count; ++i)
+        passed &= run_test(find_test(names[i]), i + 1);
+    return passed;
+}
+
+static bool run_all(void)
+{
+    int count = 0;
+    for (const tap_test *test = tests; test; test = test->next)
+        ++count;
+    printf("1..%d\n", count);
+    bool passed = true;
+    int number = 0;
+    for (const tap_test *test = tests; test; test = test->next)
+        passed &= run_test(test, ++number);
+    return passed;
+}
+
+int main(int argc, char **argv)
+{
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    if (argc == 2 && strcmp(argv[1], "--list") == 0) {
+        for (const tap_test *test = tests; test; test = test->next)
+            puts(test->name);
+        return EXIT_SUCCESS;
+    }
+    /* CUDA reads both when it starts. By default streams share 8 hardware queues, and a kernel's
+     * first launch waits for running work, so a shut gate would hold more than its own stream. */
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 1);
+    setenv("CUDA_MODULE_LOADING", "EAGER", 0);
+    bool passed = argc > 1 ? run_named(argv + 1, argc - 1) : run_all();
+    atomic_store(&failures, 0);
+    run_hooks(&after_all);
+    return passed && !tap_failed() ? EXIT_SUCCESS : EXIT_FAILURE;
+}
