@@ -1,1 +1,12 @@
-## The benchmarks.
+## bench/run. Without CUDA it only says that it needs a GPU.
+
+noinst_PROGRAMS += bench/run
+bench_run_SOURCES = bench/figures.c bench/figures.h bench/io.c bench/main.c
+EXTRA_DIST += bench/permute_cases.txt
+
+if UNI20_HAVE_CUDA
+bench_run_SOURCES += bench/harness.c bench/harness.h bench/torch.c
+bench_run_SOURCES += bench/lease.c bench/lease_kernel.cu bench/lease_kernel.h
+endif
+
+bench/%.o: DEFS += -DBENCH_SOURCE_TREE='"$(srcdir)"'

@@ -1,0 +1,67 @@
+/* What the benchmarks share: checks, timing, files and reporting.
+ *
+ * To add a figure:
+ *   1. Write `void bench_NAME(const bench_setup *)` in bench/NAME.c, and list it in bench.mk. One
+ *      function may measure a group of figures; bench_wants() says which were asked for.
+ *   2. Time ours and the baseline in one bench_compare(), check what they computed, give the detail
+ *      to bench_note() and the ratio to bench_report().
+ *   3. Declare the function below, and add a row with the figure's target to figures.c.
+ *
+ * A benchmark has no use for an error, so anything here that fails ends the program with a message.
+ */
+#ifndef UNI20_BENCH_HARNESS_H
+#define UNI20_BENCH_HARNESS_H
+
+#include <stdio.h>
+
+#include <cuda_runtime_api.h>
+#include <uni20/uni20.h>
+
+#include "bench/figures.h"
+
+UNI20_BEGIN_DECLS
+
+/* The groups of figures. */
+void bench_lease(const bench_setup *setup);
+void bench_permute(const bench_setup *setup);
+
+/* End the program unless the call succeeds. */
+#define BENCH_OK(call) bench_check_status(call, #call)
+#define BENCH_CUDA(call) bench_check_cuda(call, #call)
+void bench_check_status(uni20_status status, const char *call);
+void bench_check_cuda(cudaError_t error, const char *call);
+
+/* Zeroed host memory, for free(). */
+void *bench_allocate(size_t count, size_t size);
+
+typedef enum bench_clock {
+    BENCH_WALL,  /* host time, until the GPU has finished the work */
+    BENCH_HOST,  /* host time of the calls alone; too many in a row fill the launch queue */
+    BENCH_DEVICE /* time between two events on the stream, which must get all of the work */
+} bench_clock;
+
+typedef struct bench_timing {
+    bench_clock clock;
+    cudaStream_t stream; /* for BENCH_DEVICE */
+    int calls;           /* calls in a row that make one sample */
+    int samples;
+} bench_timing;
+
+typedef struct bench_task {
+    void (*run)(void *context); /* submits the work once */
+    void *context;
+    double seconds; /* the result: the median time of one call */
+} bench_task;
+
+/* Times the tasks. They take turns, a sample each, so that drift in the clocks falls on all alike,
+ * and a first turn warms them up. Each is run `calls * (samples + 1)` times, and once more a turn
+ * under BENCH_DEVICE, to keep the GPU busy as its clock starts. The GPU is idle on return. */
+void bench_compare(bench_task *tasks, int count, bench_timing timing);
+
+/* Runs a script of bench/ under $PYTHON, else python3, with a NULL-terminated list of arguments.
+ * Gives its whole standard output, for fclose(); or NULL, after a note, if there is no PyTorch. */
+FILE *bench_run_torch(const char *script, const char *const *arguments);
+
+UNI20_END_DECLS
+
+#endif

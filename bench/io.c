@@ -1,0 +1,60 @@
+/* Messages, and the way back to the source tree. */
+#include <libgen.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "bench/figures.h"
+
+static void print_line(const char *prefix, const char *format, va_list arguments)
+{
+    fputs(prefix, stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+}
+
+void bench_note(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_line("", format, arguments);
+    va_end(arguments);
+}
+
+void bench_fail(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_line("bench/run: ", format, arguments);
+    va_end(arguments);
+    exit(EXIT_FAILURE);
+}
+
+/* The path of bench/NAME in the tree at `source`, as seen from the folder `build`; or NULL. */
+static char *look_in(const char *build, const char *source, const char *name)
+{
+    char *path;
+    if (asprintf(&path, "%s/%s/bench/%s", source[0] == '/' ? "" : build, source, name) < 0)
+        bench_fail("out of memory");
+    char *found = realpath(path, NULL);
+    free(path);
+    return found;
+}
+
+char *bench_find(const char *name)
+{
+    char *program = realpath("/proc/self/exe", NULL);
+    if (!program)
+        bench_fail("cannot read /proc/self/exe, to find %s", name);
+    const char *build = dirname(dirname(program));
+
+    /* The tree may have been copied since it was configured, so its usual places come first. */
+    const char *const sources[] = {".", "..", "../..", BENCH_SOURCE_TREE};
+    for (size_t i = 0; i < sizeof sources / sizeof sources[0]; ++i) {
+        char *path = look_in(build, sources[i], name);
+        if (path) {
+            free(program);
+            return path;
+        }
+    }
+    bench_fail("cannot find bench/%s above %s or in %s", name, build, BENCH_SOURCE_TREE);
+}
