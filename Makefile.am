@@ -11,7 +11,8 @@
 ##
 ## Programs link the library through LDADD, and may have .cu sources. Set no per-target CFLAGS or
 ## CPPFLAGS where there is a .cu source: Automake would rename its object. Templates are distributed
-## without being listed; those that others include are named templates/_*.j2.
+## without being listed. One without an output's extension, such as templates/y.j2, is for others to
+## include, and every generated file depends on it.
 
 ACLOCAL_AMFLAGS = -I m4
 
@@ -49,7 +50,7 @@ noinst_HEADERS =
 check_LIBRARIES =
 check_PROGRAMS = $(test_programs)
 TESTS = $(test_programs)
-EXTRA_DIST = $(generator_sources) templates $(wildcard $(srcdir)/docs) quickstart
+EXTRA_DIST = $(generator_sources) templates $(wildcard $(srcdir)/docs) quickstart .clang-tidy
 CLEANFILES = $(generated_headers) $(generated_sources) $(cuda_depfiles)
 
 ## C.
@@ -85,7 +86,8 @@ cuda_depfiles = $(wildcard $(all_objects:=.d))
 ## The generator: one template, one output.
 
 generator_sources = $(wildcard $(srcdir)/generator/*.py)
-generator_inputs = $(generator_sources) $(wildcard $(srcdir)/templates/_*.j2)
+generator_inputs = $(generator_sources) \
+	$(filter-out %.c.j2 %.h.j2 %.cu.j2 %.cuh.j2,$(wildcard $(srcdir)/templates/*.j2))
 generate = $(AM_V_GEN)PYTHONPATH=$(srcdir) $(PYTHON) -B -m generator $< $@
 
 include/uni20/%.h: templates/%.h.j2 $(generator_inputs)
@@ -107,6 +109,18 @@ DISTCLEANFILES = flags.stamp
 ## Tests.
 
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+
+## Builds the suite without running it.
+.PHONY: test-programs
+test-programs: $(check_PROGRAMS)
+
+## Runs clang-tidy on each C source of this configuration, with the flags that compile it.
+.PHONY: tidy
+tidy: $(patsubst %.c,%.tidy,$(filter %.c,$(SOURCES)))
+%.tidy: %.c | $(generated_headers) $(generated_sources)
+	@echo "  TIDY    " $*.c
+	@clang-tidy --quiet --config-file=$(srcdir)/.clang-tidy $< -- -fno-caret-diagnostics \
+	  $(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(CPPFLAGS) $(AM_CFLAGS)
 
 if UNI20_HAVE_CUDA
 AM_DISTCHECK_CONFIGURE_FLAGS = --with-cuda NVCC='$(NVCC)' --with-cuda-arch=$(CUDA_ARCHS)

@@ -9,4 +9,4 @@ bench_run_SOURCES += bench/harness.c bench/harness.h bench/torch.c
 bench_run_SOURCES += bench/lease.c bench/lease_kernel.cu bench/lease_kernel.h
 endif
 
-bench/%.o: DEFS += -DBENCH_SOURCE_TREE='"$(srcdir)"'
+bench/io.%: DEFS += -DBENCH_SOURCE_TREE='"$(srcdir)"'

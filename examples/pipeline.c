@@ -1,0 +1,191 @@
+/* Moves a tensor through three streams. No event is written here: the leases order it all. */
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "config.h" /* UNI20_HAVE_CUDA */
+#include "pipeline.h"
+
+static const char usage[] =
+    "Usage: pipeline [--device NAME] [--extent N]\n"
+    "Uploads a complex N x N x N tensor, conjugate-permutes it on a second stream, runs its own\n"
+    "kernel on it on a third, downloads it, and verifies every element.\n"
+    "\n"
+    "  --device NAME  cuda[:N], host[:N] or auto (default: $UNI20_DEVICE, else auto)\n"
+    "  --extent N     1 to 2048 (default: 256 on a GPU, 128 on the host)\n";
+
+static _Noreturn void die(const char *message)
+{
+    fprintf(stderr, "pipeline: %s\n", message);
+    exit(EXIT_FAILURE);
+}
+
+static void check(uni20_status status)
+{
+    if (status != UNI20_OK)
+        die(uni20_last_error());
+}
+
+/* A different value for each place in the input. */
+static uni20_c128 input_value(int64_t position)
+{
+    return (uni20_c128){.re = (double)position + 1, .im = 0.5 - 3 * (double)position};
+}
+
+/* The view v[k][i][j] = conj(x[i][j][k]). Making it moves no data. */
+static uni20_tensor conjugate_permuted(uni20_tensor x)
+{
+    return uni20_conj(uni20_permute(x, 3, (const int[]){2, 0, 1}));
+}
+
+static void rotate_on_host(void *argument)
+{
+    uni20_write_span_c128 *y = argument;
+    for (int64_t n = 0; n < y->mapping.size; ++n)
+        rotate_element(y, n);
+    free(y);
+}
+
+static void submit_rotate(uni20_stream *stream, uni20_write_span_c128 y)
+{
+#ifdef UNI20_HAVE_CUDA
+    if (uni20_device_get_kind(uni20_stream_device(stream)) == UNI20_DEVICE_CUDA) {
+        const char *error = launch_rotate(uni20_stream_native(stream), y);
+        if (error)
+            die(error);
+        return;
+    }
+#endif
+    /* The loop runs later, on the stream's thread, so it needs a copy of the span. */
+    uni20_write_span_c128 *copy = malloc(sizeof *copy);
+    if (!copy)
+        die("out of host memory");
+    *copy = y;
+    check(uni20_stream_call(stream, rotate_on_host, copy));
+}
+
+static void run_pipeline(uni20_stream *streams[3], uni20_tensor y, uni20_tensor x,
+                         uni20_c128 *array)
+{
+    check(uni20_upload(streams[0], x, array));
+    check(uni20_copy(streams[1], y, conjugate_permuted(x)));
+
+    /* The third stream now waits for the copy. This thread does not. */
+    uni20_write_access_c128 w;
+    check(uni20_acquire_write_access_async(&w, y, streams[2]));
+    submit_rotate(streams[2], w.span);
+    check(uni20_release(&w));
+
+    check(uni20_download(streams[0], array, y));
+}
+
+static void verify(const uni20_c128 *result, int64_t n)
+{
+    for (int64_t position = 0; position < n * n * n; ++position) {
+        const int64_t k = position / (n * n), i = position / n % n, j = position % n;
+        const uni20_c128 x = input_value((i * n + j) * n + k);
+        if (result[position].re != 2 * x.im || result[position].im != 2 * x.re)
+            die("the result is not 2i times the conjugate of the permuted input");
+    }
+    printf("verified:  all %lld elements\n", (long long)n * n * n);
+}
+
+static void print_device(uni20_device *device)
+{
+    uni20_device_properties properties = {.struct_size = sizeof properties};
+    check(uni20_device_get_properties(&properties, device));
+    printf("device:    %s (%s)\n", uni20_device_name(device), properties.model);
+}
+
+static void print_waits(uni20_device *device)
+{
+    uni20_device_counters counters = {.struct_size = sizeof counters};
+    check(uni20_device_get_counters(&counters, device));
+    printf("waits:     %lld issued, %lld skipped\n", (long long)counters.waits_issued,
+           (long long)counters.waits_skipped);
+}
+
+static double seconds_for_copies(uni20_stream *stream, uni20_tensor y, uni20_tensor x, int copies)
+{
+    struct timespec start, end;
+    clock_gettime(CLOCK_MONOTONIC, &start);
+    for (int i = 0; i < copies; ++i)
+        check(uni20_copy(stream, y, conjugate_permuted(x)));
+    check(uni20_stream_synchronize(stream));
+    clock_gettime(CLOCK_MONOTONIC, &end);
+    return (double)(end.tv_sec - start.tv_sec) + 1e-9 * (double)(end.tv_nsec - start.tv_nsec);
+}
+
+static void print_bandwidth(uni20_stream *stream, uni20_tensor y, uni20_tensor x)
+{
+    const int copies = 20;
+    seconds_for_copies(stream, y, x, copies); /* warms the clocks up */
+    const double seconds = seconds_for_copies(stream, y, x, copies) / copies;
+    const double bytes = (double)uni20_tensor_size(x) * sizeof(uni20_c128);
+    printf("bandwidth: %.1f GB/s, reads and writes, to conjugate-permute %.4g MB\n",
+           2e-9 * bytes / seconds, 1e-6 * bytes);
+}
+
+static void run(uni20_device *device, int64_t n)
+{
+    uni20_stream *streams[3];
+    for (int i = 0; i < 3; ++i)
+        check(uni20_stream_create(&streams[i], device));
+
+    const int64_t extents[] = {n, n, n};
+    uni20_tensor x, y;
+    check(uni20_tensor_create(&x, streams[0], UNI20_C128, 3, extents, UNI20_ROW_MAJOR));
+    check(uni20_tensor_create(&y, streams[1], UNI20_C128, 3, extents, UNI20_ROW_MAJOR));
+
+    uni20_c128 *array = malloc((size_t)(n * n * n) * sizeof *array);
+    if (!array)
+        die("out of host memory");
+    for (int64_t position = 0; position < n * n * n; ++position)
+        array[position] = input_value(position);
+
+    run_pipeline(streams, y, x, array);
+    verify(array, n);
+    print_waits(device);
+    print_bandwidth(streams[1], y, x);
+
+    free(array);
+    check(uni20_tensor_destroy(&y));
+    check(uni20_tensor_destroy(&x));
+    for (int i = 0; i < 3; ++i)
+        check(uni20_stream_destroy(streams[i]));
+}
+
+static int64_t parse_extent(const char *text)
+{
+    char *end;
+    const long long extent = strtoll(text, &end, 10);
+    if (*end || extent < 1 || extent > 2048)
+        die("--extent needs a whole number from 1 to 2048");
+    return extent;
+}
+
+int main(int argc, char **argv)
+{
+    const char *name = getenv("UNI20_DEVICE");
+    int64_t extent = 0;
+    for (int i = 1; i < argc; ++i) {
+        if (strcmp(argv[i], "--device") == 0 && i + 1 < argc) {
+            name = argv[++i];
+        } else if (strcmp(argv[i], "--extent") == 0 && i + 1 < argc) {
+            extent = parse_extent(argv[++i]);
+        } else {
+            const bool help = strcmp(argv[i], "--help") == 0;
+            fputs(usage, help ? stdout : stderr);
+            return help ? EXIT_SUCCESS : 2;
+        }
+    }
+
+    uni20_device *device;
+    check(uni20_device_open(&device, name && *name ? name : "auto"));
+    print_device(device);
+    if (extent == 0)
+        extent = uni20_device_get_kind(device) == UNI20_DEVICE_CUDA ? 256 : 128;
+    run(device, extent);
+    check(uni20_device_close(device));
+    return EXIT_SUCCESS;
+}
