@@ -11,8 +11,7 @@
 ##
 ## Programs link the library through LDADD, and may have .cu sources. Set no per-target CFLAGS or
 ## CPPFLAGS where there is a .cu source: Automake would rename its object. Templates are distributed
-## without being listed. One without an output's extension, such as templates/y.j2, is for others to
-## include, and every generated file depends on it.
+## without being listed; those that others include are named templates/_*.j2.
 
 ACLOCAL_AMFLAGS = -I m4
 
@@ -86,8 +85,7 @@ cuda_depfiles = $(wildcard $(all_objects:=.d))
 ## The generator: one template, one output.
 
 generator_sources = $(wildcard $(srcdir)/generator/*.py)
-generator_inputs = $(generator_sources) \
-	$(filter-out %.c.j2 %.h.j2 %.cu.j2 %.cuh.j2,$(wildcard $(srcdir)/templates/*.j2))
+generator_inputs = $(generator_sources) $(wildcard $(srcdir)/templates/_*.j2)
 generate = $(AM_V_GEN)PYTHONPATH=$(srcdir) $(PYTHON) -B -m generator $< $@
 
 include/uni20/%.h: templates/%.h.j2 $(generator_inputs)
