@@ -10,7 +10,7 @@ dnl The Makefile needs GNU make, for pattern rules and order-only prerequisites.
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
-UNI20_REQUIRE_PROG([$CC gcc cc clang], [a C compiler], [gcc], [gcc])
+UNI20_REQUIRE_PROG([${CC:-gcc cc clang}], [a C compiler${CC:+ (CC is $CC)}], [gcc], [gcc])
 UNI20_REQUIRE_PROG([$MAKE make gmake], [GNU make], [make], [make])
 AC_PROG_CC
 AC_PROG_AWK
