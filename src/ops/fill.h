@@ -1,0 +1,11 @@
+/* The body of the typed and untyped fills. */
+#ifndef UNI20_OPS_FILL_H
+#define UNI20_OPS_FILL_H
+
+#include <uni20/tensor.h>
+
+/* Enters `call`. `dtype` is that of the value, or 0 if it is taken on trust. */
+uni20_status uni20__fill(const char *call, uni20_stream *stream, const uni20_tensor *dst,
+                         const void *value, uni20_dtype dtype);
+
+#endif

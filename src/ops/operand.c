@@ -1,0 +1,52 @@
+#include "ops/operand.h"
+
+#include "tensor/overlap.h"
+
+uni20_status uni20__operation_begin(const char *call, const uni20_stream *stream)
+{
+    const uni20_status status = uni20__enter(call);
+    return status == UNI20_OK ? uni20__stream_check(stream) : status;
+}
+
+uni20_status uni20__operand_check(uni20__placed *placed, const uni20_stream *stream,
+                                  const uni20_tensor *view, bool written, uni20_dtype dtype,
+                                  const char *role)
+{
+    const uni20_status status = written ? uni20__place_output(placed, view, dtype, role)
+                                        : uni20__place(placed, view, dtype, role);
+    const uni20_device *device = uni20_stream_device(stream);
+    if (status == UNI20_OK && placed->device != device)
+        return uni20__fail(UNI20_ERROR_WRONG_DEVICE, "%s is on %s, but the stream is on %s", role,
+                           uni20_device_name(placed->device), uni20_device_name(device));
+    return status;
+}
+
+static bool same_shape(const uni20_tensor *a, const uni20_tensor *b)
+{
+    bool same = a->rank == b->rank;
+    for (int axis = 0; same && axis < a->rank; ++axis)
+        same = a->extents[axis] == b->extents[axis];
+    return same;
+}
+
+uni20_status uni20__operands_match(const uni20__placed *a, const uni20__placed *b)
+{
+    if (a->view->dtype != b->view->dtype)
+        return uni20__fail(UNI20_ERROR_DTYPE, "%s has dtype %s, but %s has %s", a->role,
+                           uni20_dtype_name(a->view->dtype), b->role,
+                           uni20_dtype_name(b->view->dtype));
+    if (!same_shape(a->view, b->view))
+        return uni20__fail(UNI20_ERROR_SHAPE, "%s has extents %s, but %s has %s", a->role,
+                           UNI20__TUPLE(a->view->rank, a->view->extents), b->role,
+                           UNI20__TUPLE(b->view->rank, b->view->extents));
+    return UNI20_OK;
+}
+
+bool uni20__needs_staging(const uni20__placed *output, const uni20__placed *input)
+{
+    const bool identical = output->data == input->data &&
+                           output->view->dtype == input->view->dtype &&
+                           same_shape(output->view, input->view) &&
+                           uni20__has_strides(output->view, input->view->strides);
+    return !identical && uni20__overlap_of(output, input) != UNI20__DISJOINT;
+}

@@ -1,0 +1,29 @@
+/* The checks that every operation makes of its stream and operands. */
+#ifndef UNI20_OPS_OPERAND_H
+#define UNI20_OPS_OPERAND_H
+
+#include "ops/map.h"
+#include "tensor/check.h"
+
+/* Enters the call and checks its stream. */
+uni20_status uni20__operation_begin(const char *call, const uni20_stream *stream);
+
+/* Checks an operand, as an output if it is written, and that it is on the stream's device. `dtype`
+ * is the one that it must have, or 0. */
+uni20_status uni20__operand_check(uni20__placed *placed, const uni20_stream *stream,
+                                  const uni20_tensor *view, bool written, uni20_dtype dtype,
+                                  const char *role);
+
+/* Refuses operands that differ in dtype or shape. */
+uni20_status uni20__operands_match(const uni20__placed *a, const uni20__placed *b);
+
+/* Whether an elementwise operation must copy this input before it writes this output. */
+bool uni20__needs_staging(const uni20__placed *output, const uni20__placed *input);
+
+static inline uni20__operand uni20__operand_of(const uni20__placed *placed)
+{
+    return (uni20__operand){
+        .view = placed->view, .role = placed->role, .device = placed->device, .data = placed->data};
+}
+
+#endif

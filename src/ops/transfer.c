@@ -1,0 +1,157 @@
+/* A transfer is one copy of memory. A view that does not lie as the array does goes through a dense
+ * temporary on its device. */
+#include "ops/transfer.h"
+
+#include <uni20/copy.h>
+
+#include "ops/staging.h"
+
+/* A checked transfer. */
+typedef struct job {
+    uni20_stream *stream;
+    uni20__placed tensor;
+    void *array;
+    bool upload;
+    bool pageable;            /* CUDA may block inside the copy */
+    uni20_completion *copied; /* set once the copy is enqueued; after it, the array is free */
+} job;
+
+static uni20_status array_check(job *work, bool async)
+{
+    const int64_t bytes = uni20__placed_bytes(&work->tensor);
+    if (bytes == 0)
+        return UNI20_OK;
+    if (!work->array)
+        return uni20__fail_null("array");
+    bool pinned = false;
+    const uni20_status status =
+        uni20__host_array_check(&pinned, work->tensor.device, work->array, bytes);
+    if (status == UNI20_OK && async && !pinned)
+        return uni20__fail(UNI20_ERROR_INVALID_ARGUMENT,
+                           "array is %p, which is not pinned; see uni20_pinned_allocate()",
+                           work->array);
+    work->pageable = !pinned && uni20_device_get_kind(work->tensor.device) == UNI20_DEVICE_CUDA;
+    return status;
+}
+
+/* A tensor may wrap the very memory of the array. */
+static bool needs_temporary(const job *work)
+{
+    const uni20__placed *tensor = &work->tensor;
+    const uintptr_t array = (uintptr_t)work->array;
+    const bool aliased =
+        array < tensor->end && tensor->begin < array + (uintptr_t)uni20__placed_bytes(tensor);
+    return tensor->size > 0 &&
+           (aliased || tensor->view->conjugate || !uni20__is_dense(tensor->view, UNI20_ROW_MAJOR));
+}
+
+/* Blocks until a copy could start at once, with no lease held meanwhile. */
+static uni20_status wait_for_turn(uni20_stream *stream, const uni20__placed *to,
+                                  const uni20__placed *from)
+{
+    uni20_completion *ready = NULL;
+    uni20_status status = uni20__touch(stream, to, from, &ready);
+    if (status == UNI20_OK)
+        status = uni20__completion_wait(ready, UNI20_FOREVER);
+    uni20_completion_release(ready);
+    return status;
+}
+
+static uni20_status copy_dense(job *work, const uni20__placed *dense)
+{
+    const uni20__placed *to = work->upload ? dense : NULL, *from = work->upload ? NULL : dense;
+    /* Other threads wait for a submission, so the long wait must not be inside one. */
+    const uni20_status status = work->pageable ? wait_for_turn(work->stream, to, from) : UNI20_OK;
+    if (status != UNI20_OK)
+        return status;
+    return uni20__copy_memory(work->stream, to, from, work->array, &work->copied);
+}
+
+static uni20_status copy_through_temporary(job *work)
+{
+    const uni20__placed *tensor = &work->tensor;
+    int64_t strides[UNI20_MAX_RANK];
+    uni20__dense_strides(strides, tensor->view->rank, tensor->view->extents, UNI20_ROW_MAJOR);
+    uni20__temporary dense;
+    uni20_status status = uni20__touch(work->stream, work->upload ? tensor : NULL,
+                                       work->upload ? NULL : tensor, NULL);
+    if (status == UNI20_OK)
+        status = uni20__temporary_create(&dense, work->stream, tensor, strides);
+    if (status != UNI20_OK)
+        return status;
+    if (!work->upload)
+        status = uni20__copy_elements(work->stream, &dense.placed, tensor);
+    if (status == UNI20_OK)
+        status = copy_dense(work, &dense.placed);
+    if (status == UNI20_OK && work->upload)
+        status = uni20__copy_elements(work->stream, tensor, &dense.placed);
+    return uni20__temporary_destroy(&dense, status);
+}
+
+/* A caller who gets an error has no completion to wait for, and may free the array at once. */
+static void drain(uni20_completion *copied)
+{
+    uni20__saved_error error;
+    uni20__error_save(&error);
+    (void)uni20__completion_wait(copied, UNI20_FOREVER);
+    uni20__error_restore(&error);
+}
+
+uni20_status uni20__transfer_run(uni20_stream *stream, const uni20__transfer *transfer,
+                                 const char *role)
+{
+    job work = {.stream = stream, .array = transfer->array, .upload = transfer->upload};
+    uni20_status status = uni20__operand_check(&work.tensor, stream, transfer->tensor, work.upload,
+                                               transfer->dtype, role);
+    if (status == UNI20_OK)
+        status = array_check(&work, transfer->async);
+    if (status != UNI20_OK)
+        return status;
+
+    status =
+        needs_temporary(&work) ? copy_through_temporary(&work) : copy_dense(&work, &work.tensor);
+    if (status != UNI20_OK && work.copied)
+        drain(work.copied);
+    else if (status == UNI20_OK && !transfer->async)
+        status = uni20__completion_wait(work.copied, UNI20_FOREVER);
+    else if (status == UNI20_OK && transfer->done)
+        *transfer->done = uni20_completion_retain(work.copied);
+    uni20_completion_release(work.copied);
+    return status;
+}
+
+uni20_status uni20__transfer_call(const char *call, uni20_stream *stream,
+                                  const uni20__transfer *transfer)
+{
+    const uni20_status status = uni20__operation_begin(call, stream);
+    if (status != UNI20_OK)
+        return status;
+    return uni20__transfer_run(stream, transfer, transfer->upload ? "dst" : "src");
+}
+
+uni20_status uni20_upload(uni20_stream *stream, uni20_tensor dst, const void *array)
+{
+    const uni20__transfer transfer = {.tensor = &dst, .array = (void *)array, .upload = true};
+    return uni20__transfer_call(__func__, stream, &transfer);
+}
+
+uni20_status uni20_download(uni20_stream *stream, void *array, uni20_tensor src)
+{
+    const uni20__transfer transfer = {.tensor = &src, .array = array};
+    return uni20__transfer_call(__func__, stream, &transfer);
+}
+
+uni20_status uni20_upload_async(uni20_stream *stream, uni20_tensor dst, const void *array,
+                                uni20_completion **done)
+{
+    const uni20__transfer transfer = {
+        .tensor = &dst, .array = (void *)array, .upload = true, .async = true, .done = done};
+    return uni20__transfer_call(__func__, stream, &transfer);
+}
+
+uni20_status uni20_download_async(uni20_stream *stream, void *array, uni20_tensor src,
+                                  uni20_completion **done)
+{
+    const uni20__transfer transfer = {.tensor = &src, .array = array, .async = true, .done = done};
+    return uni20__transfer_call(__func__, stream, &transfer);
+}

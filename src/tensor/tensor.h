@@ -1,0 +1,11 @@
+/* Tensors that the library makes for itself. */
+#ifndef UNI20_TENSOR_TENSOR_H
+#define UNI20_TENSOR_TENSOR_H
+
+#include <uni20/tensor.h>
+
+/* As uni20_tensor_create_strided(). */
+uni20_status uni20__tensor_create(uni20_tensor *tensor, uni20_stream *stream, uni20_dtype dtype,
+                                  int rank, const int64_t *extents, const int64_t *strides);
+
+#endif
