@@ -14,14 +14,72 @@ tests_libsupport_a_SOURCES = \
 	tests/support/host_backend.c \
 	tests/support/random.c \
 	tests/support/random.h \
+	tests/support/seam.c \
+	tests/support/seam.h \
 	tests/support/support.h \
 	tests/support/tap.c \
 	tests/support/tap.h \
+	tests/support/threads.c \
 	tests/support/work.c \
 	tests/support/work.h
 
+## Each program's one source is its own name with .c.
+
+test_programs += \
+	tests/test_status \
+	tests/test_device \
+	tests/test_pinned \
+	tests/test_stream \
+	tests/test_pool \
+	tests/test_completion \
+	tests/test_buffer \
+	tests/test_wrap \
+	tests/test_partition \
+	tests/test_lease \
+	tests/test_lease_order \
+	tests/test_lease_handles \
+	tests/test_lease_lifetime \
+	tests/test_lease_owning \
+	tests/test_lease_steady \
+	tests/test_release \
+	tests/test_release_failure \
+	tests/test_group \
+	tests/test_threads \
+	tests/test_pointer
+
+tests_test_status_LDADD = $(test_ldadd)
+tests_test_device_LDADD = $(test_ldadd)
+tests_test_pinned_LDADD = $(test_ldadd)
+tests_test_stream_LDADD = $(test_ldadd)
+tests_test_pool_LDADD = $(test_ldadd)
+tests_test_completion_LDADD = $(test_ldadd)
+tests_test_buffer_LDADD = $(test_ldadd)
+tests_test_wrap_LDADD = $(test_ldadd)
+tests_test_partition_LDADD = $(test_ldadd)
+tests_test_lease_LDADD = $(test_ldadd)
+tests_test_lease_order_LDADD = $(test_ldadd)
+tests_test_lease_handles_LDADD = $(test_ldadd)
+tests_test_lease_lifetime_LDADD = $(test_ldadd)
+tests_test_lease_owning_LDADD = $(test_ldadd)
+tests_test_lease_steady_LDADD = $(test_ldadd)
+tests_test_release_LDADD = $(test_ldadd)
+tests_test_release_failure_LDADD = $(test_ldadd)
+tests_test_group_LDADD = $(test_ldadd)
+tests_test_threads_LDADD = $(test_ldadd)
+tests_test_pointer_LDADD = $(test_ldadd)
+
+tests_test_lease_steady_LDFLAGS = \
+	-Wl,--wrap=uni20__malloc,--wrap=uni20__calloc,--wrap=uni20__realloc
+
 if UNI20_HAVE_CUDA
 tests_libsupport_a_SOURCES += tests/support/gpu_backend.cu
+
+test_programs += \
+	tests/test_pointer_cuda \
+	tests/test_stream_cuda
+
+tests_test_pointer_cuda_LDADD = $(test_ldadd)
+tests_test_stream_cuda_LDADD = $(test_ldadd)
 endif
 
 include tests/tensor_tests.mk

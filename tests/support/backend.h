@@ -33,7 +33,7 @@ UNI20_INLINE void job_step(const job *work, int64_t i)
 }
 
 typedef struct backend {
-    /* Once in a program, before the rest. */
+    /* In each test, before the rest. */
     void (*start)(uni20_device *device);
     /* NULL, or why one stream cannot be held while others run. */
     const char *(*gate_obstacle)(void);

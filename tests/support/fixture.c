@@ -16,6 +16,7 @@ enum {
 static struct {
     uni20_device *device, *other_host;
     uni20_stream *setup;
+    uni20_device_counters counted;
     uni20_stream *streams[MAX_OWNED];
     uni20_buffer buffers[MAX_OWNED];
     uni20_completion *completions[MAX_OWNED];
@@ -49,20 +50,24 @@ static void tear_down(void)
     memset(&owned, 0, sizeof owned);
 }
 
+const char *test_device_name(void)
+{
+    const char *name = getenv("UNI20_DEVICE");
+    return name && *name ? name : "auto";
+}
+
 uni20_device *test_device(void)
 {
     if (owned.device)
         return owned.device;
-    const char *name = getenv("UNI20_DEVICE");
-    if (uni20_device_open(&owned.device, name && *name ? name : "auto") != UNI20_OK)
+    if (uni20_device_open(&owned.device, test_device_name()) != UNI20_OK)
         tap_bail_out("%s", uni20_last_error());
     tap_after_test(tear_down);
-    static bool started;
-    if (!started) {
-        started = true;
+    static bool announced;
+    if (!announced)
         tap_note("device %s", uni20_device_name(owned.device));
-        backend_of(owned.device)->start(owned.device);
-    }
+    announced = true;
+    backend_of(owned.device)->start(owned.device);
     return owned.device;
 }
 
@@ -117,7 +122,10 @@ uni20_buffer test_buffer(int64_t size, uint32_t value)
     CHECK_OK(uni20_buffer_create(&buffer, owned.setup, size, sizeof value));
     test_own_buffer(buffer);
     leased_set(owned.setup, buffer, value);
-    CHECK_OK(uni20_stream_synchronize(owned.setup));
+    /* This leaves the ledger knowing that the write is over, so it adds to no count of waits. */
+    uni20_access access;
+    CHECK_OK(uni20_acquire_buffer_write_access_sync(&access, buffer));
+    CHECK_OK(uni20_release(&access));
     return buffer;
 }
 
@@ -143,6 +151,25 @@ uni20_device_counters test_counters(void)
     uni20_device_counters counters = {.struct_size = sizeof counters};
     CHECK_OK(uni20_device_get_counters(&counters, test_device()));
     return counters;
+}
+
+uni20_device_counters test_counted(void)
+{
+    uni20_device_counters now = test_counters(), before = owned.counted;
+    owned.counted = now;
+    return (uni20_device_counters){
+        .waits_issued = now.waits_issued - before.waits_issued,
+        .waits_skipped = now.waits_skipped - before.waits_skipped,
+        .events_recorded = now.events_recorded - before.events_recorded,
+        .events_created = now.events_created - before.events_created,
+    };
+}
+
+uni20_buffer_properties test_properties(uni20_buffer buffer)
+{
+    uni20_buffer_properties properties = {.struct_size = sizeof properties};
+    CHECK_OK(uni20_buffer_get_properties(&properties, buffer));
+    return properties;
 }
 
 const char *needs_gpu(void)

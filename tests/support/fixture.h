@@ -12,6 +12,13 @@
 
 UNI20_BEGIN_DECLS
 
+/* A size for buffers whose size does not matter. */
+enum {
+    TEST_WORDS = 1000,
+    TEST_BYTES = 4 * TEST_WORDS
+};
+
+const char *test_device_name(void);
 uni20_device *test_device(void);
 bool test_on_gpu(void);
 
@@ -34,6 +41,14 @@ uni20_completion *test_completion(uni20_stream *stream);
 void *test_memory(size_t bytes);
 
 uni20_device_counters test_counters(void);
+
+/* How much the counters of waits and events have grown since the test's last call of this. */
+uni20_device_counters test_counted(void);
+
+uni20_buffer_properties test_properties(uni20_buffer buffer);
+
+/* Runs `body(index, shared)` on `count` threads that start together, and joins them. */
+void test_threads(int count, void (*body)(int index, void *shared), void *shared);
 
 /* For TEST_IF. */
 const char *needs_gpu(void);

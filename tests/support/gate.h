@@ -2,7 +2,7 @@
  *
  * A gate gives up after a time limit and fails the test, which is how a call that should not block
  * is caught. While one is shut on a GPU, avoid what waits for the whole device: cudaFree, freeing
- * pinned memory, and a stream's first use. Gates belong to the main thread. */
+ * pinned memory, and a stream's first use. One thread at a time may shut gates. */
 #ifndef TESTS_SUPPORT_GATE_H
 #define TESTS_SUPPORT_GATE_H
 

@@ -6,6 +6,7 @@
 #include "cuda_checks.h"
 
 enum {
+    HARDWARE_QUEUES = 32,
     THREADS = 128,
     MAX_BLOCKS = 64
 };
@@ -94,9 +95,23 @@ static void stop(void)
     CHECK_CUDA(cudaFreeHost(all_flags));
 }
 
-/* The first launch of a kernel, and the first pageable copy, may wait for running work. */
-static void warm_kernels_and_copies(void)
+static cudaStream_t new_stream(void)
 {
+    cudaStream_t stream;
+    if (!CHECK_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking)))
+        tap_bail_out("the tests cannot make a CUDA stream");
+    warm_native(stream);
+    return stream;
+}
+
+/* The first use of a hardware queue, a kernel or a pageable copy may wait for running work. */
+static void warm_everything(void)
+{
+    cudaStream_t streams[HARDWARE_QUEUES];
+    for (cudaStream_t &stream : streams)
+        stream = new_stream();
+    for (cudaStream_t stream : streams)
+        CHECK_CUDA(cudaStreamDestroy(stream));
     all_flags[MAX_GATES].open = 1;
     launch_hold(side_stream, &all_flags[MAX_GATES], 0);
     uint32_t word;
@@ -112,13 +127,18 @@ static void start(uni20_device *device)
     properties.struct_size = sizeof properties;
     CHECK_OK(uni20_device_get_properties(&properties, device));
     ordinal = properties.ordinal;
+    CHECK_CUDA(cudaSetDevice(ordinal));
+    /* Streams that are made close together get different hardware queues. */
+    if (side_stream)
+        CHECK_CUDA(cudaStreamDestroy(side_stream));
+    side_stream = new_stream();
+    if (all_flags)
+        return;
     const size_t bytes = (MAX_GATES + 1) * sizeof *all_flags;
-    if (!CHECK_CUDA(cudaSetDevice(ordinal)) ||
-        !CHECK_CUDA(cudaStreamCreateWithFlags(&side_stream, cudaStreamNonBlocking)) ||
-        !CHECK_CUDA(cudaHostAlloc((void **)&all_flags, bytes, cudaHostAllocMapped)))
-        tap_bail_out("the tests cannot use the GPU");
+    if (!CHECK_CUDA(cudaHostAlloc((void **)&all_flags, bytes, cudaHostAllocMapped)))
+        tap_bail_out("the tests cannot pin memory");
     memset(all_flags, 0, bytes);
-    warm_kernels_and_copies();
+    warm_everything();
     tap_after_all(stop);
 }
 
@@ -127,10 +147,7 @@ static void start(uni20_device *device)
 static bool kernels_overlap(void)
 {
     gate_flags *flags = &all_flags[MAX_GATES];
-    cudaStream_t held;
-    if (!CHECK_CUDA(cudaStreamCreateWithFlags(&held, cudaStreamNonBlocking)))
-        return false;
-    warm_native(held);
+    cudaStream_t held = new_stream();
     *flags = gate_flags{};
     launch_hold(held, flags, GATE_LIMIT_NS / 5);
     warm_native(side_stream);

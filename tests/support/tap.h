@@ -49,6 +49,10 @@ typedef struct tap_test {
 /* The call gives this status, and leaves a message that contains `part`. */
 #define CHECK_FAILS(call, want, part) tap_check_status(TAP_AT(#call), (call), (want), (part))
 
+/* The call refuses a null argument, and names it. */
+#define CHECK_NULL(call, name)                                                                     \
+    tap_check_status(TAP_AT(#call), (call), UNI20_ERROR_NULL_ARGUMENT, name " is ")
+
 /* Fails the test with a printf-style message. */
 #define FAIL(...) tap_fail(__FILE__, __LINE__, __VA_ARGS__)
 

@@ -75,6 +75,12 @@ void leased_read(uni20_stream *stream, uni20_buffer from)
     CHECK_OK(uni20_release(&access));
 }
 
+bool access_is_empty(const uni20_access *access)
+{
+    uni20_access copy = *access;
+    return !uni20_access_is_live(access) && !access->span.data && uni20_release(&copy) == UNI20_OK;
+}
+
 void memory_peek(void *to, const void *from, size_t bytes)
 {
     backend_of(test_device())->peek(to, from, bytes);

@@ -22,6 +22,9 @@ void leased_copy(uni20_stream *stream, uni20_buffer to, uni20_buffer from);
 /* Takes and releases a read lease, with no work. */
 void leased_read(uni20_stream *stream, uni20_buffer from);
 
+/* Whether the access holds no lease and no pointer, and is no stale copy either. */
+bool access_is_empty(const uni20_access *access);
+
 /* Copies the test device's memory to the host at once, waiting for no stream. */
 void memory_peek(void *to, const void *from, size_t bytes);
 
