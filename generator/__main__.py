@@ -1,19 +1,25 @@
-"""The build's command: python -m generator TEMPLATE OUTPUT."""
+"""The build's command: python -m generator [--operation NAME] TEMPLATE OUTPUT."""
 
 import argparse
 from pathlib import Path
 
 from .dtypes import DTYPES
+from .operations import OPERATIONS
 from .render import render, write_atomically
 
 
 def main() -> None:
     """Render the template with the tables."""
+    operations = {operation.name: operation for operation in OPERATIONS}
     parser = argparse.ArgumentParser(prog="generator", description="Render one template.")
+    parser.add_argument("--operation", choices=operations, help="what the template calls op")
     parser.add_argument("template", type=Path)
     parser.add_argument("output", type=Path)
     arguments = parser.parse_args()
-    write_atomically(arguments.output, render(arguments.template, {"dtypes": DTYPES}))
+    context: dict[str, object] = {"dtypes": DTYPES, "operations": OPERATIONS}
+    if arguments.operation:
+        context["op"] = operations[arguments.operation]
+    write_atomically(arguments.output, render(arguments.template, context))
 
 
 if __name__ == "__main__":

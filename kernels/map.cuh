@@ -1,0 +1,150 @@
+/* The two kernels of an elementwise operation: out = Function(scalars)(inputs...).
+ *
+ * `Function` is a struct of the scalars, with a call operator. Each of `In` is an Input. */
+#ifndef UNI20_KERNELS_MAP_CUH
+#define UNI20_KERNELS_MAP_CUH
+
+#include "ops/map_params.h"
+#include "tile.cuh"
+
+namespace uni20
+{
+
+template <class T, int N> struct alignas(sizeof(T) * N) Vector {
+    T lanes[N];
+};
+
+/* Operand number `Index`, whose elements are of type T. */
+template <int Index, class T> struct Input {
+    using Type = T;
+    static constexpr int index = Index;
+
+    static __device__ T value(T stored, const uni20__map_arguments &arguments)
+    {
+        uni20__map_flip(&stored, sizeof stored, arguments.flips[Index]);
+        return stored;
+    }
+};
+
+template <class Function> __device__ Function make_function(const uni20__map_arguments &arguments)
+{
+    static_assert(sizeof(Function) <= UNI20__SCALAR_BYTES, "too many scalars");
+    return *reinterpret_cast<const Function *>(arguments.scalars);
+}
+
+/* A thread's N elements of a line. They are neighbours where one access can move them all, and
+ * otherwise lie a block apart, so that each access of a warp is to neighbours. */
+template <int N> class LineShare
+{
+  public:
+    __device__ explicit LineShare(const uni20__map_line &line)
+        : line(line), start(int64_t{blockIdx.x} * (N * UNI20__LINE_THREADS)),
+          packed(line.packed && start + N * UNI20__LINE_THREADS <= line.axis.extent)
+    {
+    }
+
+    template <class T> __device__ Vector<T, N> load(int operand) const
+    {
+        if (packed)
+            return *vector<T>(operand);
+        Vector<T, N> values{};
+        for (int i = 0; i < N; ++i)
+            if (index(i) < line.axis.extent)
+                values.lanes[i] = *element<T>(operand, i);
+        return values;
+    }
+
+    template <class T> __device__ void store(const Vector<T, N> &values) const
+    {
+        if (packed) {
+            *vector<T>(0) = values;
+            return;
+        }
+        for (int i = 0; i < N; ++i)
+            if (index(i) < line.axis.extent)
+                *element<T>(0, i) = values.lanes[i];
+    }
+
+  private:
+    __device__ int64_t index(int lane) const
+    {
+        return start + lane * UNI20__LINE_THREADS + threadIdx.x;
+    }
+
+    template <class T> __device__ T *element(int operand, int lane) const
+    {
+        return reinterpret_cast<T *>(line.arguments.data[operand] +
+                                     index(lane) * line.axis.strides[operand]);
+    }
+
+    template <class T> __device__ Vector<T, N> *vector(int operand) const
+    {
+        return reinterpret_cast<Vector<T, N> *>(line.arguments.data[operand] + start * sizeof(T)) +
+               threadIdx.x;
+    }
+
+    const uni20__map_line &line;
+    const int64_t start;
+    const bool packed;
+};
+
+/* The elements of the widest type that fill a vector. */
+template <class... T> constexpr int vector_length()
+{
+    size_t widest = 0;
+    ((widest = sizeof(T) > widest ? sizeof(T) : widest), ...);
+    return static_cast<int>(UNI20__VECTOR_BYTES / widest);
+}
+
+template <class... T> constexpr int vector_length_of = vector_length<T...>();
+
+template <class Function, class Out, class... In>
+__global__ void __launch_bounds__(UNI20__LINE_THREADS)
+    map_line(const __grid_constant__ uni20__map_line line)
+{
+    constexpr int n = vector_length_of<Out, typename In::Type...>;
+    const LineShare<n> share(line);
+    const Function function = make_function<Function>(line.arguments);
+    const auto apply = [&](const Vector<typename In::Type, n>... inputs) {
+        Vector<Out, n> results;
+        for (int i = 0; i < n; ++i)
+            results.lanes[i] = function(In::value(inputs.lanes[i], line.arguments)...);
+        return results;
+    };
+    share.store(apply(share.template load<typename In::Type>(In::index)...));
+}
+
+/* The start of a uni20__map_tiles, up to the last walk in use: launches cost by the byte. */
+template <int Operands> struct TileParams {
+    uni20__map_arguments arguments;
+    uint32_t threads, shared_bytes;
+    uni20__tile_grid grid;
+    uni20__tile_walk walks[Operands];
+};
+static_assert(sizeof(TileParams<UNI20__MAX_OPERANDS>) == sizeof(uni20__map_tiles) &&
+                  offsetof(TileParams<1>, walks) == offsetof(uni20__map_tiles, plan.walks),
+              "TileParams must mirror uni20__map_tiles");
+
+/* A block reads all of its tile before it writes any, so an input may be the output itself. */
+template <class Function, class Out, class... In>
+__global__ void __launch_bounds__(UNI20__TILE_THREADS)
+    map_tiles(const __grid_constant__ TileParams<1 + sizeof...(In)> params)
+{
+    extern __shared__ __align__(UNI20__VECTOR_BYTES) char shared[];
+    const uni20__map_arguments &arguments = params.arguments;
+    const Tile<1 + sizeof...(In)> tile(params.grid, params.walks, blockIdx.x);
+    (tile.template stage<typename In::Type>(In::index, arguments.data[In::index], shared), ...);
+    finish_copies();
+
+    const Function function = make_function<Function>(arguments);
+    tile.walk(0, arguments.data[0], [&](Element element) {
+        const Out result = function(In::value(
+            tile.template staged<typename In::Type>(In::index, shared, element), arguments)...);
+        if (element.exists)
+            *reinterpret_cast<Out *>(element.address) = result;
+    });
+}
+
+} // namespace uni20
+
+#endif

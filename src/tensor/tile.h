@@ -1,0 +1,131 @@
+/* Tile plans: the tables from which a block of threads finds its elements. docs/kernels.md explains
+ * them. They hold no pointer, and are right for any operands of the same layouts. */
+#ifndef UNI20_TENSOR_TILE_H
+#define UNI20_TENSOR_TILE_H
+
+#include "tensor/loop.h"
+
+UNI20_BEGIN_DECLS
+
+enum {
+    UNI20__TILE_THREADS = 256,
+    UNI20__TILE_COLUMN_AXES = 8, /* each at least doubles the columns, of which a thread has one */
+    UNI20__TILE_ROWS = 32,       /* over half the threads have a column, so 4096 elements fit */
+    UNI20__TILE_ROW_BATCH = 4,   /* the rows are padded to a multiple of this */
+    UNI20__TILE_GRID_AXES = 30,  /* each at least doubles the tiles, which are below 2^31 */
+    UNI20__TILE_RECIPROCAL_BITS = 20
+};
+
+/* The `indices` of a row that only pads: a guard bit above all the fields. */
+#define UNI20__TILE_SPARE_ROW (UINT32_C(1) << 31)
+
+/* Where an element lies, relative to its tile's first. Slots add: element = column + row. */
+typedef struct uni20__tile_slot {
+    UNI20_ALIGNAS(16) int64_t offset; /* in the operand, in bytes */
+    uint32_t place;                   /* in the staged tile, in elements */
+    uint32_t indices;                 /* one bit field an axis, each below a guard bit */
+} uni20__tile_slot;
+
+typedef struct uni20__tile_divisor {
+    uint32_t length;
+    uint32_t reciprocal; /* of the length, in fixed point */
+} uni20__tile_divisor;
+
+/* How the threads go through one operand's tile, in that operand's memory order. Each has a column,
+ * which it decodes from its index, and they visit the rows together. */
+typedef struct uni20__tile_walk {
+    uint32_t columns, column_axes, rows;
+    uint32_t buffer; /* where its staged tile starts in shared memory, in bytes */
+    uni20__tile_divisor column_divisors[UNI20__TILE_COLUMN_AXES];
+    uni20__tile_slot column_steps[UNI20__TILE_COLUMN_AXES];
+    uni20__tile_slot row_slots[UNI20__TILE_ROWS];
+    int64_t tile_steps[UNI20__TILE_GRID_AXES]; /* bytes to the next tile along each grid axis */
+} uni20__tile_walk;
+
+/* An axis with more than one tile. n / count is the high word of 2 n multiplier, shifted. */
+typedef struct uni20__tile_grid_axis {
+    UNI20_ALIGNAS(16) uint32_t count;
+    uint32_t multiplier, shift;
+    uint32_t trim; /* what the last tile lacks, in this axis's field of `indices` */
+} uni20__tile_grid_axis;
+
+/* An element exists if `indices` + `bias` + the tile's trims has no bit of `guards`. */
+typedef struct uni20__tile_grid {
+    uint32_t tiles, rank;
+    uint32_t bias, guards;
+    uni20__tile_grid_axis axes[UNI20__TILE_GRID_AXES];
+} uni20__tile_grid;
+
+typedef struct uni20__tile_plan {
+    uint32_t threads, shared_bytes;
+    uni20__tile_grid grid;
+    uni20__tile_walk walks[UNI20__MAX_OPERANDS]; /* last, so that a kernel takes only its own */
+} uni20__tile_plan;
+
+/* Plans a loop that is not empty. Every operand but the first is staged in shared memory, within
+ * the 48 KiB that any kernel may have. Gives false if there would be 2^31 tiles or more. */
+bool uni20__tile_plan_init(uni20__tile_plan *plan, const uni20__loop *loop);
+
+/* The arithmetic that reads a plan, shared by the kernels and by tests on the host. */
+
+/* Keeps a loop of a few turns from being unrolled, which would only lengthen a kernel. */
+#ifdef __CUDA_ARCH__
+#define UNI20__ROLLED _Pragma("unroll 1")
+#else
+#define UNI20__ROLLED
+#endif
+
+/* Takes the index along the next grid axis out of a tile's number. */
+UNI20_INLINE uint32_t uni20__tile_next_index(uint32_t *number, const uni20__tile_grid_axis *axis)
+{
+    const uint32_t rest =
+        (uint32_t)((uint64_t)(2 * *number) * axis->multiplier >> 32) >> axis->shift;
+    const uint32_t index = *number - rest * axis->count;
+    *number = rest;
+    return index;
+}
+
+/* Sets each operand's offset to a tile, and gives what to add to that tile's `indices`. */
+UNI20_INLINE uint32_t uni20__tile_locate(int64_t *offsets, const uni20__tile_grid *grid,
+                                         const uni20__tile_walk *walks, int operands,
+                                         uint32_t number)
+{
+    uint32_t bias = grid->bias;
+    for (int k = 0; k < operands; ++k)
+        offsets[k] = 0;
+    UNI20__ROLLED
+    for (uint32_t a = 0; a < grid->rank; ++a) {
+        const uint32_t index = uni20__tile_next_index(&number, &grid->axes[a]);
+        bias += index + 1 == grid->axes[a].count ? grid->axes[a].trim : 0;
+        for (int k = 0; k < operands; ++k)
+            offsets[k] += index * walks[k].tile_steps[a];
+    }
+    return bias;
+}
+
+UNI20_INLINE uni20__tile_slot uni20__tile_advance(uni20__tile_slot from, uni20__tile_slot step,
+                                                  uint32_t times)
+{
+    from.offset += times * step.offset;
+    from.place += times * step.place;
+    from.indices += times * step.indices;
+    return from;
+}
+
+/* Moves a tile's first slot to the top of a column. */
+UNI20_INLINE uni20__tile_slot uni20__tile_column(uni20__tile_slot slot,
+                                                 const uni20__tile_walk *walk, uint32_t column)
+{
+    UNI20__ROLLED
+    for (uint32_t a = 0; a < walk->column_axes; ++a) {
+        const uni20__tile_divisor divisor = walk->column_divisors[a];
+        const uint32_t rest = column * divisor.reciprocal >> UNI20__TILE_RECIPROCAL_BITS;
+        slot = uni20__tile_advance(slot, walk->column_steps[a], column - rest * divisor.length);
+        column = rest;
+    }
+    return slot;
+}
+
+UNI20_END_DECLS
+
+#endif
