@@ -2,11 +2,14 @@
 
 noinst_PROGRAMS += bench/run
 bench_run_SOURCES = bench/figures.c bench/figures.h bench/io.c bench/main.c
-EXTRA_DIST += bench/permute_cases.txt
+EXTRA_DIST += bench/permute_cases.txt bench/permute_more_cases.txt bench/permute_torch.py
 
 if UNI20_HAVE_CUDA
 bench_run_SOURCES += bench/harness.c bench/harness.h bench/torch.c
 bench_run_SOURCES += bench/lease.c bench/lease_kernel.cu bench/lease_kernel.h
+bench_run_SOURCES += bench/permute.c bench/permute_cases.c bench/permute_cases.h
+bench_run_SOURCES += bench/permute_check.cu bench/permute_check.h
+bench_run_SOURCES += bench/permute_copy.c bench/permute_copy.h bench/permute_new_shape.c
 endif
 
 bench/io.%: DEFS += -DBENCH_SOURCE_TREE='"$(srcdir)"'
