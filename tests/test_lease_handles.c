@@ -178,6 +178,7 @@ static void set_in_a_scope(uni20_stream *stream, uni20_buffer buffer, uint32_t v
     UNI20_SCOPED uni20_access access = UNI20_EMPTY;
     CHECK_OK(uni20_acquire_buffer_write_access_async(&access, buffer, stream));
     work_set(stream, &access, value);
+    CHECK(access_is_empty(&unused));
 }
 
 TEST_IF(needs_gates, leaving_a_scope_releases_and_publishes)

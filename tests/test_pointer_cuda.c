@@ -36,6 +36,13 @@ static uni20_pointer inspect(const void *address)
     return pointer;
 }
 
+/* A pool may report a larger range than the allocation that was asked of it. */
+static bool range_holds(const uni20_pointer *pointer, const void *allocation)
+{
+    uintptr_t start = (uintptr_t)pointer->range_start, wanted = (uintptr_t)allocation;
+    return start && start <= wanted && wanted + BYTES <= start + (uintptr_t)pointer->range_bytes;
+}
+
 static void check_address(char *address, const char *start, uni20_memory_type expected)
 {
     uni20_memory_type type = UNI20_MEMORY_NON_CUDA;
@@ -56,8 +63,7 @@ static void check_address(char *address, const char *start, uni20_memory_type ex
     CHECK_PTR(pointer.context, context);
     CHECK_PTR(pointer.host_alias, expected == UNI20_MEMORY_DEVICE ? NULL : address);
     CHECK_PTR(pointer.device_alias, attributes.devicePointer);
-    CHECK_PTR(pointer.range_start, start);
-    CHECK(pointer.range_bytes >= BYTES);
+    CHECK(range_holds(&pointer, start));
 }
 
 static void check_allocation(void *start, uni20_memory_type expected)
@@ -96,6 +102,8 @@ TEST_IF(needs_gpu, memory_from_cuda_malloc_is_device_memory_until_it_is_freed)
     if (!CHECK_CUDA(cudaMalloc(&memory, BYTES)))
         return;
     check_memory(memory, UNI20_MEMORY_DEVICE);
+    CHECK_PTR(inspect((char *)memory + 1001).range_start, memory);
+    CHECK_EQ(inspect(memory).range_bytes, BYTES);
     CHECK_CUDA(cudaFree(memory));
     CHECK_EQ(inspect(memory).type, UNI20_MEMORY_NON_CUDA);
 }
@@ -156,7 +164,7 @@ static void inspect_without_a_context(int index, void *memory)
     uni20_pointer pointer = inspect(memory);
     CHECK_EQ(pointer.type, UNI20_MEMORY_DEVICE);
     CHECK_PTR(pointer.device_alias, memory);
-    CHECK_PTR(pointer.range_start, memory);
+    CHECK(range_holds(&pointer, memory));
     CHECK(pointer.context != NULL);
 }
 

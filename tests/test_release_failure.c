@@ -204,8 +204,9 @@ TEST_IF(needs_seam, an_access_completion_that_can_do_neither_fails_the_device)
 TEST_IF(needs_seam, a_sticky_error_from_any_call_fails_the_device_and_leases_still_end)
 {
     scene s = new_scene();
-    seam_fail(SEAM_STREAM_SYNCHRONIZE, UNI20_ERROR_DEVICE_FAILED);
-    CHECK_STATUS(uni20_stream_synchronize(s.other), UNI20_ERROR_DEVICE_FAILED);
+    seam_fail(SEAM_STREAM_CALL, UNI20_ERROR_DEVICE_FAILED);
+    CHECK_STATUS(uni20_stream_call(s.other, do_nothing, NULL), UNI20_ERROR_DEVICE_FAILED);
+    seam_fail(SEAM_STREAM_CALL, UNI20_OK);
     CHECK_STATUS(uni20_release(&s.access), UNI20_ERROR_DEVICE_FAILED);
     check_device_failed(&s);
 }
