@@ -1,6 +1,7 @@
 /* Copies between devices. On a GPU, the test device and a host device differ in kind. */
 #include <uni20/uni20.h>
 
+#include "driver/driver.h"
 #include "support/support.h"
 #include "support/views.h"
 
@@ -77,4 +78,59 @@ TEST(a_crossing_that_conflicts_changes_nothing)
     CHECK_OK(uni20_release(&held));
     CHECK(view_holds(here, x, NUMBERS(0, 1, 2)));
     CHECK(view_holds(there, y, NUMBERS(0, 1, 2)));
+}
+
+TEST_IF(needs_host, the_callers_stream_follows_the_unpacking_on_the_other_device)
+{
+    enum {
+        N = 1 << 20
+    };
+    static uint32_t memory[N];
+    uni20_stream *here = test_stream(), *there = test_other_host_stream();
+    const uni20_tensor x = uni20_view(test_buffer(N, 5), UNI20_F32, 0, EXTENTS(N), INT64S(1));
+    uni20_tensor y = UNI20_EMPTY;
+    CHECK_OK(uni20_tensor_wrap(&y, uni20_stream_device(there), memory + N - 1, UNI20_F32,
+                               EXTENTS(N), INT64S(-1), NULL));
+    CHECK_OK(uni20_copy(here, y, x));
+    CHECK_OK(uni20_stream_synchronize(here));
+    CHECK(memory[0] == 5 && memory[N - 1] == 5);
+    CHECK_OK(uni20_tensor_destroy(&y));
+}
+
+static uni20_status describe_as_gpu(uni20_device_properties *properties, int ordinal)
+{
+    const uni20_status status = uni20__host_driver.device_describe(properties, ordinal);
+    properties->kind = UNI20_DEVICE_CUDA;
+    return status;
+}
+
+/* The host driver under the other kind's name. It runs no kernel, so its tensors must be dense. */
+static uni20_device *open_simulated_gpu(void)
+{
+    static uni20__driver simulated;
+    const uni20__driver *real = uni20__drivers[UNI20_DEVICE_CUDA];
+    uni20_device *device = NULL;
+    simulated = uni20__host_driver;
+    simulated.device_describe = describe_as_gpu;
+    uni20__drivers[UNI20_DEVICE_CUDA] = &simulated;
+    CHECK_OK(uni20_device_open(&device, "cuda:0"));
+    uni20__drivers[UNI20_DEVICE_CUDA] = real;
+    return device;
+}
+
+TEST_IF(needs_host, elements_cross_between_the_two_kinds_of_device)
+{
+    uni20_stream *host = test_stream(), *gpu = NULL;
+    const uni20_tensor x = counting_tensor(host, UNI20_F32, EXTENTS(2, 2));
+    uni20_device *device = open_simulated_gpu();
+    uni20_tensor y = UNI20_EMPTY;
+    CHECK_EQ(uni20_device_get_kind(device), UNI20_DEVICE_CUDA);
+    CHECK_OK(uni20_stream_create(&gpu, device));
+    CHECK_OK(uni20_tensor_create(&y, gpu, UNI20_F32, EXTENTS(2, 2), UNI20_ROW_MAJOR));
+    CHECK_OK(uni20_copy(host, y, uni20_transpose(x)));
+    CHECK_OK(uni20_copy(gpu, uni20_reverse(x, 0), y));
+    CHECK(view_holds(host, x, NUMBERS(1, 3, 0, 2)));
+    CHECK_OK(uni20_tensor_destroy(&y));
+    CHECK_OK(uni20_stream_destroy(gpu));
+    CHECK_OK(uni20_device_close(device));
 }

@@ -15,6 +15,8 @@ typedef struct particle {
 
 UNI20_DECLARE_ELEMENT(particle, particle);
 
+typedef int64_t indices[UNI20_MAX_RANK];
+
 #define HAS_TYPE(value, type) _Generic((value), type : true, default : false)
 
 TEST(spans_and_accessors_work_in_host_code)
@@ -33,11 +35,11 @@ TEST(spans_and_accessors_work_in_host_code)
     _Static_assert(HAS_TYPE(&uni20_accessor_access(w.span.data, 0), uni20_c128 *), "writable");
     CHECK_EQ(uni20_accessor_access(uni20_accessor_offset(r.span.data, 1), 2).im, 7);
     CHECK_EQ(uni20_conj_accessor_access(r.span.data, 3).im, -7);
-    CHECK_EQ(uni20_read_at_c128(&r.span, INT64S(2, 1))->re, 10);
+    CHECK_EQ(uni20_read_at_c128(&r.span, (indices){2, 1})->re, 10);
     for (int64_t n = 0; n < w.span.mapping.size; ++n)
         uni20_accessor_access(w.span.data, uni20_mapping_nth(&w.span.mapping, n)) =
             uni20_span_get(&r.span, uni20_mapping_nth(&r.span.mapping, n));
-    uni20_write_at_c128(&w.span, INT64S(0, 1))->re = 99;
+    uni20_write_at_c128(&w.span, (indices){0, 1})->re = 99;
     CHECK_OK(uni20_release_all(requests, 2));
     CHECK(view_holds(stream, y, NUMBERS(0, -1, 99, -7, 2, -3, 8, -9, 4, -5, 10, -11)));
 }
@@ -150,7 +152,7 @@ TEST(a_callers_own_element_type_is_leased_as_itself)
     CHECK_EQ(uni20_access_size(&w), 3);
     CHECK_OK(uni20_release(&w));
     if (CHECK_OK(uni20_acquire_buffer_read_access_async_particle(&r, buffer, stream)))
-        CHECK_EQ(uni20_read_at_particle(&r.span, INT64S(2))->charge, -1);
+        CHECK_EQ(uni20_read_at_particle(&r.span, (indices){2})->charge, -1);
     CHECK_OK(uni20_release(&r));
 }
 
