@@ -102,7 +102,7 @@ $(all_objects): flags.stamp
 flags.stamp: config.status
 	@echo '$(CC) $(CPPFLAGS) $(CFLAGS) $(NVCC) $(NVCCFLAGS) $(CUDA_ARCHS) $(filter -Werror,$(AM_CFLAGS))' >$@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
-DISTCLEANFILES = flags.stamp
+DISTCLEANFILES = flags.stamp quickstart.stamp
 
 ## Tests.
 
