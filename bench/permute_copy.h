@@ -15,7 +15,7 @@ void permute_copy_create(permute_copy *copy, uni20_stream *stream, const permute
                          uni20_dtype dtype);
 
 /* A bench_task over a permute_copy. */
-void permute_copy_run(void *copy);
+void permute_copy_run(void *context);
 
 /* Ends the program unless the target is right, and destroys the operands. */
 void permute_copy_finish(permute_copy *copy, const char *name);

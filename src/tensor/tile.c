@@ -76,7 +76,7 @@ static void plan_walk(uni20__tile_walk *walk, const draft *d, int operand)
     for (int i = 0; i < d->loop->rank; ++i) {
         const int axis = d->shape.orders[operand][i];
         const uint32_t length = (uint32_t)d->shape.lengths[axis];
-        if (length == 1)
+        if (length <= 1)
             continue;
         const uni20__tile_slot step = {d->loop->axes[axis].strides[operand],
                                        (uint32_t)d->layout.places[axis], d->units[axis]};
