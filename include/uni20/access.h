@@ -115,15 +115,6 @@ UNI20_END_DECLS
 /** Releases an access when it leaves its scope: `UNI20_SCOPED uni20_access a = UNI20_EMPTY;` */
 #define UNI20_SCOPED __attribute__((cleanup(uni20_release_at_scope_exit)))
 
-/** Initialises an access, a shared completion, a buffer or a tensor to empty. */
-/* clang-format off */
-#ifdef __cplusplus
-#define UNI20_EMPTY {}
-#else
-#define UNI20_EMPTY {0}
-#endif
-/* clang-format on */
-
 /** @cond */
 /* A typed access is a union of a uni20_access and a typed view of its span. The sizeof admits only
  * pointers to such types. */

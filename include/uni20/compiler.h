@@ -18,6 +18,15 @@
 #define UNI20_ALIGNAS(bytes) _Alignas(bytes)
 #endif
 
+/** Initialises an access, a shared completion, a buffer or a tensor to empty. */
+/* clang-format off */
+#ifdef __cplusplus
+#define UNI20_EMPTY {}
+#else
+#define UNI20_EMPTY {0}
+#endif
+/* clang-format on */
+
 /** Marks a function for both host code and kernels. */
 #ifdef __CUDACC__
 #define UNI20_HOST_DEVICE __host__ __device__

@@ -52,9 +52,9 @@ uni20_status uni20_device_describe(uni20_device_properties *properties, uni20_de
                                    int ordinal);
 
 /** Opens "cuda", "cuda:N", "host", "host:N" or "auto". NULL means `$UNI20_DEVICE`, else "cuda".
- * Only "auto" falls back to the host. Opening an open device gives the same object; close it once
- * for each open. Returns UNI20_ERROR_INVALID_ARGUMENT for any other name, and
- * UNI20_ERROR_NO_DEVICE if the device is missing. */
+ * Only "auto" falls back to the host, and only if there is no usable GPU. Opening an open device
+ * gives the same object; close it once for each open. Returns UNI20_ERROR_INVALID_ARGUMENT for any
+ * other name, and UNI20_ERROR_NO_DEVICE if the device is missing. */
 uni20_status uni20_device_open(uni20_device **device, const char *name);
 
 /** Undoes one open; NULL is ignored. The last close blocks until the device's work is over and all

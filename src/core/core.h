@@ -68,7 +68,7 @@ typedef struct uni20__claim {
     bool write;
     const char *role;     /* names the argument in messages */
     uni20_access *access; /* where a caller's lease goes; unused in a submission */
-    struct uni20__buffer *buffer;
+    struct uni20__buffer *buffer, *whole;
     uint64_t stamp;
     struct uni20__claim *next; /* the group, in locking order */
 } uni20__claim;

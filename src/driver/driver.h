@@ -87,6 +87,15 @@ extern const uni20__driver uni20__cuda_driver;
 /* Fills in all but `struct_size`. Does not start CUDA in a process that has not loaded it. */
 uni20_status uni20__cuda_inspect_pointer(uni20_pointer *pointer, const void *address);
 
+static inline uni20_pointer uni20__non_cuda_pointer(const void *address)
+{
+    uni20_pointer pointer = UNI20_EMPTY;
+    pointer.address = address;
+    pointer.device = -1;
+    pointer.host_alias = (void *)address;
+    return pointer;
+}
+
 /* The drivers that devices opened from now on use, by kind. Tests put their wrappers here. */
 extern const uni20__driver *uni20__drivers[UNI20_DEVICE_CUDA + 1];
 

@@ -1,0 +1,160 @@
+/* Starting a caller's leases. */
+#include "base/thread.h"
+#include "core/lease.h"
+
+static void return_holds(const uni20__claim *group, const uni20__claim *end)
+{
+    for (const uni20__claim *claim = group; claim != end; claim = claim->next)
+        uni20__holds_give_back(&claim->buffer->holds, (int32_t)claim->access->lease.slot);
+}
+
+/* With the group locked. This comes before the waits, which cannot be taken back. */
+static uni20_status reserve_holds(const uni20__claim *group)
+{
+    for (const uni20__claim *claim = group; claim; claim = claim->next) {
+        if ((claim->access->lease.slot = uni20__holds_take(&claim->buffer->holds)) < 0) {
+            return_holds(group, claim);
+            return UNI20_ERROR_OUT_OF_MEMORY;
+        }
+    }
+    return UNI20_OK;
+}
+
+static void fill_access(const uni20__claim *claim)
+{
+    const uni20__buffer_facts *facts = &claim->buffer->facts;
+    uni20_access *access = claim->access;
+    access->lease.buffer = claim->handle.id;
+    access->lease.ticket = claim->stamp;
+    access->lease.element_size = facts->element_size;
+    access->span.data = facts->data;
+    access->span.conjugate = false;
+    uni20_mapping *mapping = &access->span.mapping;
+    mapping->rank = 1;
+    mapping->size = mapping->extents[0] = facts->bytes / facts->element_size;
+    mapping->strides[0] = 1;
+}
+
+static uni20_status grant(uni20__claim *group, int64_t count, uni20_stream *stream)
+{
+    uint64_t sequence = 0;
+    uni20_status status = reserve_holds(group);
+    if (status)
+        return status;
+    if (stream && (status = uni20__group_order(group, stream, &sequence))) {
+        return_holds(group, NULL);
+        return status;
+    }
+    if (stream)
+        atomic_fetch_add_explicit(&stream->users, count, memory_order_relaxed);
+    uni20__group_grant(group, UNI20__CALLER);
+    uint64_t thread = uni20__thread_serial();
+    for (const uni20__claim *claim = group; claim; claim = claim->next) {
+        claim->buffer->holds.records[claim->access->lease.slot] =
+            (uni20__hold){claim->stamp, stream, sequence, thread, .write = claim->write};
+        fill_access(claim);
+    }
+    return UNI20_OK;
+}
+
+/* Work that the claim conflicts with and that is not known to be over, retained; or NULL. */
+static uni20_completion *next_to_wait_for(const uni20__claim *claim)
+{
+    uni20__buffer *buffer = claim->buffer;
+    uni20_completion *latest = NULL;
+    pthread_mutex_lock(&claim->whole->slot.lock);
+    uni20__buffer_tidy(buffer, false);
+    for (const uni20__buffer *each = buffer; each; each = uni20__next_related(buffer, each)) {
+        for (int i = 0; i < each->ledger.count; ++i) {
+            uni20_completion *work = each->ledger.entries[i].completion;
+            if ((claim->write || each->ledger.entries[i].write) &&
+                (!latest || (work->stream == latest->stream && work->sequence > latest->sequence)))
+                latest = work;
+        }
+    }
+    if (latest)
+        uni20__completion_retain(latest);
+    pthread_mutex_unlock(&claim->whole->slot.lock);
+    return latest;
+}
+
+/* The leases are held already, so no conflicting work can join the ledgers meanwhile. */
+static uni20_status wait_on_host(const uni20__claim *group)
+{
+    uni20_status status = UNI20_OK;
+    for (const uni20__claim *claim = group; claim && !status; claim = claim->next) {
+        for (uni20_completion *work; !status && (work = next_to_wait_for(claim));) {
+            status = uni20__completion_poll(work, UNI20_FOREVER);
+            uni20__completion_release(work);
+        }
+    }
+    return status;
+}
+
+static uni20_status acquire(uni20__claim *claims, int64_t count, uni20_stream *stream, bool consume)
+{
+    uni20__claim *group = NULL;
+    uni20_status status = stream ? uni20__stream_check_ready(stream) : UNI20_OK;
+    if (status || (status = uni20__group_lock(&group, claims, count, stream)))
+        return status;
+    if (consume)
+        status = uni20__buffer_check_owner(claims->buffer, UNI20__OWNED_BY_TENSOR);
+    if (!status)
+        status = grant(group, count, stream);
+    uni20__group_unlock(group);
+    if (!status && !stream && (status = wait_on_host(group)))
+        for (int64_t i = 0; i < count; ++i)
+            uni20__abandon(claims[i].access);
+    if (!status && consume) {
+        pthread_mutex_lock(&claims->whole->slot.lock);
+        claims->whole->destroyed = true;
+        pthread_mutex_unlock(&claims->whole->slot.lock);
+    }
+    return status;
+}
+
+uni20_status uni20__acquire(uni20__claim *claims, int64_t count, uni20_stream *stream, bool consume)
+{
+    uni20_status status = acquire(claims, count, stream, consume);
+    for (int64_t i = 0; status && i < count; ++i)
+        uni20__access_clear(claims[i].access);
+    return status;
+}
+
+static uni20_status acquire_buffer(const char *call, uni20_access *access, uni20_buffer buffer,
+                                   bool write, uni20_stream *stream, bool async)
+{
+    uni20_status status = uni20__enter(call);
+    if (!access)
+        return uni20__fail_null("access");
+    if (!status && async && !stream)
+        status = uni20__fail_null("stream");
+    if (status) {
+        uni20__access_clear(access);
+        return status;
+    }
+    uni20__claim claim = {.handle = buffer, .write = write, .role = "buffer", .access = access};
+    return uni20__acquire(&claim, 1, stream, false);
+}
+
+uni20_status uni20_acquire_buffer_read_access_async(uni20_access *access, uni20_buffer buffer,
+                                                    uni20_stream *stream)
+{
+    return acquire_buffer(__func__, access, buffer, false, stream, true);
+}
+
+uni20_status uni20_acquire_buffer_write_access_async(uni20_access *access, uni20_buffer buffer,
+                                                     uni20_stream *stream)
+{
+    return acquire_buffer(__func__, access, buffer, true, stream, true);
+}
+
+uni20_status uni20_acquire_buffer_read_access_sync(uni20_access *access, uni20_buffer buffer)
+{
+    return acquire_buffer(__func__, access, buffer, false, NULL, false);
+}
+
+uni20_status uni20_acquire_buffer_write_access_sync(uni20_access *access, uni20_buffer buffer)
+{
+    return acquire_buffer(__func__, access, buffer, true, NULL, false);
+}

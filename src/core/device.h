@@ -1,0 +1,92 @@
+/* An open device.
+ *
+ * Locks are taken in this order: the list of open devices, the memory lock (storage.c), buffers by
+ * address, a device, a stream, a table. None is held while a caller's code runs. */
+#ifndef UNI20_CORE_DEVICE_H
+#define UNI20_CORE_DEVICE_H
+
+#include "base/range.h"
+#include "base/table.h"
+#include "core/core.h"
+
+/* Destroyed buffers that wait for their work. */
+typedef struct uni20__graveyard {
+    struct uni20__buffer *oldest, *newest;
+    struct uni20__buffer *cursor; /* where polling goes on */
+    int64_t count;
+} uni20__graveyard;
+
+/* Guarded by the memory lock. */
+typedef struct uni20__device_memory {
+    uni20__graveyard allocated, wrapped;
+    int64_t being_freed; /* left a graveyard; the free or the deleter has not returned */
+    uni20__range *pinned;
+    int64_t buffers_live, pinned_live;
+    int64_t bytes_live, bytes_peak, bytes_pending;
+    uni20_device *next; /* among all open devices */
+} uni20__device_memory;
+
+/* What streams count under their own locks, and hand over when they go. */
+typedef struct uni20__traffic {
+    int64_t waits_issued, waits_skipped, events_recorded;
+} uni20__traffic;
+
+struct uni20_device {
+    uni20__slot slot; /* its lock guards the streams, the pool and `gone` */
+    const uni20__driver *driver;
+    void *context;
+    atomic_bool failed;
+    bool poison;
+    atomic_int opens;
+    atomic_long references; /* one while open, and one for each stream slot */
+    char name[16];
+    uni20_device_properties properties;
+
+    uni20_stream *streams;
+    int pool_size, pooled;
+    uni20__traffic gone;
+    _Atomic int64_t events_created, events_live;
+
+    uni20__device_memory memory;
+    char failure[UNI20__MESSAGE_SIZE]; /* set once, before `failed` */
+};
+
+/* Refuses NULL and a closed device. */
+uni20_status uni20__device_check_open(const uni20_device *device);
+
+/* Refuses a failed device too. */
+uni20_status uni20__device_check(const uni20_device *device);
+
+/* Sets the message for a failed device, and gives UNI20_ERROR_DEVICE_FAILED. */
+uni20_status uni20__device_report_failure(const uni20_device *device);
+
+static inline uni20_status uni20__device_health(const uni20_device *device)
+{
+    if (!atomic_load_explicit(&device->failed, memory_order_acquire))
+        return UNI20_OK;
+    (void)uni20__device_report_failure(device);
+    return UNI20_ERROR_DEVICE_FAILED;
+}
+
+/* Marks the device as lost, for the reason in the thread's message. Safe under any lock. */
+void uni20__device_mark_failed(uni20_device *device);
+
+/* Every driver call's status passes through here, so that a sticky error is remembered. */
+static inline uni20_status uni20__device_note(uni20_device *device, uni20_status status)
+{
+    if (status == UNI20_ERROR_DEVICE_FAILED)
+        uni20__device_mark_failed(device);
+    return status;
+}
+
+#define UNI20__DRIVE(device, call, ...)                                                            \
+    uni20__device_note(device, (device)->driver->call((device)->context, __VA_ARGS__))
+
+void uni20__device_release(uni20_device *device);
+
+/* Waits with `wait(context, object, time)` in slices, so that it notices when another thread finds
+ * the device lost. UNI20_PENDING if the time passes. */
+uni20_status uni20__device_wait(uni20_device *device, uni20_status (*wait)(void *, void *, int64_t),
+                                void *object, int64_t timeout_ns);
+
+#endif

@@ -1,0 +1,53 @@
+/* The steps that callers' leases and operations' leases share. */
+#ifndef UNI20_CORE_LEASE_H
+#define UNI20_CORE_LEASE_H
+
+#include "core/buffer.h"
+#include "core/stream.h"
+
+/* group.c: starting leases. A group is its first claim; claims of one whole are adjacent. */
+
+/* Locks the claims' buffers at a moment when the leases can all be granted, waiting out operations
+ * that are in the way. `stream` may be NULL. After a failure nothing is locked. */
+uni20_status uni20__group_lock(uni20__claim **group, uni20__claim *claims, int64_t count,
+                               uni20_stream *stream);
+
+/* Makes the stream wait for all that the locked group conflicts with. */
+uni20_status uni20__group_order(const uni20__claim *group, uni20_stream *stream,
+                                uint64_t *sequence);
+
+/* Counts the locked group's leases as held, and stamps them. */
+void uni20__group_grant(uni20__claim *group, uni20__holder holder);
+
+void uni20__group_unlock(const uni20__claim *group);
+
+/* conflict.c: with the buffer locked. */
+
+/* Whether a lease of this holder's is in the way of a new one. */
+bool uni20__conflicts(const uni20__buffer *buffer, uni20__holder holder, bool write);
+
+/* UNI20_ERROR_BUSY, with a message that says who holds the lease that is in the way. */
+uni20_status uni20__report_conflict(const uni20__claim *claim);
+
+/* publish.c: ending leases. */
+
+/* What a lease leaves behind. */
+typedef struct uni20__outcome {
+    uni20_completion *completion; /* NULL if the work is over */
+    bool follows;                 /* it is known to come after the lease's waits */
+    bool synchronized;            /* the caller says that the lease's stream has been idle */
+    bool lost;                    /* the work could be neither recorded nor waited for */
+} uni20__outcome;
+
+/* With the buffer locked: enters the outcome in the ledger, ends the lease, and unlocks. If the
+ * ledger cannot take the completion it waits for it instead, and sets `lost` if that fails.
+ * Returns what uni20__buffer_unlock() does. */
+bool uni20__lease_end(uni20__buffer *buffer, uni20__holder holder, bool write, uint64_t stamp,
+                      uni20__outcome *outcome);
+
+/* release.c */
+
+/* Ends a live sync lease under which nothing was done. Leaves the thread's message alone. */
+void uni20__abandon(uni20_access *access);
+
+#endif

@@ -1,0 +1,211 @@
+/* Ending a caller's leases.
+ *
+ * Names in parentheses are the functions behind the macros of <uni20/access.h>. */
+#include "base/thread.h"
+#include "core/lease.h"
+#include "core/storage.h"
+#include "core/tail.h"
+
+/* How one or more leases end. */
+typedef struct ending {
+    enum {
+        AT_TAIL,
+        WITH_COMPLETION,
+        SYNCHRONIZED
+    } how;
+    uni20_completion *given;
+    uni20_access_completion tail; /* serves every lease that it follows */
+    bool owns_tail;
+    const uni20_stream *checked; /* known not to be capturing */
+} ending;
+
+static void forget_tail(ending *end)
+{
+    if (end->owns_tail && end->tail.completion)
+        uni20__completion_release(end->tail.completion);
+    end->tail = (uni20_access_completion){0};
+    end->owns_tail = true;
+}
+
+/* Any other failure of the check is left for the record to meet. */
+static uni20_status check_not_capturing(ending *end, uni20_stream *stream)
+{
+    if (end->checked == stream || stream->device->failed ||
+        (stream->thread && stream->thread != uni20__thread_serial()))
+        return UNI20_OK;
+    if (uni20__stream_check_capture(stream) == UNI20_ERROR_CAPTURING)
+        return UNI20_ERROR_CAPTURING;
+    end->checked = stream;
+    return UNI20_OK;
+}
+
+static bool needs_new_tail(const ending *end, const uni20__hold *hold)
+{
+    return end->how == AT_TAIL && hold->stream &&
+           !uni20__tail_follows(&end->tail, hold->stream, hold->sequence);
+}
+
+/* The buffer is unlocked during a synchronize. The lease is still counted, which keeps it. */
+static void take_new_tail(ending *end, uni20__buffer *buffer, uni20_stream *stream)
+{
+    forget_tail(end);
+    if (uni20__tail_try_record(&end->tail, stream))
+        return;
+    pthread_mutex_t *lock = &uni20__whole(buffer)->slot.lock;
+    pthread_mutex_unlock(lock);
+    (void)uni20__tail_synchronize(&end->tail, stream);
+    pthread_mutex_lock(lock);
+}
+
+static uni20__outcome outcome_of(const ending *end, const uni20__hold *hold)
+{
+    uni20_completion *given = end->given;
+    if (end->how == WITH_COMPLETION)
+        return (uni20__outcome){given, .follows = given->stream == hold->stream &&
+                                                  given->sequence > hold->sequence};
+    if (end->how == SYNCHRONIZED || !hold->stream)
+        return (uni20__outcome){.synchronized = hold->stream};
+    return (uni20__outcome){end->tail.completion, .follows = true, .lost = !end->tail.sequence};
+}
+
+/* With the buffer locked; unlocks it. `hold` is a copy of the record, which is given back. */
+static uni20_status finish(ending *end, uni20__buffer *buffer, const uni20__hold *hold)
+{
+    if (needs_new_tail(end, hold))
+        take_new_tail(end, buffer, hold->stream);
+    uni20__outcome outcome = outcome_of(end, hold);
+    uni20__buffer *whole = uni20__whole(buffer);
+    uni20_status status = uni20__device_health(buffer->facts.device);
+    bool dead = uni20__lease_end(buffer, UNI20__CALLER, hold->write, hold->stamp, &outcome);
+    if (outcome.lost)
+        status = UNI20_ERROR_DEVICE_FAILED;
+    if (hold->stream) {
+        status = status ? status : uni20__device_health(hold->stream->device);
+        uni20__stream_unuse(hold->stream);
+    }
+    if (dead)
+        uni20__storage_bury(whole);
+    return status;
+}
+
+static uni20_status report_stale(const char *role)
+{
+    return uni20__fail(UNI20_ERROR_STALE, "%s is a stale copy of a lease that has ended", role);
+}
+
+static uni20_status release(ending *end, uni20_access *access)
+{
+    if (!access)
+        return uni20__fail_null("access");
+    if (!access->lease.buffer)
+        return UNI20_OK;
+    uni20__buffer *buffer;
+    const uni20__hold *record = uni20__hold_lock(&buffer, &access->lease);
+    if (!record)
+        return report_stale("access");
+    uni20__hold hold = *record;
+    uni20_status status = hold.stream ? check_not_capturing(end, hold.stream) : UNI20_OK;
+    if (!status && needs_new_tail(end, &hold) && !hold.stream->device->failed)
+        status = uni20__stream_check_thread(hold.stream);
+    if (status) {
+        uni20__buffer_unlock(buffer);
+        return status;
+    }
+    uni20__holds_give_back(&buffer->holds, (int32_t)access->lease.slot);
+    uni20__access_clear(access);
+    return finish(end, buffer, &hold);
+}
+
+static uni20_status release_one(const char *call, uni20_access *access, ending end)
+{
+    uni20_status status = uni20__enter(call);
+    if (!status)
+        status = release(&end, access);
+    forget_tail(&end);
+    return status;
+}
+
+void uni20__abandon(uni20_access *access)
+{
+    uni20__saved_error saved;
+    uni20__error_save(&saved);
+    (void)release(&(ending){.how = SYNCHRONIZED}, access);
+    uni20__error_restore(&saved);
+}
+
+uni20_status uni20__release_all(uni20_access *const *first, size_t stride, int64_t count)
+{
+    ending end = {.how = AT_TAIL};
+    uni20_status outcome = UNI20_OK;
+    uni20__saved_error saved;
+    for (int64_t i = 0; i < count; ++i) {
+        uni20_access *const *access = (const void *)((const char *)first + (size_t)i * stride);
+        uni20_status status = release(&end, *access);
+        if (status && !outcome) {
+            outcome = status;
+            uni20__error_save(&saved);
+        }
+    }
+    forget_tail(&end);
+    if (outcome)
+        uni20__error_restore(&saved);
+    return outcome;
+}
+
+uni20_status(uni20_release)(uni20_access *access)
+{
+    return release_one(__func__, access, (ending){.how = AT_TAIL});
+}
+
+uni20_status(uni20_release_with_completion)(uni20_access *access, uni20_completion *completion)
+{
+    if (!completion) {
+        (void)uni20__enter(__func__);
+        return uni20__fail_null("completion");
+    }
+    return release_one(__func__, access, (ending){.how = WITH_COMPLETION, .given = completion});
+}
+
+uni20_status(uni20_release_after_synchronization)(uni20_access *access)
+{
+    return release_one(__func__, access, (ending){.how = SYNCHRONIZED});
+}
+
+uni20_status(uni20_release_through)(uni20_access *access, const uni20_access_completion *shared)
+{
+    if (!shared) {
+        (void)uni20__enter(__func__);
+        return uni20__fail_null("shared");
+    }
+    return release_one(__func__, access, (ending){.how = AT_TAIL, .tail = *shared});
+}
+
+/* The scope is often left because a call failed, and that call's message must survive. */
+void uni20_release_at_scope_exit(void *access)
+{
+    uni20__saved_error saved;
+    uni20__error_save(&saved);
+    (void)release_one("uni20_release", access, (ending){.how = AT_TAIL});
+    uni20__error_restore(&saved);
+}
+
+uni20_status(uni20_access_move)(uni20_access *to, uni20_access *from)
+{
+    uni20_status status = uni20__enter(__func__);
+    if (status)
+        return status;
+    if (!to || !from)
+        return uni20__fail_null(to ? "from" : "to");
+    if (from->lease.buffer && !uni20_access_is_live(from))
+        return report_stale("from");
+    if (to == from)
+        return UNI20_OK;
+    /* Two copies of one lease: releasing `to` would end what is being moved. */
+    if (to->lease.buffer != from->lease.buffer || to->lease.ticket != from->lease.ticket)
+        status = release_one(__func__, to, (ending){.how = AT_TAIL});
+    if (status && to->lease.buffer)
+        return status;
+    *to = *from;
+    uni20__access_clear(from);
+    return status;
+}

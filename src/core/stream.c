@@ -1,0 +1,158 @@
+/* Using a stream. */
+#include "core/stream.h"
+
+#include <inttypes.h>
+
+#include "base/thread.h"
+#include "core/storage.h"
+#include "core/waits.h"
+
+enum {
+    /* How many unfinished buffers a synchronize looks at before it stops freeing. */
+    POLL_AFTER_SYNCHRONIZE = 64
+};
+
+uni20_status uni20__check_timeout(int64_t timeout_ns)
+{
+    if (timeout_ns < 0)
+        return uni20__fail(UNI20_ERROR_INVALID_ARGUMENT,
+                           "timeout_ns is %" PRId64 "; for no limit, pass UNI20_FOREVER",
+                           timeout_ns);
+    return UNI20_OK;
+}
+
+uni20_status uni20__stream_check_handle(const uni20_stream *stream)
+{
+    if (!stream)
+        return uni20__fail_null("stream");
+    if (!atomic_load_explicit(&stream->handles, memory_order_relaxed))
+        return uni20__fail(UNI20_ERROR_STALE, "the stream has been destroyed");
+    return UNI20_OK;
+}
+
+uni20_status uni20__stream_check_thread(const uni20_stream *stream)
+{
+    if (stream->thread && stream->thread != uni20__thread_serial())
+        return uni20__fail(UNI20_ERROR_WRONG_THREAD,
+                           "the stream is another thread's cudaStreamPerThread");
+    return UNI20_OK;
+}
+
+uni20_status uni20__stream_check(const uni20_stream *stream)
+{
+    if (!stream)
+        return uni20__fail_null("stream");
+    /* A lease keeps its stream usable, so this asks about users and not handles. */
+    if (!atomic_load_explicit(&stream->users, memory_order_relaxed))
+        return uni20__fail(UNI20_ERROR_STALE, "the stream has been destroyed");
+    uni20_status status = uni20__stream_check_thread(stream);
+    return status ? status : uni20__device_health(stream->device);
+}
+
+uni20_status uni20__stream_check_capture(uni20_stream *stream)
+{
+    return UNI20__DRIVE(stream->device, stream_check_capture, stream->native);
+}
+
+uni20_status uni20__stream_check_ready(uni20_stream *stream)
+{
+    uni20_status status = uni20__stream_check(stream);
+    return status ? status : uni20__stream_check_capture(stream);
+}
+
+void uni20__stream_mark_finished(uni20_stream *stream, uint64_t sequence)
+{
+    uint64_t known = atomic_load(&stream->finished);
+    while (known < sequence && !atomic_compare_exchange_weak(&stream->finished, &known, sequence))
+        ;
+}
+
+uni20_status uni20__stream_await_idle(uni20_stream *stream, int64_t timeout_ns, uint64_t *sequence)
+{
+    uni20_device *device = stream->device;
+    pthread_mutex_lock(&stream->slot.lock);
+    uint64_t now = ++stream->sequence;
+    pthread_mutex_unlock(&stream->slot.lock);
+    uni20_status status =
+        uni20__device_wait(device, device->driver->stream_synchronize, stream->native, timeout_ns);
+    if (status)
+        return status;
+    uni20__stream_mark_finished(stream, now);
+    if (sequence)
+        *sequence = now;
+    return UNI20_OK;
+}
+
+uni20_status uni20__stream_synchronize(uni20_stream *stream)
+{
+    uni20_completion *tail;
+    if (uni20__completion_record(&tail, stream))
+        return uni20__stream_await_idle(stream, UNI20_FOREVER, NULL);
+    uni20_status status = uni20__completion_poll(tail, UNI20_FOREVER);
+    uni20__completion_release(tail);
+    return status;
+}
+
+uni20__label uni20__stream_label(uni20_stream *stream)
+{
+    pthread_mutex_lock(&stream->slot.lock);
+    uni20__label label = uni20__name_label(&stream->name, "stream", stream->slot.index);
+    pthread_mutex_unlock(&stream->slot.lock);
+    return label;
+}
+
+uni20_status uni20_stream_set_name(uni20_stream *stream, const char *name)
+{
+    uni20_status status = uni20__enter(__func__);
+    if (status || (status = uni20__stream_check_handle(stream)))
+        return status;
+    pthread_mutex_lock(&stream->slot.lock);
+    uni20__name_set(&stream->name, name);
+    pthread_mutex_unlock(&stream->slot.lock);
+    return UNI20_OK;
+}
+
+struct CUstream_st *uni20_stream_native(const uni20_stream *stream)
+{
+    return stream && stream->device->properties.kind == UNI20_DEVICE_CUDA ? stream->native : NULL;
+}
+
+uni20_device *uni20_stream_device(const uni20_stream *stream)
+{
+    return stream ? stream->device : NULL;
+}
+
+uni20_status uni20_stream_call(uni20_stream *stream, void (*function)(void *), void *argument)
+{
+    uni20_status status = uni20__enter(__func__);
+    if (status || (status = uni20__stream_check_ready(stream)))
+        return status;
+    if (!function)
+        return uni20__fail_null("function");
+    return UNI20__DRIVE(stream->device, stream_call, stream->native, function, argument);
+}
+
+uni20_status uni20_stream_wait(uni20_stream *stream, uni20_completion *completion)
+{
+    uni20_status status = uni20__enter(__func__);
+    if (status || (status = uni20__stream_check_ready(stream)))
+        return status;
+    if (!completion)
+        return uni20__fail_null("completion");
+    if ((status = uni20__check_same_kind(stream->device, completion, "completion")))
+        return status;
+    uni20__waits waits = uni20__waits_begin(stream);
+    uni20__waits_add(&waits, completion);
+    return uni20__waits_issue(&waits, NULL);
+}
+
+uni20_status uni20_stream_synchronize(uni20_stream *stream)
+{
+    uni20_status status = uni20__enter(__func__);
+    if (status || (status = uni20__stream_check_ready(stream)))
+        return status;
+    if ((status = uni20__stream_synchronize(stream)))
+        return status;
+    uni20__graveyard_poll(stream->device, POLL_AFTER_SYNCHRONIZE);
+    return uni20__device_health(stream->device);
+}

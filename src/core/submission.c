@@ -1,0 +1,63 @@
+/* The leases of the library's own operations. */
+#include "core/lease.h"
+#include "core/storage.h"
+#include "core/tail.h"
+
+uni20_status uni20__submission_begin(uni20__submission *submission, uni20_stream *stream,
+                                     uni20__claim *claims, int64_t count)
+{
+    uni20__claim *group = NULL;
+    uni20_status status = uni20__stream_check_ready(stream);
+    if (status || (status = uni20__group_lock(&group, claims, count, stream)))
+        return status;
+    if (!(status = uni20__group_order(group, stream, NULL)))
+        uni20__group_grant(group, UNI20__OPERATION);
+    uni20__group_unlock(group);
+    *submission = (uni20__submission){stream, claims, count};
+    return status;
+}
+
+uni20_status uni20__submission_end(uni20__submission *submission, uni20_status status,
+                                   uni20_completion **done)
+{
+    uni20_access_completion tail;
+    status = uni20__tail_record_after(&tail, submission->stream, status);
+    uni20__outcome outcome = {tail.completion, .follows = true, .lost = !tail.sequence};
+
+    /* Burials wait until every lease has ended, since a deleter may want one of the buffers. */
+    uni20__claim *dead = NULL;
+    for (int64_t i = 0; i < submission->count; ++i) {
+        uni20__claim *claim = &submission->claims[i];
+        pthread_mutex_lock(&claim->whole->slot.lock);
+        if (uni20__lease_end(claim->buffer, UNI20__OPERATION, claim->write, claim->stamp,
+                             &outcome)) {
+            claim->next = dead;
+            dead = claim;
+        }
+    }
+    if (outcome.lost && !status)
+        status = UNI20_ERROR_DEVICE_FAILED;
+    if (done && !status)
+        *done = tail.completion ? tail.completion : uni20__completion_finished();
+    else if (tail.completion)
+        uni20__completion_release(tail.completion);
+    for (; dead; dead = dead->next)
+        uni20__storage_bury(dead->whole);
+    return status;
+}
+
+uni20_status uni20__submit_launch(const uni20__submission *submission, const uni20__launch *launch)
+{
+    const uni20_stream *stream = submission->stream;
+    return UNI20__DRIVE(stream->device, launch, stream->native, launch);
+}
+
+uni20_status uni20__submit_copy(const uni20__submission *submission, void *to,
+                                uni20_device *to_device, const void *from,
+                                uni20_device *from_device, int64_t bytes)
+{
+    const uni20_stream *stream = submission->stream;
+    uni20__copy copy = {to, to_device ? to_device->context : NULL, from,
+                        from_device ? from_device->context : NULL, (size_t)bytes};
+    return bytes ? UNI20__DRIVE(stream->device, memory_copy, stream->native, &copy) : UNI20_OK;
+}

@@ -1,0 +1,58 @@
+#include "core/tail.h"
+
+bool uni20__tail_try_record(uni20_access_completion *tail, uni20_stream *stream)
+{
+    uni20_completion *completion;
+    if (stream->device->failed || uni20__completion_record(&completion, stream))
+        return false;
+    *tail = (uni20_access_completion){completion, stream->slot.index, completion->sequence};
+    return true;
+}
+
+uni20_status uni20__tail_synchronize(uni20_access_completion *tail, uni20_stream *stream)
+{
+    *tail = (uni20_access_completion){.stream = stream->slot.index};
+    if (!uni20__stream_await_idle(stream, UNI20_FOREVER, &tail->sequence))
+        return UNI20_OK;
+    uni20__device_mark_failed(stream->device);
+    return uni20__device_report_failure(stream->device);
+}
+
+uni20_status uni20__tail_record(uni20_access_completion *tail, uni20_stream *stream)
+{
+    return uni20__tail_try_record(tail, stream) ? UNI20_OK : uni20__tail_synchronize(tail, stream);
+}
+
+uni20_status uni20__tail_record_after(uni20_access_completion *tail, uni20_stream *stream,
+                                      uni20_status status)
+{
+    if (!status)
+        return uni20__tail_record(tail, stream);
+    uni20__saved_error saved;
+    uni20__error_save(&saved);
+    uni20_status recorded = uni20__tail_record(tail, stream);
+    if (recorded && recorded != status)
+        return recorded;
+    uni20__error_restore(&saved);
+    return status;
+}
+
+uni20_status uni20_access_completion_record(uni20_access_completion *shared, uni20_stream *stream)
+{
+    uni20_status status = uni20__enter(__func__);
+    if (!shared)
+        return uni20__fail_null("shared");
+    *shared = (uni20_access_completion){0};
+    if (status || (status = uni20__stream_check(stream)))
+        return status;
+    status = uni20__stream_check_capture(stream);
+    return status == UNI20_ERROR_CAPTURING ? status : uni20__tail_record(shared, stream);
+}
+
+void uni20_access_completion_destroy(uni20_access_completion *shared)
+{
+    if (!shared)
+        return;
+    uni20_completion_release(shared->completion);
+    *shared = (uni20_access_completion){0};
+}

@@ -1,0 +1,458 @@
+/* The CUDA driver. Every call runs in its device's primary context, and restores the thread's. */
+#include <stdio.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "driver/cuda_api.h"
+#include "driver/driver.h"
+
+enum {
+    MAX_DEVICES = 64
+};
+
+typedef struct gpu {
+    int ordinal;
+    CUcontext primary; /* retained for good, since events outlive the device */
+    cudaMemPool_t pool;
+    cudaStream_t housekeeping; /* frees go here; it never waits for anything */
+} gpu;
+
+static gpu gpus[MAX_DEVICES];
+
+/* What a call must put back. */
+typedef struct visit {
+    CUcontext before;
+    bool switched, relaxed;
+    enum cudaStreamCaptureMode mode;
+} visit;
+
+/* Switching contexts, unlike cudaSetDevice, does not start the device that it switches back to. */
+static uni20_status enter(visit *call, const gpu *device)
+{
+    *call = (visit){0};
+    uni20_status status = UNI20__CU(context_get, &call->before);
+    if (!status && call->before != device->primary) {
+        status = UNI20__CU(context_set, device->primary);
+        call->switched = !status;
+    }
+    return status;
+}
+
+/* For queries, allocations and the like, which otherwise ruin a capture on any thread. */
+static uni20_status enter_relaxed(visit *call, const gpu *device)
+{
+    uni20_status status = enter(call, device);
+    if (status)
+        return status;
+    call->mode = cudaStreamCaptureModeRelaxed;
+    status = UNI20__CUDA(cudaThreadExchangeStreamCaptureMode, &call->mode);
+    call->relaxed = !status;
+    return status;
+}
+
+/* For calls whose failure leaves nothing to do, such as a destroy on a lost device. */
+static void ignore(cudaError_t error)
+{
+    if (error)
+        (void)cudaGetLastError();
+}
+
+static uni20_status leave(visit *call, uni20_status status)
+{
+    if (call->relaxed)
+        ignore(cudaThreadExchangeStreamCaptureMode(&call->mode));
+    if (call->switched)
+        (void)uni20__cu.context_set(call->before);
+    return status;
+}
+
+static uni20_status device_count(int *count)
+{
+    uni20_status status = uni20__cuda_load(count);
+    if (!status && *count > MAX_DEVICES)
+        *count = MAX_DEVICES;
+    return status;
+}
+
+static uni20_status device_describe(uni20_device_properties *properties, int ordinal)
+{
+    struct cudaDeviceProp found;
+    uni20_status status = UNI20__CUDA(cudaGetDeviceProperties, &found, ordinal);
+    if (status)
+        return status;
+    *properties = (uni20_device_properties){
+        .kind = UNI20_DEVICE_CUDA,
+        .ordinal = ordinal,
+        .memory_bytes = (int64_t)found.totalGlobalMem,
+        .processors = found.multiProcessorCount,
+        .compute_capability = 10 * found.major + found.minor,
+        .l2_bytes = found.l2CacheSize,
+        .shared_bytes = (int64_t)found.sharedMemPerBlockOptin,
+    };
+    (void)snprintf(properties->model, sizeof properties->model, "%.255s", found.name);
+    return UNI20_OK;
+}
+
+/* The pool keeps what is freed, and never makes an allocation wait for another stream. */
+static uni20_status create_pool(gpu *device)
+{
+    struct cudaMemPoolProps properties = {
+        .allocType = cudaMemAllocationTypePinned,
+        .location = {.type = cudaMemLocationTypeDevice, .id = device->ordinal},
+    };
+    cudaMemPool_t pool;
+    uni20_status status = UNI20__CUDA(cudaMemPoolCreate, &pool, &properties);
+    if (status)
+        return status;
+    device->pool = pool;
+    uint64_t keep = UINT64_MAX;
+    int off = 0;
+    status = UNI20__CUDA(cudaMemPoolSetAttribute, pool, cudaMemPoolAttrReleaseThreshold, &keep);
+    if (status)
+        return status;
+    return UNI20__CUDA(cudaMemPoolSetAttribute, pool, cudaMemPoolReuseAllowInternalDependencies,
+                       &off);
+}
+
+static uni20_status stream_create(void *context, void **stream)
+{
+    visit call;
+    cudaStream_t made = NULL;
+    uni20_status status = enter_relaxed(&call, context);
+    if (!status)
+        status = UNI20__CUDA(cudaStreamCreateWithFlags, &made, cudaStreamNonBlocking);
+    if (!status)
+        *stream = made;
+    return leave(&call, status);
+}
+
+static void stream_destroy(void *context, void *stream)
+{
+    visit call;
+    (void)enter_relaxed(&call, context);
+    ignore(cudaStreamDestroy(stream));
+    leave(&call, UNI20_OK);
+}
+
+static void device_close(void *context)
+{
+    gpu *device = context;
+    visit call;
+    (void)enter_relaxed(&call, device);
+    if (device->housekeeping) {
+        ignore(cudaStreamSynchronize(device->housekeeping));
+        ignore(cudaStreamDestroy(device->housekeeping));
+    }
+    if (device->pool)
+        ignore(cudaMemPoolDestroy(device->pool));
+    device->housekeeping = NULL;
+    device->pool = NULL;
+    leave(&call, UNI20_OK);
+}
+
+static uni20_status device_open(void **context, int ordinal)
+{
+    gpu *device = &gpus[ordinal];
+    if (!device->primary) {
+        CUcontext primary;
+        uni20_status status = UNI20__CU(primary_retain, &primary, ordinal);
+        if (status)
+            return status;
+        *device = (gpu){.ordinal = ordinal, .primary = primary};
+    }
+    visit call;
+    void *housekeeping = NULL;
+    uni20_status status = enter_relaxed(&call, device);
+    if (!status)
+        status = create_pool(device);
+    if (!status)
+        status = stream_create(device, &housekeeping);
+    device->housekeeping = housekeeping;
+    if (status)
+        device_close(device);
+    else
+        *context = device;
+    return leave(&call, status);
+}
+
+static uni20_status device_enable_peer(void *context, void *owner_context)
+{
+    const gpu *device = context;
+    const gpu *owner = owner_context;
+    visit call;
+    int possible = 0;
+    uni20_status status = enter_relaxed(&call, device);
+    if (!status)
+        status = UNI20__CUDA(cudaDeviceCanAccessPeer, &possible, device->ordinal, owner->ordinal);
+    if (!status && !possible)
+        status = uni20__fail(UNI20_ERROR_UNSUPPORTED, "cuda:%d has no path to cuda:%d's memory",
+                             device->ordinal, owner->ordinal);
+    struct cudaMemAccessDesc access = {
+        .location = {.type = cudaMemLocationTypeDevice, .id = device->ordinal},
+        .flags = cudaMemAccessFlagsProtReadWrite,
+    };
+    if (!status)
+        status = UNI20__CUDA(cudaMemPoolSetAccess, owner->pool, &access, 1);
+    return leave(&call, status);
+}
+
+static uni20_status stream_check_capture(void *context, void *stream)
+{
+    visit call;
+    CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
+    uni20_status status = enter(&call, context);
+    if (!status)
+        status = UNI20__CU(stream_is_capturing, stream, &capture);
+    if (!status && capture != CU_STREAM_CAPTURE_STATUS_NONE)
+        status = uni20__fail(UNI20_ERROR_CAPTURING,
+                             "a CUDA graph capture is open on the stream; end it first");
+    return leave(&call, status);
+}
+
+static uni20_status stream_identify(void *context, uni20__stream_identity *identity, void *stream)
+{
+    const gpu *device = context;
+    cudaStream_t native = stream ? stream : cudaStreamLegacy;
+    /* First, since asking a capturing stream for its id ruins the capture. */
+    uni20_status status = stream_check_capture(context, native);
+    if (status)
+        return status;
+    visit call;
+    CUcontext owner = NULL;
+    unsigned long long id = 0;
+    status = enter_relaxed(&call, device);
+    if (!status)
+        status = UNI20__CU(stream_context, native, &owner);
+    if (!status && owner != device->primary)
+        status =
+            uni20__fail(UNI20_ERROR_WRONG_DEVICE, "stream %p is not in cuda:%d's primary context",
+                        stream, device->ordinal);
+    if (!status)
+        status = UNI20__CUDA(cudaStreamGetId, native, &id);
+    if (!status)
+        *identity = (uni20__stream_identity){native, id, native == cudaStreamPerThread};
+    return leave(&call, status);
+}
+
+/* CUDA has no wait with a time limit. Asks about the event, or else the stream. */
+static uni20_status poll(const gpu *device, CUevent event, CUstream stream, int64_t timeout_ns)
+{
+    visit call;
+    uni20_status status = enter_relaxed(&call, device);
+    if (status)
+        return leave(&call, status);
+    uni20__timer timer = timeout_ns ? uni20__timer_start(timeout_ns) : (uni20__timer){0};
+    CUresult result;
+    do
+        result = event ? uni20__cu.event_query(event) : uni20__cu.stream_query(stream);
+    while (result == CUDA_ERROR_NOT_READY && timeout_ns && uni20__timer_pause(&timer));
+    if (result == CUDA_ERROR_NOT_READY)
+        return leave(&call, UNI20_PENDING);
+    return leave(&call, uni20__cuda_driver_status(result, event ? "event_query" : "stream_query"));
+}
+
+static uni20_status stream_synchronize(void *context, void *stream, int64_t timeout_ns)
+{
+    return poll(context, NULL, stream, timeout_ns);
+}
+
+static uni20_status event_synchronize(void *context, void *event, int64_t timeout_ns)
+{
+    return poll(context, event, NULL, timeout_ns);
+}
+
+static uni20_status stream_wait(void *context, void *stream, void *event)
+{
+    visit call;
+    uni20_status status = enter(&call, context);
+    return leave(&call, status ? status : UNI20__CU(stream_wait_event, stream, event, 0));
+}
+
+static uni20_status stream_call(void *context, void *stream, void (*function)(void *), void *arg)
+{
+    visit call;
+    uni20_status status = enter(&call, context);
+    return leave(&call, status ? status : UNI20__CUDA(cudaLaunchHostFunc, stream, function, arg));
+}
+
+static uni20_status event_create(void *context, void **event)
+{
+    visit call;
+    cudaEvent_t made = NULL;
+    uni20_status status = enter(&call, context);
+    if (!status)
+        status = UNI20__CUDA(cudaEventCreateWithFlags, &made, cudaEventDisableTiming);
+    if (!status)
+        *event = made;
+    return leave(&call, status);
+}
+
+static void event_destroy(void *context, void *event)
+{
+    visit call;
+    (void)enter_relaxed(&call, context);
+    ignore(cudaEventDestroy(event));
+    leave(&call, UNI20_OK);
+}
+
+static uni20_status event_record(void *context, void *event, void *stream)
+{
+    visit call;
+    uni20_status status = enter(&call, context);
+    return leave(&call, status ? status : UNI20__CU(event_record, event, stream));
+}
+
+static uni20_status memory_allocate(void *context, void **memory, size_t bytes, void *stream)
+{
+    const gpu *device = context;
+    visit call;
+    void *made = NULL;
+    uni20_status status = enter_relaxed(&call, device);
+    if (!status)
+        status = UNI20__CUDA(cudaMallocFromPoolAsync, &made, bytes, device->pool, stream);
+    if (!status)
+        *memory = made;
+    return leave(&call, status);
+}
+
+static void memory_free(void *context, void *memory, size_t bytes, bool poison)
+{
+    const gpu *device = context;
+    visit call;
+    (void)enter_relaxed(&call, device);
+    if (poison)
+        ignore(cudaMemsetAsync(memory, 0xff, bytes, device->housekeeping));
+    ignore(cudaFreeAsync(memory, device->housekeeping));
+    leave(&call, UNI20_OK);
+}
+
+static uni20_status memory_trim(void *context, int64_t *free_bytes)
+{
+    const gpu *device = context;
+    visit call;
+    size_t available = 0;
+    size_t total = 0;
+    uni20_status status = enter_relaxed(&call, device);
+    if (!status)
+        status = UNI20__CUDA(cudaStreamSynchronize, device->housekeeping);
+    if (!status)
+        status = UNI20__CUDA(cudaMemPoolTrimTo, device->pool, 0);
+    if (!status)
+        status = UNI20__CUDA(cudaMemGetInfo, &available, &total);
+    if (!status)
+        *free_bytes = (int64_t)available;
+    return leave(&call, status);
+}
+
+static uni20_status memory_set(void *context, void *stream, void *memory, int byte, size_t bytes)
+{
+    visit call;
+    uni20_status status = enter(&call, context);
+    if (!status)
+        status = UNI20__CUDA(cudaMemsetAsync, memory, byte, bytes, stream);
+    return leave(&call, status);
+}
+
+static uni20_status memory_copy(void *context, void *stream, const uni20__copy *copy)
+{
+    const gpu *to = copy->to_context;
+    const gpu *from = copy->from_context;
+    visit call;
+    uni20_status status = enter_relaxed(&call, context);
+    if (!status && to && from && to != from)
+        status = UNI20__CUDA(cudaMemcpyPeerAsync, copy->to, to->ordinal, copy->from, from->ordinal,
+                             copy->bytes, stream);
+    else if (!status)
+        status = UNI20__CUDA(cudaMemcpyAsync, copy->to, copy->from, copy->bytes, cudaMemcpyDefault,
+                             stream);
+    return leave(&call, status);
+}
+
+static uni20_status pinned_allocate(void *context, void **memory, size_t bytes)
+{
+    visit call;
+    void *made = NULL;
+    uni20_status status = enter_relaxed(&call, context);
+    if (!status)
+        status =
+            UNI20__CUDA(cudaHostAlloc, &made, bytes, cudaHostAllocPortable | cudaHostAllocMapped);
+    if (!status)
+        *memory = made;
+    return leave(&call, status);
+}
+
+static void pinned_free(void *context, void *memory)
+{
+    visit call;
+    (void)enter_relaxed(&call, context);
+    ignore(cudaFreeHost(memory));
+    leave(&call, UNI20_OK);
+}
+
+/* The limit only ever rises to the most there is, so threads that want different sizes agree. */
+static uni20_status allow_all_shared_memory(const gpu *device, const void *kernel)
+{
+    struct cudaFuncAttributes attributes;
+    int most = 0;
+    uni20_status status = UNI20__CUDA(cudaFuncGetAttributes, &attributes, kernel);
+    if (!status)
+        status = UNI20__CUDA(cudaDeviceGetAttribute, &most, cudaDevAttrMaxSharedMemoryPerBlockOptin,
+                             device->ordinal);
+    if (!status)
+        status =
+            UNI20__CUDA(cudaFuncSetAttribute, kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                        most - (int)attributes.sharedSizeBytes);
+    return status;
+}
+
+static uni20_status kernel_prepare(void *context, int *blocks, const uni20__launch *launch)
+{
+    visit call;
+    uni20_status status = enter_relaxed(&call, context);
+    if (!status && launch->shared_bytes)
+        status = allow_all_shared_memory(context, launch->kernel);
+    if (!status)
+        status = UNI20__CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor, blocks, launch->kernel,
+                             (int)launch->threads, launch->shared_bytes);
+    return leave(&call, status);
+}
+
+static uni20_status launch_kernel(void *context, void *stream, const uni20__launch *launch)
+{
+    visit call;
+    void *params = (void *)launch->params;
+    uni20_status status = enter(&call, context);
+    if (!status)
+        status =
+            UNI20__CUDA(cudaLaunchKernel, launch->kernel, ((dim3){launch->blocks, 1, 1}),
+                        ((dim3){launch->threads, 1, 1}), &params, launch->shared_bytes, stream);
+    return leave(&call, status);
+}
+
+const uni20__driver uni20__cuda_driver = {
+    .device_count = device_count,
+    .device_describe = device_describe,
+    .device_open = device_open,
+    .device_close = device_close,
+    .device_enable_peer = device_enable_peer,
+    .stream_create = stream_create,
+    .stream_identify = stream_identify,
+    .stream_destroy = stream_destroy,
+    .stream_check_capture = stream_check_capture,
+    .stream_synchronize = stream_synchronize,
+    .stream_wait = stream_wait,
+    .stream_call = stream_call,
+    .event_create = event_create,
+    .event_destroy = event_destroy,
+    .event_record = event_record,
+    .event_synchronize = event_synchronize,
+    .memory_allocate = memory_allocate,
+    .memory_free = memory_free,
+    .memory_trim = memory_trim,
+    .memory_set = memory_set,
+    .memory_copy = memory_copy,
+    .pinned_allocate = pinned_allocate,
+    .pinned_free = pinned_free,
+    .kernel_prepare = kernel_prepare,
+    .launch = launch_kernel,
+};
