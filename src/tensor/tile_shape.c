@@ -4,8 +4,9 @@
 #include <string.h>
 
 enum {
-    SECTOR_BYTES = 32, /* the least that memory moves */
-    LINE_BYTES = 128,  /* what one cache request can carry */
+    SECTOR_BYTES = 32,      /* the least that memory moves */
+    LINE_BYTES = 128,       /* what one cache request can carry */
+    AMPLE_RUN_BYTES = 4096, /* half of this still moves at full speed */
     PROPOSALS = 3
 };
 
@@ -123,6 +124,25 @@ static int find_orders(uni20__tile_shape *shape, const uni20__loop *loop)
     return rivals;
 }
 
+/* A tile that is cut along just one axis, and is long there, streams. It does better at half the
+ * length, which keeps the tiles in flight closer together. */
+static void shorten_stream(uni20__tile_shape *shape, const uni20__loop *loop)
+{
+    int cuts = 0, axis = 0;
+    for (int a = 0; a < loop->rank; ++a) {
+        if (shape->lengths[a] > 1 && shape->counts[a] > 1) {
+            ++cuts;
+            axis = a;
+        }
+    }
+    const int length = shape->lengths[axis], size = loop->element_sizes[0];
+    if (cuts != 1 || length * size < AMPLE_RUN_BYTES)
+        return;
+    shape->lengths[axis] = cut_length(loop->axes[axis].extent, length / 2, size);
+    shape->counts[axis] = uni20__divide_up(loop->axes[axis].extent, shape->lengths[axis]);
+    shape->volume = shape->volume / length * shape->lengths[axis];
+}
+
 void uni20__tile_shape_choose(uni20__tile_shape *shape, const uni20__loop *loop, int capacity)
 {
     const int rivals = find_orders(shape, loop);
@@ -144,4 +164,5 @@ void uni20__tile_shape_choose(uni20__tile_shape *shape, const uni20__loop *loop,
         }
     }
     propose(shape, loop, best, bits, rivals);
+    shorten_stream(shape, loop);
 }
