@@ -11,6 +11,8 @@ libuni20cuda_a_SOURCES += \
 	src/ops/print.c \
 	src/ops/staging.c \
 	src/ops/staging.h \
+	src/ops/touch.c \
+	src/ops/touch.h \
 	src/ops/transfer.c \
 	src/ops/transfer.h \
 	src/tensor/check.c \

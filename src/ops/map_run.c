@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "ops/map_host.h"
+#include "ops/touch.h"
 #include "tensor/tile_shape.h"
 
 /* A launch with its parameters. */
@@ -108,9 +109,10 @@ static bool plan(map_launch *planned, uni20__map_work *work, const uni20__map_op
 }
 
 /* With a NULL launch, this only takes its turn at the operands. */
-static uni20_status submit(uni20_stream *stream, const uni20__operand *const *operands, int count,
-                           const uni20__launch *launch)
+static uni20_status submit(uni20_stream *stream, const uni20__operand *const *operands,
+                           const uni20__loop *loop, const uni20__launch *launch)
 {
+    const int count = loop->operands;
     uni20__claim claims[UNI20__MAX_OPERANDS];
     for (int k = 0; k < count; ++k)
         claims[k] = (uni20__claim){
@@ -119,6 +121,8 @@ static uni20_status submit(uni20_stream *stream, const uni20__operand *const *op
     uni20_status status = uni20__submission_begin(&submission, stream, claims, count);
     if (status != UNI20_OK)
         return status;
+    if (launch && uni20__touch_hook)
+        uni20__touch_loop(stream, loop);
     if (launch)
         status = uni20__submit_launch(&submission, launch);
     return uni20__submission_end(&submission, status, NULL);
@@ -131,11 +135,11 @@ uni20_status uni20__map_run(uni20_stream *stream, const uni20__map_operation *op
     describe(&work, operation, operands, scalars);
     const int64_t size = work.loop.size;
     if (size == 0)
-        return submit(stream, operands, work.loop.operands, NULL);
+        return submit(stream, operands, &work.loop, NULL);
     map_launch planned;
     if (!plan(&planned, &work, operation, operands[0]))
         return uni20__fail(UNI20_ERROR_OVERFLOW,
                            "%s has %" PRId64 " elements: too many for a launch", operands[0]->role,
                            size);
-    return submit(stream, operands, work.loop.operands, &planned.launch);
+    return submit(stream, operands, &work.loop, &planned.launch);
 }
