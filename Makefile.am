@@ -56,7 +56,8 @@ CLEANFILES = $(generated_headers) $(generated_sources) $(cuda_depfiles)
 
 includes = -Iinclude -I$(srcdir)/include -I$(srcdir)/src -I$(srcdir) -D_GNU_SOURCE
 AM_CPPFLAGS = $(includes) $(CUDA_CPPFLAGS)
-AM_CFLAGS = -std=c11 -pthread -fPIC -Wall -Wextra -Wshadow -Wmissing-prototypes -Wstrict-prototypes
+AM_CFLAGS = -std=c11 -pthread -fPIC -fno-semantic-interposition \
+	-Wall -Wextra -Wshadow -Wmissing-prototypes -Wstrict-prototypes
 LDADD = libuni20cuda.a $(UNI20_LIBS)
 
 ## CUDA. Without exceptions and guarded statics the objects need no C++ runtime, so cc links them.

@@ -4,6 +4,8 @@ libuni20cuda_a_SOURCES += \
 	src/ops/copy.c \
 	src/ops/copy_across.c \
 	src/ops/copy_across.h \
+	src/ops/elementwise.c \
+	src/ops/elementwise.h \
 	src/ops/fill.c \
 	src/ops/fill.h \
 	src/ops/operand.c \
@@ -15,14 +17,10 @@ libuni20cuda_a_SOURCES += \
 	src/ops/touch.h \
 	src/ops/transfer.c \
 	src/ops/transfer.h \
-	src/tensor/check.c \
 	src/tensor/check.h \
 	src/tensor/dtype.c \
-	src/tensor/layout.c \
 	src/tensor/layout.h \
-	src/tensor/lease.c \
 	src/tensor/lease.h \
-	src/tensor/overlap.c \
 	src/tensor/overlap.h \
 	src/tensor/reshape.c \
 	src/tensor/tensor.c \

@@ -113,7 +113,7 @@ void uni20_release_at_scope_exit(void *access);
 UNI20_END_DECLS
 
 /** Releases an access when it leaves its scope: `UNI20_SCOPED uni20_access a = UNI20_EMPTY;` */
-#define UNI20_SCOPED __attribute__((cleanup(uni20_release_at_scope_exit)))
+#define UNI20_SCOPED __attribute__((unused, cleanup(uni20_release_at_scope_exit)))
 
 /** @cond */
 /* A typed access is a union of a uni20_access and a typed view of its span. The sizeof admits only

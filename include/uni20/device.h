@@ -80,7 +80,8 @@ uni20_status uni20_device_get_counters(uni20_device_counters *counters, uni20_de
  * or are another thread's `cudaStreamPerThread`. */
 uni20_status uni20_device_synchronize(uni20_device *device);
 
-/** Gives the memory that the device keeps for reuse back to the system. Does not wait for work. */
+/** Gives the memory that the device keeps for reuse back to the system. It may block, but
+ * leaves out destroyed buffers whose work is not over. */
 uni20_status uni20_device_trim(uni20_device *device);
 
 /** Lets kernels on `device` address the buffers that `owner` allocates. Copies between devices do
@@ -94,7 +95,7 @@ uni20_status uni20_pinned_allocate(void **memory, uni20_device *device, int64_t 
 
 /** Frees memory from uni20_pinned_allocate(); NULL is ignored. Transfers that use it must be over.
  * May block until the GPU is idle. Returns UNI20_ERROR_INVALID_ARGUMENT for any other pointer, and
- * UNI20_ERROR_IN_USE while a buffer wraps part of it. */
+ * UNI20_ERROR_IN_USE while a buffer wraps part of it, or a destroyed one's work is not over. */
 uni20_status uni20_pinned_free(uni20_device *device, void *memory);
 
 UNI20_END_DECLS

@@ -51,8 +51,8 @@ typedef enum uni20_status {
 /** The name of a status, such as "UNI20_ERROR_BUSY". Never NULL. */
 const char *uni20_status_name(uni20_status status);
 
-/** The message of this thread's last failed call: the call, the argument and the values.
- * Never NULL. Read it before this thread's next call into the library. */
+/** Why this thread's last call failed: the call, the argument and the values. Never NULL. Read it
+ * at once: a later call may change it, even one that succeeds. */
 const char *uni20_last_error(void);
 
 UNI20_END_DECLS

@@ -11,7 +11,8 @@ UNI20_BEGIN_DECLS
 /** `cudaStream_t` is a pointer to this. */
 struct CUstream_st;
 
-/** A queue of work that runs in order. Several threads may use one at once. */
+/** A queue of work that runs in order. Several threads may use one at once. The queue is bounded:
+ * once thousands of tasks are pending, a call that adds one blocks, as a CUDA launch does. */
 typedef struct uni20_stream uni20_stream;
 
 /** A point on a stream. It outlives its stream and its device. */
@@ -32,7 +33,8 @@ uni20_status uni20_stream_adopt(uni20_stream **stream, uni20_device *device,
                                 struct CUstream_st *native);
 
 /** Takes an idle stream from the device's pool, blocking until there is one. The stream is the
- * caller's alone until uni20_stream_destroy(). Returns UNI20_ERROR_TIMEOUT after `timeout_ns`. */
+ * caller's alone until uni20_stream_destroy(). Returns UNI20_ERROR_TIMEOUT after `timeout_ns`, and
+ * UNI20_ERROR_INVALID_ARGUMENT if that is negative. */
 uni20_status uni20_stream_take(uni20_stream **stream, uni20_device *device, int64_t timeout_ns);
 
 /** Like uni20_stream_take(), but returns UNI20_ERROR_POOL_EXHAUSTED instead of blocking. */

@@ -4,7 +4,7 @@
 #include <time.h>
 
 enum {
-    SPIN_NS = 50 * 1000,
+    SPIN_NS = 5 * 1000,
     /* The shortest sleep takes about 60 us, so sleeping before this would add over 3% to a wait. */
     YIELD_NS = 2 * 1000 * 1000,
     LONGEST_SLEEP_NS = 1000 * 1000

@@ -6,6 +6,9 @@
 
 UNI20_BEGIN_DECLS
 
+/* Marks a function that a lease seldom calls, to keep it out of the usual path. */
+#define UNI20__SELDOM __attribute__((cold, noinline))
+
 enum {
     UNI20__MESSAGE_SIZE = 512
 };
@@ -16,7 +19,8 @@ enum {
 uni20_status uni20__enter(const char *call);
 
 /* Sets the thread's message to "call: text". */
-void uni20__set_message(const char *format, ...) __attribute__((format(printf, 1, 2)));
+UNI20__SELDOM void uni20__set_message(const char *format, ...)
+    __attribute__((format(printf, 1, 2)));
 
 /* Sets the message, and gives the status: `return uni20__fail(UNI20_ERROR_RANK, "...", ...)`. A
  * macro, so that the compiler and the analyser see which status comes back. */
@@ -31,8 +35,8 @@ typedef struct uni20__saved_error {
     char message[UNI20__MESSAGE_SIZE];
 } uni20__saved_error;
 
-void uni20__error_save(uni20__saved_error *saved);
-void uni20__error_restore(const uni20__saved_error *saved);
+UNI20__SELDOM void uni20__error_save(uni20__saved_error *saved);
+UNI20__SELDOM void uni20__error_restore(const uni20__saved_error *saved);
 
 /* Marks this process as the child of a fork. */
 void uni20__mark_forked(void);

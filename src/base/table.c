@@ -19,7 +19,6 @@ static uni20__slot *append(uni20__table *table)
     }
     uni20__slot *slot = uni20__table_address(table, index);
     slot->index = index;
-    pthread_mutex_init(&slot->lock, NULL);
     atomic_store_explicit(&table->used, index + 1, memory_order_release);
     return slot;
 }

@@ -9,6 +9,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/lock.h"
+
 enum {
     UNI20__INDEX_BITS = 26,
     UNI20__FIRST_CHUNK_BITS = 4
@@ -18,7 +20,7 @@ enum {
 typedef struct uni20__slot {
     struct uni20__slot *next_free;
     uint32_t index;
-    pthread_mutex_t lock; /* for the holder's use; good even while the slot is free */
+    uni20__lock lock; /* for the holder's use; good even while the slot is free */
 } uni20__slot;
 
 /* Each chunk is twice the last, so no slot ever moves. */

@@ -31,7 +31,7 @@ static void fill_access(const uni20__claim *claim)
     access->span.conjugate = false;
     uni20_mapping *mapping = &access->span.mapping;
     mapping->rank = 1;
-    mapping->size = mapping->extents[0] = facts->bytes / facts->element_size;
+    mapping->size = mapping->extents[0] = claim->buffer->size;
     mapping->strides[0] = 1;
 }
 
@@ -62,7 +62,7 @@ static uni20_completion *next_to_wait_for(const uni20__claim *claim)
 {
     uni20__buffer *buffer = claim->buffer;
     uni20_completion *latest = NULL;
-    pthread_mutex_lock(&claim->whole->slot.lock);
+    uni20__take_lock(&claim->whole->slot.lock);
     uni20__buffer_tidy(buffer, false);
     for (const uni20__buffer *each = buffer; each; each = uni20__next_related(buffer, each)) {
         for (int i = 0; i < each->ledger.count; ++i) {
@@ -74,12 +74,12 @@ static uni20_completion *next_to_wait_for(const uni20__claim *claim)
     }
     if (latest)
         uni20__completion_retain(latest);
-    pthread_mutex_unlock(&claim->whole->slot.lock);
+    uni20__unlock(&claim->whole->slot.lock);
     return latest;
 }
 
 /* The leases are held already, so no conflicting work can join the ledgers meanwhile. */
-static uni20_status wait_on_host(const uni20__claim *group)
+static __attribute__((noinline)) uni20_status wait_on_host(const uni20__claim *group)
 {
     uni20_status status = UNI20_OK;
     for (const uni20__claim *claim = group; claim && !status; claim = claim->next) {
@@ -91,7 +91,8 @@ static uni20_status wait_on_host(const uni20__claim *group)
     return status;
 }
 
-static uni20_status acquire(uni20__claim *claims, int64_t count, uni20_stream *stream, bool consume)
+static uni20_status take_leases(uni20__claim *claims, int64_t count, uni20_stream *stream,
+                                bool consume)
 {
     uni20__claim *group = NULL;
     uni20_status status = stream ? uni20__stream_check_ready(stream) : UNI20_OK;
@@ -106,16 +107,16 @@ static uni20_status acquire(uni20__claim *claims, int64_t count, uni20_stream *s
         for (int64_t i = 0; i < count; ++i)
             uni20__abandon(claims[i].access);
     if (!status && consume) {
-        pthread_mutex_lock(&claims->whole->slot.lock);
+        uni20__take_lock(&claims->whole->slot.lock);
         claims->whole->destroyed = true;
-        pthread_mutex_unlock(&claims->whole->slot.lock);
+        uni20__unlock(&claims->whole->slot.lock);
     }
     return status;
 }
 
 uni20_status uni20__acquire(uni20__claim *claims, int64_t count, uni20_stream *stream, bool consume)
 {
-    uni20_status status = acquire(claims, count, stream, consume);
+    uni20_status status = take_leases(claims, count, stream, consume);
     for (int64_t i = 0; status && i < count; ++i)
         uni20__access_clear(claims[i].access);
     return status;

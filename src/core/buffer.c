@@ -206,7 +206,7 @@ uni20_status uni20_buffer_get_properties(uni20_buffer_properties *properties, un
     const uni20__buffer_facts *facts = &found->facts;
     uni20_buffer_properties ours = {
         .device = facts->device,
-        .size = facts->bytes / facts->element_size,
+        .size = found->size,
         .element_size = facts->element_size,
         .size_bytes = facts->bytes,
         .whole = {uni20__whole(found)->id},

@@ -59,6 +59,7 @@ typedef struct uni20__buffer {
     uint64_t generation;
 
     uni20__buffer_facts facts;
+    int64_t size; /* in elements */
     uni20__lease_counts held;
     uni20__ledger ledger;
     uni20__holds holds;
@@ -71,10 +72,8 @@ typedef struct uni20__buffer {
     bool destroyed;
     uni20__owner owner;
     uni20__lease_counts held_in_parts;
-    int64_t leases; /* of any kind, and threads waiting for one: each keeps the buffer */
-    int sleepers;
+    int64_t leases; /* of any kind, on the whole or a part: each keeps the buffer */
     uint64_t clock;
-    pthread_cond_t released;
     uni20__storage storage;
     uni20__name name;
 } uni20__buffer;
@@ -123,20 +122,21 @@ uni20__buffer *uni20__buffer_lock(uni20_buffer handle);
 /* The same for a buffer that is not destroyed, or a status that says why not. */
 uni20_status uni20__buffer_lock_live(uni20__buffer **buffer, uni20_buffer handle, const char *role);
 
-uni20_status uni20__buffer_report_bad_handle(uni20_buffer handle, const char *role);
+UNI20__SELDOM uni20_status uni20__buffer_report_bad_handle(uni20_buffer handle, const char *role);
 
 /* Unlocks the buffer's whole. True if that is destroyed and nothing keeps it: it is unreachable
  * now, and the caller must pass it to uni20__storage_bury(), holding no lock. */
 bool uni20__buffer_unlock(uni20__buffer *buffer);
 
 /* With the buffer locked. */
-uni20__label uni20__buffer_label(const uni20__buffer *buffer);
+UNI20__SELDOM uni20__label uni20__buffer_label(const uni20__buffer *buffer);
 
 /* With the buffer locked: drops finished entries from the ledgers that bear on it. */
-void uni20__buffer_tidy(uni20__buffer *buffer, bool ask);
+__attribute__((noinline)) void uni20__buffer_tidy(uni20__buffer *buffer, bool ask);
 
 /* With the buffer locked: refuses one that `owner` may not destroy. */
-uni20_status uni20__buffer_check_owner(const uni20__buffer *buffer, uni20__owner owner);
+UNI20__SELDOM uni20_status uni20__buffer_check_owner(const uni20__buffer *buffer,
+                                                     uni20__owner owner);
 
 /* holds.c */
 

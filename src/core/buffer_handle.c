@@ -14,13 +14,13 @@ uni20__buffer *uni20__buffer_new(uni20__buffer *whole)
     memset(&buffer->facts, 0, sizeof *buffer - offsetof(uni20__buffer, facts));
     uni20__ledger_init(&buffer->ledger);
     uni20__holds_init(&buffer->holds);
-    pthread_cond_init(&buffer->released, NULL);
     buffer->whole = whole ? whole : buffer;
     return buffer;
 }
 
 uni20_buffer uni20__buffer_publish(uni20__buffer *buffer)
 {
+    buffer->size = buffer->facts.bytes / buffer->facts.element_size;
     if (++buffer->generation >> (64 - UNI20__INDEX_BITS))
         buffer->generation = 1;
     uni20_buffer handle = {buffer->generation << UNI20__INDEX_BITS | buffer->slot.index};
@@ -34,7 +34,6 @@ void uni20__buffer_delete(uni20__buffer *buffer)
         uni20__buffer *next = buffer->next_part;
         uni20__ledger_destroy(&buffer->ledger);
         uni20__holds_destroy(&buffer->holds);
-        pthread_cond_destroy(&buffer->released);
         uni20__table_give_back(&table, &buffer->slot);
         buffer = next;
     }
@@ -53,10 +52,10 @@ uni20__buffer *uni20__buffer_lock(uni20_buffer handle)
     if (!buffer)
         return NULL;
     uni20__buffer *whole = uni20__whole(buffer);
-    pthread_mutex_lock(&whole->slot.lock);
+    uni20__take_lock(&whole->slot.lock);
     if (uni20__buffer_is(buffer, handle, whole))
         return buffer;
-    pthread_mutex_unlock(&whole->slot.lock);
+    uni20__unlock(&whole->slot.lock);
     return NULL;
 }
 
@@ -76,7 +75,7 @@ uni20_status uni20__buffer_lock_live(uni20__buffer **buffer, uni20_buffer handle
         return UNI20_OK;
     }
     if (found)
-        pthread_mutex_unlock(&uni20__whole(found)->slot.lock);
+        uni20__unlock(&uni20__whole(found)->slot.lock);
     (void)uni20__buffer_report_bad_handle(handle, role);
     return handle.id ? UNI20_ERROR_STALE : UNI20_ERROR_NULL_ARGUMENT;
 }
@@ -88,7 +87,7 @@ bool uni20__buffer_unlock(uni20__buffer *buffer)
     if (dead)
         for (uni20__buffer *each = whole; each; each = each->next_part)
             each->id = 0;
-    pthread_mutex_unlock(&whole->slot.lock);
+    uni20__unlock(&whole->slot.lock);
     return dead;
 }
 
@@ -106,17 +105,22 @@ uni20__label uni20__buffer_label(const uni20__buffer *buffer)
 
 void uni20__buffer_tidy(uni20__buffer *buffer, bool ask)
 {
-    for (uni20__buffer *each = buffer; each; each = uni20__next_related(buffer, each))
-        uni20__ledger_drop_finished(&each->ledger, ask);
-    if (buffer != uni20__whole(buffer))
+    uni20__buffer *whole = uni20__whole(buffer);
+    uni20__ledger_drop_finished(&buffer->ledger, ask);
+    if (buffer != whole) {
+        uni20__ledger_drop_finished(&whole->ledger, ask);
         return;
-    for (uni20__buffer **link = &buffer->next_busy, *part; (part = *link);) {
-        part->listed_as_busy = part->ledger.count > 0;
-        if (part->listed_as_busy)
-            link = &part->next_busy;
-        else
-            *link = part->next_busy;
     }
+    uni20__buffer *kept = buffer;
+    for (uni20__buffer *part = buffer->next_busy; part; part = part->next_busy) {
+        uni20__ledger_drop_finished(&part->ledger, ask);
+        part->listed_as_busy = part->ledger.count > 0;
+        if (part->listed_as_busy) {
+            kept->next_busy = part;
+            kept = part;
+        }
+    }
+    kept->next_busy = NULL;
 }
 
 uni20_status uni20__buffer_check_owner(const uni20__buffer *buffer, uni20__owner owner)

@@ -58,7 +58,7 @@ uni20_status uni20__device_check_open(const uni20_device *device);
 uni20_status uni20__device_check(const uni20_device *device);
 
 /* Sets the message for a failed device, and gives UNI20_ERROR_DEVICE_FAILED. */
-uni20_status uni20__device_report_failure(const uni20_device *device);
+UNI20__SELDOM uni20_status uni20__device_report_failure(const uni20_device *device);
 
 static inline uni20_status uni20__device_health(const uni20_device *device)
 {
@@ -69,7 +69,7 @@ static inline uni20_status uni20__device_health(const uni20_device *device)
 }
 
 /* Marks the device as lost, for the reason in the thread's message. Safe under any lock. */
-void uni20__device_mark_failed(uni20_device *device);
+UNI20__SELDOM void uni20__device_mark_failed(uni20_device *device);
 
 /* Every driver call's status passes through here, so that a sticky error is remembered. */
 static inline uni20_status uni20__device_note(uni20_device *device, uni20_status status)

@@ -83,7 +83,7 @@ static void query_ahead(const uni20__event_pool *pool)
         (void)uni20__completion_poll(probe, 0);
 }
 
-static uni20_status find_event(void **event, uni20_stream *stream)
+static __attribute__((noinline)) uni20_status find_event(void **event, uni20_stream *stream)
 {
     uni20__event_pool *pool = &stream->pool;
     uni20_device *device = stream->device;
@@ -148,9 +148,9 @@ static uni20_status record_locked(uni20_completion **completion, uni20_stream *s
 uni20_status uni20__completion_record(uni20_completion **completion, uni20_stream *stream)
 {
     /* One lock over both, so that sequence numbers are in the order of the records. */
-    pthread_mutex_lock(&stream->slot.lock);
+    uni20__take_lock(&stream->slot.lock);
     uni20_status status = record_locked(completion, stream);
-    pthread_mutex_unlock(&stream->slot.lock);
+    uni20__unlock(&stream->slot.lock);
     return status;
 }
 
@@ -160,7 +160,7 @@ static void destroy_event(uni20_device *device, void *event)
     --device->events_live;
 }
 
-static void destroy(uni20_completion *completion)
+static UNI20__SELDOM void destroy(uni20_completion *completion)
 {
     uni20_stream *stream = completion->stream;
     if (completion->event)

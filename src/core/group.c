@@ -1,8 +1,12 @@
 /* Leasing a group of buffers at once. All are locked together, so a group that fails has never
  * been in anyone's way, and a group that must wait holds nothing meanwhile. */
+#include "base/clock.h"
 #include "core/lease.h"
-#include "core/storage.h"
 #include "core/waits.h"
+
+enum {
+    FEW_CLAIMS = 8
+};
 
 static uni20__claim *merge(uni20__claim *a, uni20__claim *b)
 {
@@ -22,11 +26,17 @@ static uni20__claim *merge(uni20__claim *a, uni20__claim *b)
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static uni20__claim *sort(uni20__claim *claims, int64_t count)
 {
-    if (count == 1) {
-        claims->next = NULL;
-        return claims;
+    if (count > FEW_CLAIMS)
+        return merge(sort(claims, count / 2), sort(claims + count / 2, count - count / 2));
+    uni20__claim *first = NULL;
+    for (uni20__claim *claim = claims; claim < claims + count; ++claim) {
+        uni20__claim **link = &first;
+        while (*link && (uintptr_t)(*link)->whole < (uintptr_t)claim->whole)
+            link = &(*link)->next;
+        claim->next = *link;
+        *link = claim;
     }
-    return merge(sort(claims, count / 2), sort(claims + count / 2, count - count / 2));
+    return first;
 }
 
 static bool is_last_of_its_whole(const uni20__claim *claim)
@@ -38,7 +48,7 @@ void uni20__group_unlock(const uni20__claim *group)
 {
     for (const uni20__claim *claim = group; claim; claim = claim->next)
         if (is_last_of_its_whole(claim))
-            pthread_mutex_unlock(&claim->whole->slot.lock);
+            uni20__unlock(&claim->whole->slot.lock);
 }
 
 static uni20_status check_claim(const uni20__claim *claim, uni20_stream *stream)
@@ -58,42 +68,25 @@ static uni20_status check_claim(const uni20__claim *claim, uni20_stream *stream)
     return uni20__device_health(device);
 }
 
-/* With the group locked; unlocks it. The wait keeps the buffer as a lease would. */
-static void await_operation(const uni20__claim *group, const uni20__claim *blocked)
-{
-    uni20__buffer *whole = blocked->whole;
-    ++whole->leases;
-    uni20__group_unlock(group);
-    pthread_mutex_lock(&whole->slot.lock);
-    ++whole->sleepers;
-    while (uni20__conflicts(blocked->buffer, UNI20__OPERATION, blocked->write))
-        pthread_cond_wait(&whole->released, &whole->slot.lock);
-    --whole->sleepers;
-    --whole->leases;
-    if (uni20__buffer_unlock(whole))
-        uni20__storage_bury(whole);
-}
-
-/* UNI20_PENDING, with nothing locked, after it has waited for an operation. */
+/* UNI20_PENDING, with nothing locked, if an operation is in the way. */
 static uni20_status try_lock(const uni20__claim *group, const uni20__claim *claims, int64_t count,
                              uni20_stream *stream)
 {
     for (const uni20__claim *claim = group; claim; claim = claim->next)
         if (is_last_of_its_whole(claim))
-            pthread_mutex_lock(&claim->whole->slot.lock);
-    const uni20__claim *blocked = NULL;
+            uni20__take_lock(&claim->whole->slot.lock);
+    bool blocked = false;
     for (const uni20__claim *claim = claims; claim < claims + count; ++claim) {
         uni20_status status = check_claim(claim, stream);
         if (status) {
             uni20__group_unlock(group);
             return status;
         }
-        if (uni20__conflicts(claim->buffer, UNI20__OPERATION, claim->write))
-            blocked = claim;
+        blocked |= uni20__conflicts(claim->buffer, UNI20__OPERATION, claim->write);
     }
     if (!blocked)
         return UNI20_OK;
-    await_operation(group, blocked);
+    uni20__group_unlock(group);
     return UNI20_PENDING;
 }
 
@@ -105,11 +98,14 @@ uni20_status uni20__group_lock(uni20__claim **group, uni20__claim *claims, int64
             return uni20__buffer_report_bad_handle(claim->handle, claim->role);
         claim->whole = uni20__whole(claim->buffer);
     }
-    *group = count ? sort(claims, count) : NULL;
+    *group = sort(claims, count);
+    uni20__timer timer = {0};
     uni20_status status;
-    do
-        status = try_lock(*group, claims, count, stream);
-    while (status == UNI20_PENDING);
+    while ((status = try_lock(*group, claims, count, stream)) == UNI20_PENDING) {
+        if (!timer.deadline)
+            timer = uni20__timer_start(UNI20_FOREVER);
+        uni20__timer_pause(&timer);
+    }
     return status;
 }
 

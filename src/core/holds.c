@@ -23,7 +23,7 @@ void uni20__holds_destroy(uni20__holds *holds)
     holds->records = NULL;
 }
 
-static bool grow(uni20__holds *holds)
+static UNI20__SELDOM bool grow(uni20__holds *holds)
 {
     int32_t used = holds->capacity;
     if (used > INT32_MAX / 4) {
@@ -68,6 +68,6 @@ uni20__hold *uni20__hold_lock(uni20__buffer **buffer, const uni20_lease *lease)
         *buffer = found;
         return &holds->records[lease->slot];
     }
-    pthread_mutex_unlock(&uni20__whole(found)->slot.lock);
+    uni20__unlock(&uni20__whole(found)->slot.lock);
     return NULL;
 }

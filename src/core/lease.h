@@ -27,7 +27,7 @@ void uni20__group_unlock(const uni20__claim *group);
 bool uni20__conflicts(const uni20__buffer *buffer, uni20__holder holder, bool write);
 
 /* UNI20_ERROR_BUSY, with a message that says who holds the lease that is in the way. */
-uni20_status uni20__report_conflict(const uni20__claim *claim);
+UNI20__SELDOM uni20_status uni20__report_conflict(const uni20__claim *claim);
 
 /* publish.c: ending leases. */
 
@@ -48,6 +48,6 @@ bool uni20__lease_end(uni20__buffer *buffer, uni20__holder holder, bool write, u
 /* release.c */
 
 /* Ends a live sync lease under which nothing was done. Leaves the thread's message alone. */
-void uni20__abandon(uni20_access *access);
+UNI20__SELDOM void uni20__abandon(uni20_access *access);
 
 #endif

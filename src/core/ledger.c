@@ -54,7 +54,7 @@ void uni20__ledger_drop_finished(uni20__ledger *ledger, bool ask)
 }
 
 /* Leaves at least half free where it can, so that the queries are paid for by later additions. */
-static bool make_room(uni20__ledger *ledger)
+static UNI20__SELDOM bool make_room(uni20__ledger *ledger)
 {
     uni20__ledger_drop_finished(ledger, ledger->capacity >= FEW_ENTRIES);
     if (ledger->count <= ledger->capacity / 2)

@@ -89,8 +89,7 @@ static uni20_status partition_locked(uni20_buffer *parts, uni20__buffer *whole, 
     extent *extents = uni20__malloc((size_t)count, sizeof *extents);
     if (!extents)
         return UNI20_ERROR_OUT_OF_MEMORY;
-    int64_t limit = whole->facts.bytes / whole->facts.element_size;
-    if (!(status = read_extents(extents, count, offsets, sizes, limit)) &&
+    if (!(status = read_extents(extents, count, offsets, sizes, whole->size)) &&
         !(status = check_disjoint(extents, count)))
         status = make_parts(whole, extents, count);
     uni20__free(extents);

@@ -33,11 +33,11 @@ static bool publish(uni20__buffer *buffer, bool write, uint64_t stamp, uni20__ou
 }
 
 /* The lease is still counted meanwhile, so nothing conflicting starts and the buffer stays. */
-static bool wait_unlocked(uni20__buffer *whole, uni20_completion *completion)
+static UNI20__SELDOM bool wait_unlocked(uni20__buffer *whole, uni20_completion *completion)
 {
-    pthread_mutex_unlock(&whole->slot.lock);
+    uni20__unlock(&whole->slot.lock);
     uni20_status status = uni20__completion_poll(completion, UNI20_FOREVER);
-    pthread_mutex_lock(&whole->slot.lock);
+    uni20__take_lock(&whole->slot.lock);
     return !status;
 }
 
@@ -58,7 +58,5 @@ bool uni20__lease_end(uni20__buffer *buffer, uni20__holder holder, bool write, u
     --buffer->held.of[holder][write];
     whole->held_in_parts.of[holder][write] -= buffer != whole;
     --whole->leases;
-    if (whole->sleepers)
-        pthread_cond_broadcast(&whole->released);
     return uni20__buffer_unlock(whole);
 }

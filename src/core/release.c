@@ -51,10 +51,10 @@ static void take_new_tail(ending *end, uni20__buffer *buffer, uni20_stream *stre
     forget_tail(end);
     if (uni20__tail_try_record(&end->tail, stream))
         return;
-    pthread_mutex_t *lock = &uni20__whole(buffer)->slot.lock;
-    pthread_mutex_unlock(lock);
+    uni20__lock *lock = &uni20__whole(buffer)->slot.lock;
+    uni20__unlock(lock);
     (void)uni20__tail_synchronize(&end->tail, stream);
-    pthread_mutex_lock(lock);
+    uni20__take_lock(lock);
 }
 
 static uni20__outcome outcome_of(const ending *end, const uni20__hold *hold)

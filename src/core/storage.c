@@ -101,13 +101,13 @@ static int64_t capacity_of(const uni20__buffer *buffer)
 /* Never waits for the stream's lock: its holder may be blocked on a full queue. */
 static bool follows_all_work(uni20_stream *stream, const uni20__buffer *dead)
 {
-    if (pthread_mutex_trylock(&stream->slot.lock))
+    if (!uni20__try_lock(&stream->slot.lock))
         return false;
     bool follows = true;
     for (const uni20__buffer *each = dead; each && follows; each = each->next_busy)
         for (int i = 0; i < each->ledger.count && follows; ++i)
             follows = uni20__stream_follows(stream, each->ledger.entries[i].completion);
-    pthread_mutex_unlock(&stream->slot.lock);
+    uni20__unlock(&stream->slot.lock);
     return follows;
 }
 

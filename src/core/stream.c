@@ -70,9 +70,9 @@ void uni20__stream_mark_finished(uni20_stream *stream, uint64_t sequence)
 uni20_status uni20__stream_await_idle(uni20_stream *stream, int64_t timeout_ns, uint64_t *sequence)
 {
     uni20_device *device = stream->device;
-    pthread_mutex_lock(&stream->slot.lock);
+    uni20__take_lock(&stream->slot.lock);
     uint64_t now = ++stream->sequence;
-    pthread_mutex_unlock(&stream->slot.lock);
+    uni20__unlock(&stream->slot.lock);
     uni20_status status =
         uni20__device_wait(device, device->driver->stream_synchronize, stream->native, timeout_ns);
     if (status)
@@ -95,9 +95,9 @@ uni20_status uni20__stream_synchronize(uni20_stream *stream)
 
 uni20__label uni20__stream_label(uni20_stream *stream)
 {
-    pthread_mutex_lock(&stream->slot.lock);
+    uni20__take_lock(&stream->slot.lock);
     uni20__label label = uni20__name_label(&stream->name, "stream", stream->slot.index);
-    pthread_mutex_unlock(&stream->slot.lock);
+    uni20__unlock(&stream->slot.lock);
     return label;
 }
 
@@ -106,9 +106,9 @@ uni20_status uni20_stream_set_name(uni20_stream *stream, const char *name)
     uni20_status status = uni20__enter(__func__);
     if (status || (status = uni20__stream_check_handle(stream)))
         return status;
-    pthread_mutex_lock(&stream->slot.lock);
+    uni20__take_lock(&stream->slot.lock);
     uni20__name_set(&stream->name, name);
-    pthread_mutex_unlock(&stream->slot.lock);
+    uni20__unlock(&stream->slot.lock);
     return UNI20_OK;
 }
 

@@ -56,11 +56,11 @@ uni20_status uni20__streams_add(uni20_stream **stream, uni20_device *device,
 
 static void add_traffic(uni20__traffic *total, uni20_stream *stream)
 {
-    pthread_mutex_lock(&stream->slot.lock);
+    uni20__take_lock(&stream->slot.lock);
     total->waits_issued += stream->traffic.waits_issued;
     total->waits_skipped += stream->traffic.waits_skipped;
     total->events_recorded += stream->traffic.events_recorded;
-    pthread_mutex_unlock(&stream->slot.lock);
+    uni20__unlock(&stream->slot.lock);
 }
 
 static void unlist(uni20_stream **link)
@@ -121,37 +121,37 @@ void uni20__stream_unuse(uni20_stream *stream)
     if (atomic_fetch_sub(&stream->users, 1) > 1)
         return;
     uni20_device *device = stream->device;
-    pthread_mutex_lock(&device->slot.lock);
+    uni20__take_lock(&device->slot.lock);
     stream->in_use = false;
     sweep(device);
-    pthread_mutex_unlock(&device->slot.lock);
+    uni20__unlock(&device->slot.lock);
 }
 
 int uni20__streams_in_use(uni20_device *device)
 {
     int count = 0;
-    pthread_mutex_lock(&device->slot.lock);
+    uni20__take_lock(&device->slot.lock);
     for (const uni20_stream *stream = device->streams; stream; stream = stream->next)
         count += stream->in_use;
-    pthread_mutex_unlock(&device->slot.lock);
+    uni20__unlock(&device->slot.lock);
     return count;
 }
 
 bool uni20__streams_exist(uni20_device *device)
 {
-    pthread_mutex_lock(&device->slot.lock);
+    uni20__take_lock(&device->slot.lock);
     bool exist = device->streams;
-    pthread_mutex_unlock(&device->slot.lock);
+    uni20__unlock(&device->slot.lock);
     return exist;
 }
 
 uni20__traffic uni20__streams_traffic(uni20_device *device)
 {
-    pthread_mutex_lock(&device->slot.lock);
+    uni20__take_lock(&device->slot.lock);
     uni20__traffic total = device->gone;
     for (uni20_stream *stream = device->streams; stream; stream = stream->next)
         add_traffic(&total, stream);
-    pthread_mutex_unlock(&device->slot.lock);
+    uni20__unlock(&device->slot.lock);
     return total;
 }
 
@@ -173,14 +173,14 @@ static uni20_status visit_and_synchronize(uni20_stream *stream)
     uni20_completion *tail = NULL;
     (void)uni20__completion_record(&tail, stream);
     ++stream->visitors;
-    pthread_mutex_unlock(&device->slot.lock);
+    uni20__unlock(&device->slot.lock);
     if (tail) {
         status = uni20__completion_poll(tail, UNI20_FOREVER);
         uni20__completion_release(tail);
     } else {
         status = uni20__stream_await_idle(stream, UNI20_FOREVER, NULL);
     }
-    pthread_mutex_lock(&device->slot.lock);
+    uni20__take_lock(&device->slot.lock);
     --stream->visitors;
     return status;
 }
@@ -188,25 +188,25 @@ static uni20_status visit_and_synchronize(uni20_stream *stream)
 uni20_status uni20__streams_synchronize(uni20_device *device)
 {
     uni20_status status = UNI20_OK;
-    pthread_mutex_lock(&device->slot.lock);
+    uni20__take_lock(&device->slot.lock);
     for (uni20_stream *stream = device->streams; stream && !status; stream = stream->next)
         if (can_synchronize(stream))
             status = visit_and_synchronize(stream);
     sweep(device);
-    pthread_mutex_unlock(&device->slot.lock);
+    uni20__unlock(&device->slot.lock);
     return status;
 }
 
 static uni20_stream *unlist_an_unused_one(uni20_device *device)
 {
-    pthread_mutex_lock(&device->slot.lock);
+    uni20__take_lock(&device->slot.lock);
     uni20_stream **link = &device->streams;
     while (*link && !is_unused(*link))
         link = &(*link)->next;
     uni20_stream *stream = *link;
     if (stream)
         unlist(link);
-    pthread_mutex_unlock(&device->slot.lock);
+    uni20__unlock(&device->slot.lock);
     return stream;
 }
 

@@ -15,9 +15,9 @@ uni20_status uni20__stream_create(uni20_stream **stream, uni20_device *device)
     uni20_status status = check_arguments(stream, device);
     if (status)
         return status;
-    pthread_mutex_lock(&device->slot.lock);
+    uni20__take_lock(&device->slot.lock);
     status = uni20__streams_add(stream, device, UNI20__STREAM_CREATED, NULL);
-    pthread_mutex_unlock(&device->slot.lock);
+    uni20__unlock(&device->slot.lock);
     return status;
 }
 
@@ -45,7 +45,7 @@ uni20_status uni20_stream_adopt(uni20_stream **stream, uni20_device *device,
     if (status || (status = check_arguments(stream, device)) ||
         (status = UNI20__DRIVE(device, stream_identify, &identity, native)))
         return status;
-    pthread_mutex_lock(&device->slot.lock);
+    uni20__take_lock(&device->slot.lock);
     uni20_stream *known = device->streams;
     while (known && !is_same_stream(known, &identity))
         known = known->next;
@@ -55,7 +55,7 @@ uni20_status uni20_stream_adopt(uni20_stream **stream, uni20_device *device,
     } else {
         status = uni20__streams_add(stream, device, UNI20__STREAM_ADOPTED, &identity);
     }
-    pthread_mutex_unlock(&device->slot.lock);
+    uni20__unlock(&device->slot.lock);
     return status;
 }
 
@@ -65,9 +65,9 @@ static uni20_status take_locked(uni20_stream **stream, uni20_device *device)
     for (uni20_stream *each = device->streams; each; each = each->next) {
         if (each->origin != UNI20__STREAM_POOLED || !uni20__stream_is_idle(each))
             continue;
-        pthread_mutex_lock(&each->slot.lock);
+        uni20__take_lock(&each->slot.lock);
         uni20__name_set(&each->name, NULL);
-        pthread_mutex_unlock(&each->slot.lock);
+        uni20__unlock(&each->slot.lock);
         uni20__stream_hand_out(each);
         *stream = each;
         return UNI20_OK;
@@ -84,9 +84,9 @@ static uni20_status take_locked(uni20_stream **stream, uni20_device *device)
 
 static uni20_status try_take(uni20_stream **stream, uni20_device *device)
 {
-    pthread_mutex_lock(&device->slot.lock);
+    uni20__take_lock(&device->slot.lock);
     uni20_status status = take_locked(stream, device);
-    pthread_mutex_unlock(&device->slot.lock);
+    uni20__unlock(&device->slot.lock);
     return status;
 }
 
@@ -122,22 +122,22 @@ uni20_status uni20_device_set_stream_pool_size(uni20_device *device, int size)
     if (size < 1)
         return uni20__fail(UNI20_ERROR_INVALID_ARGUMENT, "size is %d, but must be at least 1",
                            size);
-    pthread_mutex_lock(&device->slot.lock);
+    uni20__take_lock(&device->slot.lock);
     if (size < device->pooled)
         status = uni20__fail(UNI20_ERROR_IN_USE, "size is %d, but %s's pool has %d streams", size,
                              device->name, device->pooled);
     else
         device->pool_size = size;
-    pthread_mutex_unlock(&device->slot.lock);
+    uni20__unlock(&device->slot.lock);
     return status;
 }
 
 void uni20__stream_destroy(uni20_stream *stream)
 {
     uni20_device *device = stream->device;
-    pthread_mutex_lock(&device->slot.lock);
+    uni20__take_lock(&device->slot.lock);
     bool last = stream->handles && --stream->handles == 0;
-    pthread_mutex_unlock(&device->slot.lock);
+    uni20__unlock(&device->slot.lock);
     if (last)
         uni20__stream_unuse(stream);
 }

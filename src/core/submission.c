@@ -28,7 +28,7 @@ uni20_status uni20__submission_end(uni20__submission *submission, uni20_status s
     uni20__claim *dead = NULL;
     for (int64_t i = 0; i < submission->count; ++i) {
         uni20__claim *claim = &submission->claims[i];
-        pthread_mutex_lock(&claim->whole->slot.lock);
+        uni20__take_lock(&claim->whole->slot.lock);
         if (uni20__lease_end(claim->buffer, UNI20__OPERATION, claim->write, claim->stamp,
                              &outcome)) {
             claim->next = dead;

@@ -17,7 +17,8 @@ uni20_status uni20__tail_record_after(uni20_access_completion *tail, uni20_strea
 bool uni20__tail_try_record(uni20_access_completion *tail, uni20_stream *stream);
 
 /* The second. */
-uni20_status uni20__tail_synchronize(uni20_access_completion *tail, uni20_stream *stream);
+UNI20__SELDOM uni20_status uni20__tail_synchronize(uni20_access_completion *tail,
+                                                   uni20_stream *stream);
 
 /* Whether the tail was taken on this stream, after its point `sequence`. */
 static inline bool uni20__tail_follows(const uni20_access_completion *tail,

@@ -6,11 +6,11 @@ static const uint32_t no_peer = UINT32_MAX;
 
 uni20__waits uni20__waits_begin(uni20_stream *stream)
 {
-    pthread_mutex_lock(&stream->slot.lock);
+    uni20__take_lock(&stream->slot.lock);
     return (uni20__waits){.stream = stream, .first_wanted = no_peer};
 }
 
-static uni20_status make_room_for_peer(uni20_stream *stream, uint32_t index)
+static UNI20__SELDOM uni20_status make_room_for_peer(uni20_stream *stream, uint32_t index)
 {
     uint32_t count = 2 * index + 16;
     uni20__peer *peers = uni20__realloc(stream->peers, count, sizeof *peers);
@@ -71,7 +71,7 @@ uni20_status uni20__waits_issue(uni20__waits *waits, uint64_t *sequence)
         stream->traffic.waits_skipped += waits->dependencies;
     if (sequence)
         *sequence = stream->sequence;
-    pthread_mutex_unlock(&stream->slot.lock);
+    uni20__unlock(&stream->slot.lock);
     return waits->status;
 }
 

@@ -32,7 +32,7 @@ uni20_status uni20__cuda_load(int *devices);
 bool uni20__cuda_is_started(void);
 
 /* Sets the message for a failed call. The runtime and the driver number their errors alike. */
-uni20_status uni20__cuda_fail(int error, const char *call);
+__attribute__((cold)) uni20_status uni20__cuda_fail(int error, const char *call);
 
 static inline uni20_status uni20__cuda_driver_status(CUresult error, const char *call)
 {

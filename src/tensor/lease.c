@@ -122,7 +122,7 @@ static uni20_status acquire_one(const uni20_request *request, uni20_stream *cons
 {
     static const role_text tensor_role = "tensor", buffer_role = "buffer";
     uni20__claim one_claim;
-    uni20__placed placed;
+    uni20__placed placed = {0};
     const role_text *role = request->tensor ? &tensor_role : &buffer_role;
     return acquire(&(group){request, 1, role, &one_claim, &placed, consume}, stream);
 }
