@@ -36,7 +36,7 @@ class Operation:
 
     @property
     def elements(self) -> tuple[Element, ...]:
-        """Its instantiations, in the order that src/ops/map_run.c indexes them."""
+        """Its instantiations, in the order that src/ops/map.c indexes them."""
         if self.bitwise:
             return WORDS
         return tuple(Element(dtype.name, dtype.ctype) for dtype in DTYPES)

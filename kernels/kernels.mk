@@ -3,14 +3,11 @@
 libuni20cuda_a_SOURCES += \
 	kernels/map.cuh \
 	kernels/tile.cuh \
+	src/ops/map.c \
 	src/ops/map.h \
-	src/ops/map_copy.c \
-	src/ops/map_fill.c \
 	src/ops/map_host.c \
 	src/ops/map_host.h \
 	src/ops/map_params.h \
-	src/ops/map_run.c \
-	src/ops/map_run.h \
 	src/tensor/loop.c \
 	src/tensor/loop.h \
 	src/tensor/tile.c \

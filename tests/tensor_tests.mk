@@ -6,6 +6,8 @@ test_programs += \
 	tests/test_copy \
 	tests/test_copy_across \
 	tests/test_copy_overlap \
+	tests/test_copy_threads \
+	tests/test_copy_touch \
 	tests/test_print \
 	tests/test_tensor \
 	tests/test_tensor_access \
@@ -21,6 +23,10 @@ tests_test_copy_across_SOURCES = tests/test_copy_across.c
 tests_test_copy_across_LDADD = $(test_ldadd)
 tests_test_copy_overlap_SOURCES = tests/test_copy_overlap.c
 tests_test_copy_overlap_LDADD = $(test_ldadd)
+tests_test_copy_threads_SOURCES = tests/test_copy_threads.c
+tests_test_copy_threads_LDADD = $(test_ldadd)
+tests_test_copy_touch_SOURCES = tests/test_copy_touch.c
+tests_test_copy_touch_LDADD = $(test_ldadd)
 tests_test_print_SOURCES = tests/test_print.c
 tests_test_print_LDADD = $(test_ldadd)
 tests_test_tensor_SOURCES = tests/test_tensor.c

@@ -63,15 +63,31 @@ TEST(a_part_overlaps_its_whole)
     CHECK(view_holds(stream, x, NUMBERS(0, 1, 4, 3, 2, 1)));
 }
 
-TEST(a_conflict_is_found_before_anything_is_staged)
+TEST(a_staged_copy_that_conflicts_changes_nothing)
 {
     uni20_stream *stream = test_stream();
     const uni20_tensor x = counting_tensor(stream, UNI20_F32, EXTENTS(3));
-    const int64_t peak = test_counters().bytes_peak;
+    const int64_t live = test_counters().bytes_live;
     uni20_access held;
     CHECK_OK(uni20_acquire_read_access_sync(&held, x));
-    CHECK_STATUS(uni20_copy(stream, x, uni20_reverse(x, 0)), UNI20_ERROR_BUSY);
+    CHECK_FAILS(uni20_copy(stream, x, uni20_reverse(x, 0)), UNI20_ERROR_BUSY, "dst");
     CHECK_OK(uni20_release(&held));
-    CHECK_EQ(test_counters().bytes_peak, peak);
+    CHECK_EQ(test_counters().bytes_live, live);
     CHECK(view_holds(stream, x, NUMBERS(0, 1, 2)));
+}
+
+TEST(a_staged_operation_records_one_completion_beside_its_allocation)
+{
+    uni20_stream *stream = test_stream();
+    const uni20_tensor x = counting_tensor(stream, UNI20_F32, EXTENTS(3, 3));
+    void *array = NULL;
+    CHECK_OK(uni20_pinned_allocate(&array, test_device(), 9 * sizeof(float)));
+    (void)test_counted();
+    CHECK_OK(uni20_copy(stream, x, uni20_transpose(x)));
+    CHECK_EQ(test_counted().events_recorded, 2);
+    CHECK_OK(uni20_download(stream, array, uni20_transpose(x)));
+    CHECK_EQ(test_counted().events_recorded, 2);
+    CHECK_OK(uni20_upload(stream, uni20_transpose(x), array));
+    CHECK_EQ(test_counted().events_recorded, 2);
+    CHECK_OK(uni20_pinned_free(test_device(), array));
 }

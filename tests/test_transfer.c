@@ -6,6 +6,8 @@
 
 #include <uni20/uni20.h>
 
+#include "base/error.h"
+#include "driver/driver.h"
 #include "support/support.h"
 #include "support/views.h"
 
@@ -190,6 +192,42 @@ TEST(a_refused_transfer_changes_nothing)
     CHECK(array[0] == 7 && array[1] == 7);
     CHECK(view_holds(s, x, NUMBERS(0, 1)));
     CHECK_OK(uni20_pinned_free(test_device(), small));
+}
+
+static uni20_status refuse_launch(void *context, void *stream, const uni20__launch *launch)
+{
+    (void)context, (void)stream, (void)launch;
+    return uni20__fail(UNI20_ERROR_OUT_OF_MEMORY, "no room to launch");
+}
+
+static uni20_device *open_host_that_cannot_launch(void)
+{
+    static uni20__driver refusing;
+    const uni20__driver *real = uni20__drivers[UNI20_DEVICE_HOST];
+    uni20_device *device = NULL;
+    refusing = *real;
+    refusing.launch = refuse_launch;
+    uni20__drivers[UNI20_DEVICE_HOST] = &refusing;
+    CHECK_OK(uni20_device_open(&device, "host:1"));
+    uni20__drivers[UNI20_DEVICE_HOST] = real;
+    return device;
+}
+
+TEST(an_upload_that_fails_halfway_leaves_the_tensor_as_it_was)
+{
+    uni20_device *device = open_host_that_cannot_launch();
+    uni20_stream *stream = NULL;
+    uni20_tensor x = UNI20_EMPTY;
+    const float before[] = {1, 2}, after[] = {3, 4};
+    CHECK_OK(uni20_stream_create(&stream, device));
+    CHECK_OK(uni20_tensor_create(&x, stream, UNI20_F32, EXTENTS(2), UNI20_ROW_MAJOR));
+    CHECK_OK(uni20_upload(stream, x, before));
+    CHECK_FAILS(uni20_upload(stream, uni20_reverse(x, 0), after), UNI20_ERROR_OUT_OF_MEMORY,
+                "no room to launch");
+    CHECK(view_holds(stream, x, NUMBERS(1, 2)));
+    CHECK_OK(uni20_tensor_destroy(&x));
+    CHECK_OK(uni20_stream_destroy(stream));
+    CHECK_OK(uni20_device_close(device));
 }
 
 TEST_IF(needs_gpu, the_memory_of_a_gpu_is_not_a_host_array)

@@ -1,8 +1,13 @@
 /* No kernel touches another device's memory, so this needs no peer access: the elements cross as
- * one block, packed before and unpacked after where an operand does not lie as the block does. */
+ * one block, packed before and unpacked after where an operand does not lie as the block does.
+ *
+ * A submission has one stream, so this takes several. Just one of them reads src and just one
+ * writes dst, and the two cannot overlap, so no other thread can see either half done. */
 #include "ops/copy_across.h"
 
 #include "base/memory.h"
+#include "ops/elementwise.h"
+#include "ops/staging.h"
 #include "ops/transfer.h"
 
 typedef struct crossing {
@@ -29,23 +34,37 @@ static uni20_status block_beside(uni20__temporary *block, uni20_stream **stream,
                               : status;
 }
 
+/* The two lie alike, with no gaps. */
+static uni20_status copy_block(uni20_stream *stream, const uni20__placed *to,
+                               const uni20__placed *from)
+{
+    uni20__claim claims[2];
+    uni20__submission submission;
+    uni20_status status = uni20__submission_begin_pair(&submission, claims, stream, to, from);
+    if (status != UNI20_OK)
+        return status;
+    status = uni20__submit_copy(&submission, to->data, to->device, from->data, from->device,
+                                uni20__placed_bytes(to));
+    return uni20__submission_end(&submission, status, NULL);
+}
+
 /* Sends a block over. One that is still to be conjugated needs the second pass too. */
 static uni20_status deliver(crossing *c, const uni20__placed *dst, const uni20__placed *block)
 {
     if (!block->view->conjugate && uni20__has_strides(dst->view, c->strides))
-        return uni20__copy_memory(c->stream, dst, block, NULL, NULL);
+        return copy_block(c->stream, dst, block);
     uni20__temporary arrived;
     uni20_stream *unpacker = NULL;
     uni20_status status = block_beside(&arrived, &unpacker, c, dst);
     if (status != UNI20_OK)
         return status;
     arrived.tensor.conjugate = block->view->conjugate;
-    status = uni20__copy_memory(c->stream, &arrived.placed, block, NULL, NULL);
+    status = copy_block(c->stream, &arrived.placed, block);
     if (status == UNI20_OK)
         status = uni20__copy_elements(unpacker, dst, &arrived.placed);
     /* Whoever waits for the caller's stream expects the whole copy to be over. */
     if (status == UNI20_OK && unpacker != c->stream)
-        status = uni20__touch(c->stream, &arrived.placed, NULL, NULL);
+        status = uni20__take_turn(c->stream, &arrived.placed, NULL, NULL);
     return uni20__temporary_destroy(&arrived, status);
 }
 
@@ -67,7 +86,7 @@ static uni20_status pack_and_deliver(crossing *c, const uni20__placed *dst,
 static uni20_status copy_within_kind(crossing *c, const uni20__placed *dst,
                                      const uni20__placed *src)
 {
-    const uni20_status status = uni20__touch(c->stream, dst, src, NULL);
+    const uni20_status status = uni20__take_turn(c->stream, dst, src, NULL);
     if (status != UNI20_OK || dst->size == 0)
         return status;
     uni20__packed_strides(c->strides, src->view);
@@ -86,9 +105,9 @@ static uni20_status copy_between_kinds(crossing *c, const uni20__placed *dst,
     if (status == UNI20_OK)
         status = stream_for(&writer, c, dst);
     if (status == UNI20_OK)
-        status = uni20__touch(reader, NULL, src, NULL);
+        status = uni20__take_turn(reader, NULL, src, NULL);
     if (status == UNI20_OK)
-        status = uni20__touch(writer, dst, NULL, NULL);
+        status = uni20__take_turn(writer, dst, NULL, NULL);
     if (status != UNI20_OK || dst->size == 0)
         return status;
     void *array = uni20__malloc((size_t)uni20__placed_bytes(dst), 1);

@@ -1,10 +1,22 @@
 #include "ops/fill.h"
 
-#include <string.h>
-
 #include <uni20/copy.h>
 
+#include "generated/map_operations.h"
+#include "ops/map.h"
 #include "ops/operand.h"
+
+/* With no input to stage, a fill need not link the copy's kernels. */
+static uni20_status submit(uni20_stream *stream, const uni20__placed *dst, const void *value)
+{
+    uni20__claim claim = uni20__claim_of(dst, true);
+    uni20__submission submission;
+    uni20_status status = uni20__submission_begin(&submission, stream, &claim, 1);
+    if (status != UNI20_OK)
+        return status;
+    status = uni20__map(&submission, &uni20__fill_operation, &dst, value);
+    return uni20__submission_end(&submission, status, NULL);
+}
 
 uni20_status uni20__fill(const char *call, uni20_stream *stream, const uni20_tensor *dst,
                          const void *value, uni20_dtype dtype)
@@ -15,12 +27,7 @@ uni20_status uni20__fill(const char *call, uni20_stream *stream, const uni20_ten
         status = uni20__operand_check(&placed, stream, dst, true, dtype, "dst");
     if (status != UNI20_OK)
         return status;
-    if (!value)
-        return uni20__fail_null("value");
-    uni20_c128 aligned = {0};
-    memcpy(&aligned, value, (size_t)uni20__dtype_size(dst->dtype));
-    const uni20__operand operand = uni20__operand_of(&placed);
-    return uni20__map_fill(stream, &operand, &aligned);
+    return value ? submit(stream, &placed, value) : uni20__fail_null("value");
 }
 
 uni20_status uni20_fill(uni20_stream *stream, uni20_tensor dst, const void *value)

@@ -2,7 +2,6 @@
 #ifndef UNI20_OPS_OPERAND_H
 #define UNI20_OPS_OPERAND_H
 
-#include "ops/map.h"
 #include "tensor/check.h"
 
 /* Enters the call and checks its stream. */
@@ -20,10 +19,9 @@ uni20_status uni20__operands_match(const uni20__placed *a, const uni20__placed *
 /* Whether an elementwise operation must copy this input before it writes this output. */
 bool uni20__needs_staging(const uni20__placed *output, const uni20__placed *input);
 
-static inline uni20__operand uni20__operand_of(const uni20__placed *placed)
+static inline uni20__claim uni20__claim_of(const uni20__placed *placed, bool write)
 {
-    return (uni20__operand){
-        .view = placed->view, .role = placed->role, .device = placed->device, .data = placed->data};
+    return (uni20__claim){.handle = placed->view->buffer, .write = write, .role = placed->role};
 }
 
 #endif

@@ -1,48 +1,36 @@
 #include "ops/staging.h"
 
+#include "generated/map_operations.h"
+#include "ops/map.h"
 #include "tensor/tensor.h"
 
-static uni20__claim claim_of(const uni20__placed *placed, bool write)
+uni20_status uni20__submission_begin_pair(uni20__submission *submission, uni20__claim claims[2],
+                                          uni20_stream *stream, const uni20__placed *written,
+                                          const uni20__placed *read)
 {
-    return (uni20__claim){.handle = placed->view->buffer, .write = write, .role = placed->role};
+    int count = 0;
+    if (written)
+        claims[count++] = uni20__claim_of(written, true);
+    if (read)
+        claims[count++] = uni20__claim_of(read, false);
+    return uni20__submission_begin(submission, stream, claims, count);
 }
 
-static uni20_status submit(uni20_stream *stream, const uni20__placed *to, const uni20__placed *from,
-                           void *array, int64_t bytes, uni20_completion **done)
+uni20_status uni20__take_turn(uni20_stream *stream, const uni20__placed *written,
+                              const uni20__placed *read, uni20_completion **done)
 {
     uni20__claim claims[2];
-    int count = 0;
-    if (to)
-        claims[count++] = claim_of(to, true);
-    if (from)
-        claims[count++] = claim_of(from, false);
     uni20__submission submission;
-    uni20_status status = uni20__submission_begin(&submission, stream, claims, count);
-    if (status != UNI20_OK)
-        return status;
-    if (bytes > 0)
-        status = uni20__submit_copy(&submission, to ? to->data : array, to ? to->device : NULL,
-                                    from ? from->data : array, from ? from->device : NULL, bytes);
-    return uni20__submission_end(&submission, status, done);
+    const uni20_status status =
+        uni20__submission_begin_pair(&submission, claims, stream, written, read);
+    return status == UNI20_OK ? uni20__submission_end(&submission, status, done) : status;
 }
 
-uni20_status uni20__touch(uni20_stream *stream, const uni20__placed *written,
-                          const uni20__placed *read, uni20_completion **done)
+uni20_status uni20__map_copy(const uni20__submission *submission, const uni20__placed *dst,
+                             const uni20__placed *src)
 {
-    return submit(stream, written, read, NULL, 0, done);
-}
-
-uni20_status uni20__copy_memory(uni20_stream *stream, const uni20__placed *to,
-                                const uni20__placed *from, void *array, uni20_completion **done)
-{
-    return submit(stream, to, from, array, uni20__placed_bytes(to ? to : from), done);
-}
-
-uni20_status uni20__copy_elements(uni20_stream *stream, const uni20__placed *to,
-                                  const uni20__placed *from)
-{
-    const uni20__operand dst = uni20__operand_of(to), src = uni20__operand_of(from);
-    return uni20__map_copy(stream, &dst, &src);
+    const uni20__placed *operands[] = {dst, src};
+    return uni20__map(submission, &uni20__copy_operation, operands, NULL);
 }
 
 uni20_status uni20__temporary_create(uni20__temporary *temporary, uni20_stream *stream,

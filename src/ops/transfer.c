@@ -1,5 +1,5 @@
-/* A transfer is one copy of memory. A view that does not lie as the array does goes through a dense
- * temporary on its device. */
+/* A transfer is one submission with one copy of memory. A view that does not lie as the array does
+ * goes through a dense temporary on its device. */
 #include "ops/transfer.h"
 
 #include <uni20/copy.h>
@@ -46,46 +46,78 @@ static bool needs_temporary(const job *work)
 }
 
 /* Blocks until a copy could start at once, with no lease held meanwhile. */
-static uni20_status wait_for_turn(uni20_stream *stream, const uni20__placed *to,
-                                  const uni20__placed *from)
+static uni20_status wait_for_turn(const job *work)
 {
     uni20_completion *ready = NULL;
-    uni20_status status = uni20__touch(stream, to, from, &ready);
+    uni20_status status = uni20__take_turn(work->stream, work->upload ? &work->tensor : NULL,
+                                           work->upload ? NULL : &work->tensor, &ready);
     if (status == UNI20_OK)
         status = uni20__completion_wait(ready, UNI20_FOREVER);
     uni20_completion_release(ready);
     return status;
 }
 
-static uni20_status copy_dense(job *work, const uni20__placed *dense)
+/* Ends a submission that failed with its copy already enqueued, and still sets `copied`. */
+static uni20_status abandon(job *work, uni20__submission *submission, uni20_status status)
 {
-    const uni20__placed *to = work->upload ? dense : NULL, *from = work->upload ? NULL : dense;
-    /* Other threads wait for a submission, so the long wait must not be inside one. */
-    const uni20_status status = work->pageable ? wait_for_turn(work->stream, to, from) : UNI20_OK;
-    if (status != UNI20_OK)
-        return status;
-    return uni20__copy_memory(work->stream, to, from, work->array, &work->copied);
+    uni20__saved_error error;
+    uni20__error_save(&error);
+    (void)uni20__submission_end(submission, UNI20_OK, &work->copied);
+    uni20__error_restore(&error);
+    return status;
 }
 
-static uni20_status copy_through_temporary(job *work)
+static uni20_status finish_upload(job *work, uni20__submission *submission,
+                                  const uni20__placed *dense)
 {
-    const uni20__placed *tensor = &work->tensor;
-    int64_t strides[UNI20_MAX_RANK];
-    uni20__dense_strides(strides, tensor->view->rank, tensor->view->extents, UNI20_ROW_MAJOR);
-    uni20__temporary dense;
-    uni20_status status = uni20__touch(work->stream, work->upload ? tensor : NULL,
-                                       work->upload ? NULL : tensor, NULL);
+    uni20_status status = uni20__submit_copy(submission, dense->data, dense->device, work->array,
+                                             NULL, uni20__placed_bytes(dense));
+    if (status == UNI20_OK && dense != &work->tensor) {
+        status = uni20__map_copy(submission, &work->tensor, dense);
+        if (status != UNI20_OK)
+            return abandon(work, submission, status);
+    }
+    return uni20__submission_end(submission, status, &work->copied);
+}
+
+static uni20_status finish_download(job *work, uni20__submission *submission,
+                                    const uni20__placed *dense)
+{
+    uni20_status status =
+        dense != &work->tensor ? uni20__map_copy(submission, dense, &work->tensor) : UNI20_OK;
     if (status == UNI20_OK)
-        status = uni20__temporary_create(&dense, work->stream, tensor, strides);
+        status = uni20__submit_copy(submission, work->array, NULL, dense->data, dense->device,
+                                    uni20__placed_bytes(dense));
+    return uni20__submission_end(submission, status, &work->copied);
+}
+
+/* `dense` lies as the array does: it is the tensor itself, or a temporary. */
+static uni20_status submit(job *work, const uni20__placed *dense)
+{
+    uni20__claim claims[] = {uni20__claim_of(&work->tensor, work->upload),
+                             uni20__claim_of(dense, true)};
+    uni20__submission submission;
+    /* Other threads wait for a submission, so the long wait must not be inside one. */
+    uni20_status status = work->pageable ? wait_for_turn(work) : UNI20_OK;
+    if (status == UNI20_OK)
+        status = uni20__submission_begin(&submission, work->stream, claims,
+                                         dense == &work->tensor ? 1 : 2);
     if (status != UNI20_OK)
         return status;
-    if (!work->upload)
-        status = uni20__copy_elements(work->stream, &dense.placed, tensor);
-    if (status == UNI20_OK)
-        status = copy_dense(work, &dense.placed);
-    if (status == UNI20_OK && work->upload)
-        status = uni20__copy_elements(work->stream, tensor, &dense.placed);
-    return uni20__temporary_destroy(&dense, status);
+    return work->upload ? finish_upload(work, &submission, dense)
+                        : finish_download(work, &submission, dense);
+}
+
+static uni20_status submit_staged(job *work)
+{
+    const uni20_tensor *view = work->tensor.view;
+    int64_t strides[UNI20_MAX_RANK];
+    uni20__dense_strides(strides, view->rank, view->extents, UNI20_ROW_MAJOR);
+    uni20__temporary dense;
+    const uni20_status status =
+        uni20__temporary_create(&dense, work->stream, &work->tensor, strides);
+    return status == UNI20_OK ? uni20__temporary_destroy(&dense, submit(work, &dense.placed))
+                              : status;
 }
 
 /* A caller who gets an error has no completion to wait for, and may free the array at once. */
@@ -108,8 +140,7 @@ uni20_status uni20__transfer_run(uni20_stream *stream, const uni20__transfer *tr
     if (status != UNI20_OK)
         return status;
 
-    status =
-        needs_temporary(&work) ? copy_through_temporary(&work) : copy_dense(&work, &work.tensor);
+    status = needs_temporary(&work) ? submit_staged(&work) : submit(&work, &work.tensor);
     if (status != UNI20_OK && work.copied)
         drain(work.copied);
     else if (status == UNI20_OK && !transfer->async)

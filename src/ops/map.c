@@ -1,4 +1,4 @@
-#include "ops/map_run.h"
+#include "ops/map.h"
 
 #include <inttypes.h>
 
@@ -23,14 +23,14 @@ static uint8_t conjugation_flips(const uni20_tensor *view, int element_size)
 }
 
 static void describe(uni20__map_work *work, const uni20__map_operation *operation,
-                     const uni20__operand *const *operands, const void *scalars)
+                     const uni20__placed *const *operands, const void *scalars)
 {
     const uni20_tensor *out = operands[0]->view;
     uni20__loop_operand views[UNI20__MAX_OPERANDS];
     work->arguments = (uni20__map_arguments){0};
     for (int k = 0; k <= operation->inputs; ++k) {
         const uni20_tensor *view = operands[k]->view;
-        const int size = (int)uni20_dtype_size(view->dtype);
+        const int size = (int)uni20__dtype_size(view->dtype);
         views[k] = (uni20__loop_operand){operands[k]->data, view->strides, size};
         work->arguments.flips[k] = conjugation_flips(view, size);
     }
@@ -92,7 +92,7 @@ static bool plan_tiles(map_launch *planned, const uni20__map_work *work, const v
 
 /* Gives false if the loop needs more blocks than a launch can have. */
 static bool plan(map_launch *planned, uni20__map_work *work, const uni20__map_operation *operation,
-                 const uni20__operand *out)
+                 const uni20__placed *out)
 {
     if (operation->bitwise)
         widen(work, operation->scalars);
@@ -108,38 +108,20 @@ static bool plan(map_launch *planned, uni20__map_work *work, const uni20__map_op
                                 : plan_tiles(planned, work, kernels->tiles);
 }
 
-/* With a NULL launch, this only takes its turn at the operands. */
-static uni20_status submit(uni20_stream *stream, const uni20__operand *const *operands,
-                           const uni20__loop *loop, const uni20__launch *launch)
+uni20_status uni20__map(const uni20__submission *submission, const uni20__map_operation *operation,
+                        const uni20__placed *const *operands, const void *scalars)
 {
-    const int count = loop->operands;
-    uni20__claim claims[UNI20__MAX_OPERANDS];
-    for (int k = 0; k < count; ++k)
-        claims[k] = (uni20__claim){
-            .handle = operands[k]->view->buffer, .write = k == 0, .role = operands[k]->role};
-    uni20__submission submission;
-    uni20_status status = uni20__submission_begin(&submission, stream, claims, count);
-    if (status != UNI20_OK)
-        return status;
-    if (launch && uni20__touch_hook)
-        uni20__touch_loop(stream, loop);
-    if (launch)
-        status = uni20__submit_launch(&submission, launch);
-    return uni20__submission_end(&submission, status, NULL);
-}
-
-uni20_status uni20__map_run(uni20_stream *stream, const uni20__map_operation *operation,
-                            const uni20__operand *const *operands, const void *scalars)
-{
+    const uni20__placed *out = operands[0];
+    if (out->size == 0)
+        return UNI20_OK;
     uni20__map_work work;
-    describe(&work, operation, operands, scalars);
-    const int64_t size = work.loop.size;
-    if (size == 0)
-        return submit(stream, operands, &work.loop, NULL);
     map_launch planned;
-    if (!plan(&planned, &work, operation, operands[0]))
+    describe(&work, operation, operands, scalars);
+    if (!plan(&planned, &work, operation, out))
         return uni20__fail(UNI20_ERROR_OVERFLOW,
-                           "%s has %" PRId64 " elements: too many for a launch", operands[0]->role,
-                           size);
-    return submit(stream, operands, &work.loop, &planned.launch);
+                           "%s has %" PRId64 " elements: too many for a launch", out->role,
+                           out->size);
+    if (uni20__touch_hook)
+        uni20__touch_loop(submission->stream, &work.loop);
+    return uni20__submit_launch(submission, &planned.launch);
 }
