@@ -17,6 +17,7 @@ libuni20cuda_a_SOURCES += \
 	src/base/table.h \
 	src/base/thread.h \
 	src/core/access.c \
+	src/core/addresses.c \
 	src/core/buffer.h \
 	src/core/completion.c \
 	src/core/completion.h \

@@ -2,7 +2,8 @@
  * Leases on buffers, and how every lease ends. docs/leases.md has the rules.
  *
  * An access lives wherever the caller puts it, and needs no initialisation before an acquire; a
- * failed acquire leaves it empty. One access must not be used by two threads at once, but it may
+ * failed acquire leaves it empty. So never acquire into a live one: its lease could not be ended.
+ * One access must not be used by two threads at once, but it may
  * be released by another thread than the one that acquired it.
  *
  * Each call here that takes a `uni20_access *` takes a pointer to any typed access too.
@@ -89,7 +90,7 @@ void uni20_access_completion_destroy(uni20_access_completion *shared);
  * Returns UNI20_ERROR_STALE if either is a stale copy, and what uni20_release() returns. */
 uni20_status uni20_access_move(uni20_access *to, uni20_access *from);
 
-/** Whether the access holds a lease: false for NULL, an empty access and a stale copy. */
+/** Whether the access holds a lease: false for an empty access, a stale copy and a null pointer. */
 bool uni20_access_is_live(const uni20_access *access);
 
 /** The span's pointer, or NULL if the access is not live. Do not write through a read lease. */
@@ -118,7 +119,9 @@ UNI20_END_DECLS
 /** @cond */
 /* A typed access is a union of a uni20_access and a typed view of its span. The sizeof admits only
  * pointers to such types. */
-#define UNI20__ACCESS(p) ((void)sizeof((p)->span.mapping), (uni20_access *)(p))
+char uni20__needs_mutable(uni20_mapping *mapping); /* never called, so never defined */
+#define UNI20__ACCESS(p)                                                                           \
+    ((void)sizeof(uni20__needs_mutable(&(p)->span.mapping)), (uni20_access *)(p))
 #define UNI20__CONST_ACCESS(p) ((void)sizeof((p)->span.mapping), (const uni20_access *)(p))
 /* Compiles only if the two point to one type. */
 #define UNI20__SAME_TYPE(p, q) ((void)sizeof(char[sizeof((p) - (q))]))

@@ -49,10 +49,10 @@ uni20_status uni20_buffer_create(uni20_buffer *buffer, uni20_stream *stream, int
 
 /** Makes a buffer over the caller's memory; `options` may be NULL. A GPU takes its own, managed or
  * pinned memory; the host takes all but a GPU's own. Memory that a destroyed buffer's work still
- * uses may be wrapped again, and leases wait for that work. Besides the statuses of
- * uni20_buffer_create(), returns UNI20_ERROR_MISALIGNED, UNI20_ERROR_WRONG_DEVICE,
- * UNI20_ERROR_OUT_OF_BOUNDS if the range leaves its CUDA allocation, and UNI20_ERROR_OVERLAP if
- * another buffer covers any of it. */
+ * uses may be wrapped again, and leases wait for that work; the earlier wrap's deleter still runs.
+ * Besides the statuses of uni20_buffer_create(), returns UNI20_ERROR_MISALIGNED,
+ * UNI20_ERROR_WRONG_DEVICE, UNI20_ERROR_OUT_OF_BOUNDS if the range leaves its CUDA allocation, and
+ * UNI20_ERROR_OVERLAP if another buffer covers any of it. */
 uni20_status uni20_buffer_wrap(uni20_buffer *buffer, uni20_device *device, void *data, int64_t size,
                                int64_t element_size, const uni20_wrap_options *options);
 

@@ -41,7 +41,7 @@ typedef enum uni20_status {
     UNI20_ERROR_POOL_EXHAUSTED = 22,  /**< No pooled stream is idle. */
     UNI20_ERROR_CAPTURING = 23,       /**< The caller's graph capture is open on the stream. */
     UNI20_ERROR_WRONG_THREAD = 24,    /**< A per-thread stream was used from another thread. */
-    UNI20_ERROR_FORKED = 25,          /**< The process was forked while a device was open. */
+    UNI20_ERROR_FORKED = 25,          /**< A fork after a device was open, or CUDA started. */
     UNI20_ERROR_UNSUPPORTED = 26,     /**< This device or build cannot do that. */
     UNI20_ERROR_IO = 27,              /**< Writing to a file failed. */
     UNI20_ERROR_DRIVER = 28,          /**< A driver call failed; the device is still usable. */

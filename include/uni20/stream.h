@@ -45,7 +45,8 @@ uni20_status uni20_stream_try_take(uni20_stream **stream, uni20_device *device);
 uni20_status uni20_device_set_stream_pool_size(uni20_device *device, int size);
 
 /** Gives up a created, adopted or taken stream, without blocking; NULL is ignored. Its work still
- * runs, and leases on it stay good. A taken stream returns to the pool once it is idle. */
+ * runs, and leases on it stay good. A taken stream returns to the pool once it is idle.
+ * As with a FILE, the pointer must not be used again: it may name another stream by then. */
 uni20_status uni20_stream_destroy(uni20_stream *stream);
 
 /** Names the stream in error messages. The first 63 bytes are copied; NULL removes the name. */

@@ -15,8 +15,8 @@ uni20_status uni20__enter(const char *call)
     current_call = call;
     if (forked)
         return uni20__fail(UNI20_ERROR_FORKED,
-                           "this process is a fork of one that had a device open, and has none of "
-                           "its streams; fork before opening a device, or exec in the child");
+                           "this process is a fork of one that had a device open or had started "
+                           "CUDA; fork before using the library, or exec in the child");
     return UNI20_OK;
 }
 

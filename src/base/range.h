@@ -1,4 +1,4 @@
-/* A set of disjoint address ranges. The nodes are the caller's, so nothing here can fail. */
+/* A set of address ranges. The nodes are the caller's, so nothing here can fail. */
 #ifndef UNI20_BASE_RANGE_H
 #define UNI20_BASE_RANGE_H
 
@@ -7,13 +7,15 @@
 /* A set is a pointer to its root, NULL when empty. */
 typedef struct uni20__range {
     uintptr_t start, end;
+    uintptr_t reach; /* the highest end in its subtree */
     struct uni20__range *below, *above;
 } uni20__range;
 
-/* Some member that overlaps [start, end), or NULL. */
-uni20__range *uni20__range_find(uni20__range *set, uintptr_t start, uintptr_t end);
+/* The first member that overlaps [start, end) and comes after `after`, which may be NULL. */
+uni20__range *uni20__range_find(uni20__range *set, uintptr_t start, uintptr_t end,
+                                const uni20__range *after);
 
-/* The range must not be empty, nor overlap a member. */
+/* The range must not be empty. It may overlap others. */
 void uni20__range_insert(uni20__range **set, uni20__range *range);
 
 /* The range must be a member. */

@@ -2,20 +2,15 @@
 #include "base/thread.h"
 #include "core/lease.h"
 
-static void return_holds(const uni20__claim *group, const uni20__claim *end)
-{
-    for (const uni20__claim *claim = group; claim != end; claim = claim->next)
-        uni20__holds_give_back(&claim->buffer->holds, (int32_t)claim->access->lease.slot);
-}
-
-/* With the group locked. This comes before the waits, which cannot be taken back. */
+/* With the group locked. */
 static uni20_status reserve_holds(const uni20__claim *group)
 {
     for (const uni20__claim *claim = group; claim; claim = claim->next) {
-        if ((claim->access->lease.slot = uni20__holds_take(&claim->buffer->holds)) < 0) {
-            return_holds(group, claim);
-            return UNI20_ERROR_OUT_OF_MEMORY;
-        }
+        if ((claim->access->lease.slot = uni20__holds_take(&claim->buffer->holds)) >= 0)
+            continue;
+        for (; group != claim; group = group->next)
+            uni20__holds_give_back(&group->buffer->holds, (int32_t)group->access->lease.slot);
+        return UNI20_ERROR_OUT_OF_MEMORY;
     }
     return UNI20_OK;
 }
@@ -35,26 +30,19 @@ static void fill_access(const uni20__claim *claim)
     mapping->strides[0] = 1;
 }
 
-static uni20_status grant(uni20__claim *group, int64_t count, uni20_stream *stream)
+static void grant(uni20__group *group, int64_t count, uni20_stream *stream)
 {
-    uint64_t sequence = 0;
-    uni20_status status = reserve_holds(group);
-    if (status)
-        return status;
-    if (stream && (status = uni20__group_order(group, stream, &sequence))) {
-        return_holds(group, NULL);
-        return status;
-    }
+    /* The stream stays locked until its waits are issued, so any later point follows them. */
+    uint64_t sequence = stream ? stream->sequence : 0;
     if (stream)
         atomic_fetch_add_explicit(&stream->users, count, memory_order_relaxed);
     uni20__group_grant(group, UNI20__CALLER);
     uint64_t thread = uni20__thread_serial();
-    for (const uni20__claim *claim = group; claim; claim = claim->next) {
+    for (const uni20__claim *claim = group->first; claim; claim = claim->next) {
         claim->buffer->holds.records[claim->access->lease.slot] =
             (uni20__hold){claim->stamp, stream, sequence, thread, .write = claim->write};
         fill_access(claim);
     }
-    return UNI20_OK;
 }
 
 /* Work that the claim conflicts with and that is not known to be over, retained; or NULL. */
@@ -94,18 +82,22 @@ static __attribute__((noinline)) uni20_status wait_on_host(const uni20__claim *g
 static uni20_status take_leases(uni20__claim *claims, int64_t count, uni20_stream *stream,
                                 bool consume)
 {
-    uni20__claim *group = NULL;
+    uni20__group group;
     uni20_status status = stream ? uni20__stream_check_ready(stream) : UNI20_OK;
     if (status || (status = uni20__group_lock(&group, claims, count, stream)))
         return status;
     if (consume)
         status = uni20__buffer_check_owner(claims->buffer, UNI20__OWNED_BY_TENSOR);
-    if (!status)
-        status = grant(group, count, stream);
-    uni20__group_unlock(group);
-    if (!status && !stream && (status = wait_on_host(group)))
-        for (int64_t i = 0; i < count; ++i)
-            uni20__abandon(claims[i].access);
+    if (status || (status = reserve_holds(group.first))) {
+        (void)uni20__group_unlock(&group);
+        return status;
+    }
+    grant(&group, count, stream);
+    status = uni20__group_unlock(&group);
+    if (!stream)
+        status = wait_on_host(group.first);
+    for (int64_t i = 0; status && i < count; ++i)
+        uni20__abandon(claims[i].access);
     if (!status && consume) {
         uni20__take_lock(&claims->whole->slot.lock);
         claims->whole->destroyed = true;

@@ -30,6 +30,7 @@ typedef struct uni20__hold {
     uint64_t thread;
     int32_t next_free;
     bool write;
+    bool ending; /* its release has begun, so its ticket is stale */
 } uni20__hold;
 
 enum {
@@ -45,6 +46,7 @@ typedef struct uni20__holds {
 /* The memory under a whole buffer. Guarded by the memory lock. */
 typedef struct uni20__storage {
     uni20__range range; /* first, so that a range leads to its buffer */
+    uni20__range **set; /* the set that holds the range, or NULL */
     bool wrapped;
     void (*deleter)(void *);
     void *context;
@@ -74,6 +76,7 @@ typedef struct uni20__buffer {
     uni20__lease_counts held_in_parts;
     int64_t leases; /* of any kind, on the whole or a part: each keeps the buffer */
     uint64_t clock;
+    uint64_t next_in_line; /* the turn of the group that has waited longest, or 0 */
     uni20__storage storage;
     uni20__name name;
 } uni20__buffer;
@@ -131,7 +134,8 @@ bool uni20__buffer_unlock(uni20__buffer *buffer);
 /* With the buffer locked. */
 UNI20__SELDOM uni20__label uni20__buffer_label(const uni20__buffer *buffer);
 
-/* With the buffer locked: drops finished entries from the ledgers that bear on it. */
+/* With the buffer locked: drops finished entries from the ledgers that bear on it. With `ask` it
+ * queries the driver, until it meets a part that is still busy. */
 __attribute__((noinline)) void uni20__buffer_tidy(uni20__buffer *buffer, bool ask);
 
 /* With the buffer locked: refuses one that `owner` may not destroy. */

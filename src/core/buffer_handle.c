@@ -115,6 +115,7 @@ void uni20__buffer_tidy(uni20__buffer *buffer, bool ask)
     for (uni20__buffer *part = buffer->next_busy; part; part = part->next_busy) {
         uni20__ledger_drop_finished(&part->ledger, ask);
         part->listed_as_busy = part->ledger.count > 0;
+        ask &= !part->listed_as_busy;
         if (part->listed_as_busy) {
             kept->next_busy = part;
             kept = part;

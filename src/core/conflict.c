@@ -24,12 +24,13 @@ static const uni20__buffer *find_held(const uni20__buffer *buffer, bool write)
     return buffer;
 }
 
+/* There is one, as the counts said. */
 static const uni20__hold *find_hold(const uni20__holds *holds, bool write)
 {
-    for (const uni20__hold *hold = holds->records; hold < holds->records + holds->capacity; ++hold)
-        if (hold->stamp && (write || hold->write))
-            return hold;
-    return NULL;
+    const uni20__hold *hold = holds->records;
+    while (!hold->stamp || !(write || hold->write))
+        ++hold;
+    return hold;
 }
 
 uni20_status uni20__report_conflict(const uni20__claim *claim)
@@ -37,9 +38,6 @@ uni20_status uni20__report_conflict(const uni20__claim *claim)
     const uni20__buffer *held = find_held(claim->buffer, claim->write);
     const uni20__hold *hold = find_hold(&held->holds, claim->write);
     const char *verb = claim->write ? "written" : "read";
-    if (!hold)
-        return uni20__fail(UNI20_ERROR_BUSY, "%s cannot be %s: a lease on %s is still ending",
-                           claim->role, verb, uni20__buffer_label(held).text);
     uni20__label place = {"the host"};
     if (hold->stream)
         place = uni20__stream_label(hold->stream);

@@ -116,9 +116,11 @@ uni20_status uni20_device_synchronize(uni20_device *device)
     if (status || (status = uni20__device_check(device)))
         return status;
     status = uni20__streams_synchronize(device);
-    if (!status)
-        uni20__graveyard_poll(device, INT64_MAX);
-    return status ? status : uni20__device_health(device);
+    if (status)
+        return status;
+    uni20__graveyard_poll(device, INT64_MAX);
+    uni20__graveyard_settle(device);
+    return uni20__device_health(device);
 }
 
 uni20_status uni20_device_trim(uni20_device *device)

@@ -1,11 +1,11 @@
 /* An open device.
  *
- * Locks are taken in this order: the list of open devices, the memory lock (storage.c), buffers by
- * address, a device, a stream, a table. None is held while a caller's code runs. */
+ * Locks are taken in this order: the list of open devices, the memory lock (storage.c), a device,
+ * a stream, buffers by address, a stream's name, a table. None is held while a caller's code runs,
+ * and only a stream's is held across a call that blocks when that stream's queue is full. */
 #ifndef UNI20_CORE_DEVICE_H
 #define UNI20_CORE_DEVICE_H
 
-#include "base/range.h"
 #include "base/table.h"
 #include "core/core.h"
 
@@ -20,16 +20,20 @@ typedef struct uni20__graveyard {
 typedef struct uni20__device_memory {
     uni20__graveyard allocated, wrapped;
     int64_t being_freed; /* left a graveyard; the free or the deleter has not returned */
-    uni20__range *pinned;
     int64_t buffers_live, pinned_live;
     int64_t bytes_live, bytes_peak, bytes_pending;
-    uni20_device *next; /* among all open devices */
 } uni20__device_memory;
 
 /* What streams count under their own locks, and hand over when they go. */
 typedef struct uni20__traffic {
     int64_t waits_issued, waits_skipped, events_recorded;
 } uni20__traffic;
+
+/* Counts under a lock, for a reader that does not take it. */
+static inline void uni20__count(int64_t *counter, int64_t amount)
+{
+    __atomic_store_n(counter, *counter + amount, __ATOMIC_RELAXED);
+}
 
 struct uni20_device {
     uni20__slot slot; /* its lock guards the streams, the pool and `gone` */

@@ -105,7 +105,6 @@ static uni20_status start_device(uni20_device **device, uni20_device_kind kind, 
     made->references = 1;
     made->pool_size = 8;
     (void)snprintf(made->name, sizeof made->name, "%s:%d", kind_names[kind], ordinal);
-    uni20__storage_add_device(made);
     ++devices_alive;
     *device = made;
     return UNI20_OK;
@@ -214,7 +213,6 @@ static uni20_status try_close(uni20_device *device)
         return UNI20_PENDING;
     device->opens = 0;
     open_devices[device->properties.kind][device->properties.ordinal] = NULL;
-    uni20__storage_remove_device(device);
     device->driver->device_close(device->context);
     uni20__device_release(device);
     return UNI20_OK;

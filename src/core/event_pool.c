@@ -140,7 +140,7 @@ static uni20_status record_locked(uni20_completion **completion, uni20_stream *s
     atomic_store_explicit(&made->references, 1, memory_order_relaxed);
     atomic_store_explicit(&made->pins, 0, memory_order_relaxed);
     link_newest(&stream->pool, made);
-    ++stream->traffic.events_recorded;
+    uni20__count(&stream->traffic.events_recorded, 1);
     *completion = made;
     return UNI20_OK;
 }

@@ -1,18 +1,14 @@
 /* Destroyed buffers, from their destroy until their work is over. */
-#include <sched.h>
-
+#include "base/clock.h"
 #include "core/storage.h"
 #include "core/stream.h"
+
+static _Thread_local int deleters_running;
 
 static uni20__graveyard *graveyard_of(const uni20__buffer *buffer)
 {
     uni20__device_memory *memory = &buffer->facts.device->memory;
     return buffer->storage.wrapped ? &memory->wrapped : &memory->allocated;
-}
-
-static int64_t pending_bytes(const uni20__buffer *buffer)
-{
-    return buffer->storage.wrapped ? 0 : buffer->facts.bytes;
 }
 
 void uni20__graveyard_add(uni20__buffer *buffer)
@@ -23,7 +19,6 @@ void uni20__graveyard_add(uni20__buffer *buffer)
     *(graveyard->newest ? &graveyard->newest->storage.newer : &graveyard->oldest) = buffer;
     graveyard->newest = buffer;
     ++graveyard->count;
-    buffer->facts.device->memory.bytes_pending += pending_bytes(buffer);
 }
 
 void uni20__graveyard_remove(uni20__buffer *buffer)
@@ -36,7 +31,7 @@ void uni20__graveyard_remove(uni20__buffer *buffer)
     if (graveyard->cursor == buffer)
         graveyard->cursor = newer;
     --graveyard->count;
-    buffer->facts.device->memory.bytes_pending -= pending_bytes(buffer);
+    uni20__addresses_forget(buffer);
 }
 
 /* Some work of the buffer's that is not known to be over, or NULL. */
@@ -75,8 +70,6 @@ static bool is_over(uni20__buffer *buffer)
 static void exhume(uni20__buffer **list, uni20__buffer *buffer)
 {
     uni20__graveyard_remove(buffer);
-    if (!buffer->storage.wrapped)
-        uni20__storage_forget(buffer);
     ++buffer->facts.device->memory.being_freed;
     buffer->storage.older = *list;
     *list = buffer;
@@ -84,21 +77,22 @@ static void exhume(uni20__buffer **list, uni20__buffer *buffer)
 
 static void free_all(uni20_device *device, uni20__buffer *list)
 {
-    int64_t count = 0;
-    for (uni20__buffer *buffer; (buffer = list); ++count) {
+    for (uni20__buffer *buffer; (buffer = list);) {
         uni20__storage storage = buffer->storage;
-        void *data = buffer->facts.data;
+        uni20__buffer_facts facts = buffer->facts;
         list = storage.older;
         uni20__buffer_delete(buffer);
-        if (storage.deleter)
+        if (storage.deleter) {
+            ++deleters_running;
             storage.deleter(storage.context);
-        else if (data && !storage.wrapped)
-            device->driver->memory_free(device->context, data,
+            --deleters_running;
+        } else if (facts.data && !storage.wrapped) {
+            device->driver->memory_free(device->context, facts.data,
                                         storage.range.end - storage.range.start, device->poison);
-    }
-    if (count) {
+        }
         pthread_mutex_lock(&uni20__memory_lock);
-        device->memory.being_freed -= count;
+        device->memory.bytes_pending -= storage.wrapped ? 0 : facts.bytes;
+        --device->memory.being_freed;
         pthread_mutex_unlock(&uni20__memory_lock);
     }
 }
@@ -125,26 +119,20 @@ void uni20__graveyard_poll(uni20_device *device, int64_t patience)
     uni20__error_save(&saved);
     uni20__buffer *list = NULL;
     pthread_mutex_lock(&uni20__memory_lock);
-    collect(&list, &device->memory.allocated, patience);
+    /* Allocations end up first, so that a deleter that allocates does not wait for them. */
     collect(&list, &device->memory.wrapped, patience);
+    collect(&list, &device->memory.allocated, patience);
     pthread_mutex_unlock(&uni20__memory_lock);
     free_all(device, list);
     uni20__error_restore(&saved);
 }
 
-uni20_status uni20__graveyard_await_oldest(uni20_device *device)
+void uni20__graveyard_settle(uni20_device *device)
 {
-    pthread_mutex_lock(&uni20__memory_lock);
-    uni20__buffer *oldest = device->memory.allocated.oldest;
-    uni20_completion *work = oldest && !is_over(oldest) ? some_work(oldest) : NULL;
-    if (work)
-        uni20__completion_retain(work);
-    pthread_mutex_unlock(&uni20__memory_lock);
-    if (!work)
-        return uni20__device_health(device);
-    uni20_status status = uni20__completion_poll(work, UNI20_FOREVER);
-    uni20__completion_release(work);
-    return status;
+    uni20__timer timer = uni20__timer_start(UNI20_FOREVER);
+    /* A deleter that synchronizes would wait for itself. */
+    while (!deleters_running && uni20__storage_snapshot(device).being_freed)
+        uni20__timer_pause(&timer);
 }
 
 /* Work on a failed device is never known to be over, so it has to be dropped by name. */
@@ -183,6 +171,5 @@ void uni20__graveyard_drain(uni20_device *device)
     drain(device, &device->memory.allocated);
     drain(device, &device->memory.wrapped);
     uni20__error_restore(&saved);
-    /* Other threads may still be running deleters. */
-    sched_yield();
+    uni20__graveyard_settle(device);
 }

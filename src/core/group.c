@@ -44,11 +44,20 @@ static bool is_last_of_its_whole(const uni20__claim *claim)
     return !claim->next || claim->next->whole != claim->whole;
 }
 
-void uni20__group_unlock(const uni20__claim *group)
+static void lock_all(uni20__group *group, uni20_stream *stream)
 {
-    for (const uni20__claim *claim = group; claim; claim = claim->next)
+    group->waits = stream ? uni20__waits_begin(stream) : (uni20__waits){0};
+    for (const uni20__claim *claim = group->first; claim; claim = claim->next)
+        if (is_last_of_its_whole(claim))
+            uni20__take_lock(&claim->whole->slot.lock);
+}
+
+uni20_status uni20__group_unlock(uni20__group *group)
+{
+    for (const uni20__claim *claim = group->first; claim; claim = claim->next)
         if (is_last_of_its_whole(claim))
             uni20__unlock(&claim->whole->slot.lock);
+    return group->waits.stream ? uni20__waits_issue(&group->waits) : UNI20_OK;
 }
 
 static uni20_status check_claim(const uni20__claim *claim, uni20_stream *stream)
@@ -68,29 +77,54 @@ static uni20_status check_claim(const uni20__claim *claim, uni20_stream *stream)
     return uni20__device_health(device);
 }
 
-/* UNI20_PENDING, with nothing locked, if an operation is in the way. */
-static uni20_status try_lock(const uni20__claim *group, const uni20__claim *claims, int64_t count,
-                             uni20_stream *stream)
+/* UNI20_PENDING if an operation is in the way, or a group whose turn comes before `turn`. */
+static uni20_status check_claims(const uni20__claim *claims, int64_t count, uni20_stream *stream,
+                                 uint64_t turn)
 {
-    for (const uni20__claim *claim = group; claim; claim = claim->next)
-        if (is_last_of_its_whole(claim))
-            uni20__take_lock(&claim->whole->slot.lock);
     bool blocked = false;
     for (const uni20__claim *claim = claims; claim < claims + count; ++claim) {
         uni20_status status = check_claim(claim, stream);
-        if (status) {
-            uni20__group_unlock(group);
+        if (status)
             return status;
-        }
-        blocked |= uni20__conflicts(claim->buffer, UNI20__OPERATION, claim->write);
+        uint64_t next = claim->whole->next_in_line;
+        blocked |= uni20__conflicts(claim->buffer, UNI20__OPERATION, claim->write) ||
+                   (next && next < turn);
     }
-    if (!blocked)
-        return UNI20_OK;
-    uni20__group_unlock(group);
-    return UNI20_PENDING;
+    return blocked ? UNI20_PENDING : UNI20_OK;
 }
 
-uni20_status uni20__group_lock(uni20__claim **group, uni20__claim *claims, int64_t count,
+static void set_place_in_line(const uni20__claim *group, uint64_t turn, bool waiting)
+{
+    for (const uni20__claim *claim = group; claim; claim = claim->next) {
+        if (!uni20__buffer_is(claim->buffer, claim->handle, claim->whole))
+            continue;
+        uint64_t *next = &claim->whole->next_in_line;
+        if (waiting ? !*next || turn < *next : *next == turn)
+            *next = waiting ? turn : 0;
+    }
+}
+
+/* With the group locked, before and after. Later groups stand back for it, or a thread that submits
+ * without a pause would keep it out. The earliest waits for operations alone, so all get a turn. */
+static UNI20__SELDOM uni20_status wait_in_line(uni20__group *group, const uni20__claim *claims,
+                                               int64_t count, uni20_stream *stream)
+{
+    static _Atomic uint64_t last_turn;
+    uint64_t turn = ++last_turn;
+    uni20__timer timer = uni20__timer_start(UNI20_FOREVER);
+    uni20_status status = UNI20_PENDING;
+    while (status == UNI20_PENDING) {
+        set_place_in_line(group->first, turn, true);
+        (void)uni20__group_unlock(group);
+        uni20__timer_pause(&timer);
+        lock_all(group, stream);
+        status = check_claims(claims, count, stream, turn);
+    }
+    set_place_in_line(group->first, turn, false);
+    return status;
+}
+
+uni20_status uni20__group_lock(uni20__group *group, uni20__claim *claims, int64_t count,
                                uni20_stream *stream)
 {
     for (uni20__claim *claim = claims; claim < claims + count; ++claim) {
@@ -98,40 +132,40 @@ uni20_status uni20__group_lock(uni20__claim **group, uni20__claim *claims, int64
             return uni20__buffer_report_bad_handle(claim->handle, claim->role);
         claim->whole = uni20__whole(claim->buffer);
     }
-    *group = sort(claims, count);
-    uni20__timer timer = {0};
-    uni20_status status;
-    while ((status = try_lock(*group, claims, count, stream)) == UNI20_PENDING) {
-        if (!timer.deadline)
-            timer = uni20__timer_start(UNI20_FOREVER);
-        uni20__timer_pause(&timer);
-    }
+    group->first = sort(claims, count);
+    lock_all(group, stream);
+    uni20_status status = check_claims(claims, count, stream, UINT64_MAX);
+    if (status == UNI20_PENDING)
+        status = wait_in_line(group, claims, count, stream);
+    if (status)
+        (void)uni20__group_unlock(group);
     return status;
 }
 
-uni20_status uni20__group_order(const uni20__claim *group, uni20_stream *stream, uint64_t *sequence)
+static void gather_waits(uni20__waits *waits, const uni20__claim *group)
 {
     /* Parts whose work is over must not cost every later lease of the whole. */
     for (const uni20__claim *claim = group; claim; claim = claim->next)
         if (claim->buffer == claim->whole && claim->whole->next_busy)
-            uni20__buffer_tidy(claim->buffer, false);
+            uni20__buffer_tidy(claim->buffer, true);
 
-    uni20__waits waits = uni20__waits_begin(stream);
     for (const uni20__claim *claim = group; claim; claim = claim->next) {
         const uni20__buffer *buffer = claim->buffer;
         for (const uni20__buffer *each = buffer; each; each = uni20__next_related(buffer, each)) {
             const uni20__ledger *ledger = &each->ledger;
             for (int i = 0; i < ledger->count; ++i)
                 if (uni20__ledger_blocks(ledger, &ledger->entries[i], claim->write))
-                    uni20__waits_add(&waits, ledger->entries[i].completion);
+                    uni20__waits_add(waits, ledger->entries[i].completion);
         }
     }
-    return uni20__waits_issue(&waits, sequence);
+    uni20__waits_keep(waits);
 }
 
-void uni20__group_grant(uni20__claim *group, uni20__holder holder)
+void uni20__group_grant(uni20__group *group, uni20__holder holder)
 {
-    for (uni20__claim *claim = group; claim; claim = claim->next) {
+    if (group->waits.stream)
+        gather_waits(&group->waits, group->first);
+    for (uni20__claim *claim = group->first; claim; claim = claim->next) {
         uni20__buffer *whole = claim->whole;
         ++claim->buffer->held.of[holder][claim->write];
         whole->held_in_parts.of[holder][claim->write] += claim->buffer != whole;

@@ -64,7 +64,7 @@ uni20__hold *uni20__hold_lock(uni20__buffer **buffer, const uni20_lease *lease)
         return NULL;
     const uni20__holds *holds = &found->holds;
     if (lease->ticket && lease->slot >= 0 && lease->slot < holds->capacity &&
-        holds->records[lease->slot].stamp == lease->ticket) {
+        holds->records[lease->slot].stamp == lease->ticket && !holds->records[lease->slot].ending) {
         *buffer = found;
         return &holds->records[lease->slot];
     }

@@ -3,23 +3,26 @@
 #define UNI20_CORE_LEASE_H
 
 #include "core/buffer.h"
-#include "core/stream.h"
+#include "core/waits.h"
 
-/* group.c: starting leases. A group is its first claim; claims of one whole are adjacent. */
+/* group.c: starting leases. */
 
-/* Locks the claims' buffers at a moment when the leases can all be granted, waiting out operations
- * that are in the way. `stream` may be NULL. After a failure nothing is locked. */
-uni20_status uni20__group_lock(uni20__claim **group, uni20__claim *claims, int64_t count,
+typedef struct uni20__group {
+    uni20__claim *first; /* in the order of the locks; claims of one whole are adjacent */
+    uni20__waits waits;  /* its stream is NULL for sync leases */
+} uni20__group;
+
+/* Locks the stream, if there is one, and the claims' buffers, at a moment when the leases can all
+ * be granted. It waits out operations that are in the way. After a failure nothing is locked. */
+uni20_status uni20__group_lock(uni20__group *group, uni20__claim *claims, int64_t count,
                                uni20_stream *stream);
 
-/* Makes the stream wait for all that the locked group conflicts with. */
-uni20_status uni20__group_order(const uni20__claim *group, uni20_stream *stream,
-                                uint64_t *sequence);
+/* Counts the leases as held, stamps them, and notes what the stream must wait for. */
+void uni20__group_grant(uni20__group *group, uni20__holder holder);
 
-/* Counts the locked group's leases as held, and stamps them. */
-void uni20__group_grant(uni20__claim *group, uni20__holder holder);
-
-void uni20__group_unlock(const uni20__claim *group);
+/* Unlocks the buffers, and only then issues the waits, which may block. If that fails, the leases
+ * that were granted are still held. */
+uni20_status uni20__group_unlock(uni20__group *group);
 
 /* conflict.c: with the buffer locked. */
 
@@ -47,7 +50,7 @@ bool uni20__lease_end(uni20__buffer *buffer, uni20__holder holder, bool write, u
 
 /* release.c */
 
-/* Ends a live sync lease under which nothing was done. Leaves the thread's message alone. */
+/* Ends a live lease under which nothing was done. Leaves the thread's message alone. */
 UNI20__SELDOM void uni20__abandon(uni20_access *access);
 
 #endif

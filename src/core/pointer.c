@@ -84,20 +84,6 @@ uni20_status uni20__device_range_check(const uni20_device *device, const void *d
     return UNI20_OK;
 }
 
-/* The host device pins nothing, but keeps the rule, so that code which runs there runs on a GPU. */
-static uni20_status check_in_pinned(bool *pinned, const uni20_device *device, const void *array,
-                                    int64_t bytes)
-{
-    pthread_mutex_lock(&uni20__memory_lock);
-    const uni20__range *range =
-        uni20__range_find(device->memory.pinned, (uintptr_t)array, (uintptr_t)array + 1);
-    uni20_status status =
-        range ? check_within("array", array, bytes, range->start, range->end) : UNI20_OK;
-    pthread_mutex_unlock(&uni20__memory_lock);
-    *pinned = range;
-    return status;
-}
-
 uni20_status uni20__host_array_check(bool *pinned, uni20_device *device, const void *array,
                                      int64_t bytes)
 {
@@ -109,8 +95,10 @@ uni20_status uni20__host_array_check(bool *pinned, uni20_device *device, const v
         return uni20__fail(UNI20_ERROR_WRONG_DEVICE,
                            "array (%p) is cuda:%d's memory, not the host's; wrap it and copy",
                            array, pointer.device);
-    bool ours;
-    if ((status = check_in_pinned(&ours, device, array, bytes)))
+    /* The host device pins nothing, but keeps the rule, so that its programs run on a GPU. */
+    uintptr_t start, end;
+    bool ours = uni20__pinned_find(&start, &end, device->properties.kind, array);
+    if (ours && (status = check_within("array", array, bytes, start, end)))
         return status;
     *pinned = ours || pointer.type == UNI20_MEMORY_HOST;
     return UNI20_OK;

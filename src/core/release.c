@@ -11,7 +11,8 @@ typedef struct ending {
     enum {
         AT_TAIL,
         WITH_COMPLETION,
-        SYNCHRONIZED
+        SYNCHRONIZED,
+        UNUSED /* nothing was done under it */
     } how;
     uni20_completion *given;
     uni20_access_completion tail; /* serves every lease that it follows */
@@ -30,7 +31,7 @@ static void forget_tail(ending *end)
 /* Any other failure of the check is left for the record to meet. */
 static uni20_status check_not_capturing(ending *end, uni20_stream *stream)
 {
-    if (end->checked == stream || stream->device->failed ||
+    if (end->checked == stream || end->how == UNUSED || stream->device->failed ||
         (stream->thread && stream->thread != uni20__thread_serial()))
         return UNI20_OK;
     if (uni20__stream_check_capture(stream) == UNI20_ERROR_CAPTURING)
@@ -45,15 +46,13 @@ static bool needs_new_tail(const ending *end, const uni20__hold *hold)
            !uni20__tail_follows(&end->tail, hold->stream, hold->sequence);
 }
 
-/* The buffer is unlocked during a synchronize. The lease is still counted, which keeps it. */
+/* The buffer is unlocked meanwhile, since this may block. The lease is still counted. */
 static void take_new_tail(ending *end, uni20__buffer *buffer, uni20_stream *stream)
 {
-    forget_tail(end);
-    if (uni20__tail_try_record(&end->tail, stream))
-        return;
     uni20__lock *lock = &uni20__whole(buffer)->slot.lock;
     uni20__unlock(lock);
-    (void)uni20__tail_synchronize(&end->tail, stream);
+    forget_tail(end);
+    (void)uni20__tail_record(&end->tail, stream);
     uni20__take_lock(lock);
 }
 
@@ -63,16 +62,18 @@ static uni20__outcome outcome_of(const ending *end, const uni20__hold *hold)
     if (end->how == WITH_COMPLETION)
         return (uni20__outcome){given, .follows = given->stream == hold->stream &&
                                                   given->sequence > hold->sequence};
-    if (end->how == SYNCHRONIZED || !hold->stream)
-        return (uni20__outcome){.synchronized = hold->stream};
+    if (end->how != AT_TAIL || !hold->stream)
+        return (uni20__outcome){.synchronized = end->how == SYNCHRONIZED && hold->stream};
     return (uni20__outcome){end->tail.completion, .follows = true, .lost = !end->tail.sequence};
 }
 
-/* With the buffer locked; unlocks it. `hold` is a copy of the record, which is given back. */
-static uni20_status finish(ending *end, uni20__buffer *buffer, const uni20__hold *hold)
+/* With the buffer locked; unlocks it. `hold` is a copy of the record at `slot`. */
+static uni20_status finish(ending *end, uni20__buffer *buffer, const uni20__hold *hold,
+                           int32_t slot)
 {
     if (needs_new_tail(end, hold))
         take_new_tail(end, buffer, hold->stream);
+    uni20__holds_give_back(&buffer->holds, slot);
     uni20__outcome outcome = outcome_of(end, hold);
     uni20__buffer *whole = uni20__whole(buffer);
     uni20_status status = uni20__device_health(buffer->facts.device);
@@ -100,7 +101,7 @@ static uni20_status release(ending *end, uni20_access *access)
     if (!access->lease.buffer)
         return UNI20_OK;
     uni20__buffer *buffer;
-    const uni20__hold *record = uni20__hold_lock(&buffer, &access->lease);
+    uni20__hold *record = uni20__hold_lock(&buffer, &access->lease);
     if (!record)
         return report_stale("access");
     uni20__hold hold = *record;
@@ -111,9 +112,10 @@ static uni20_status release(ending *end, uni20_access *access)
         uni20__buffer_unlock(buffer);
         return status;
     }
-    uni20__holds_give_back(&buffer->holds, (int32_t)access->lease.slot);
+    record->ending = true;
+    int32_t slot = (int32_t)access->lease.slot;
     uni20__access_clear(access);
-    return finish(end, buffer, &hold);
+    return finish(end, buffer, &hold, slot);
 }
 
 static uni20_status release_one(const char *call, uni20_access *access, ending end)
@@ -129,7 +131,7 @@ void uni20__abandon(uni20_access *access)
 {
     uni20__saved_error saved;
     uni20__error_save(&saved);
-    (void)release(&(ending){.how = SYNCHRONIZED}, access);
+    (void)release(&(ending){.how = UNUSED}, access);
     uni20__error_restore(&saved);
 }
 

@@ -14,8 +14,6 @@
 /* Guards every device's uni20__device_memory, and every unreachable buffer in a graveyard. */
 extern pthread_mutex_t uni20__memory_lock;
 
-void uni20__storage_add_device(uni20_device *device);
-void uni20__storage_remove_device(const uni20_device *device);
 uni20__device_memory uni20__storage_snapshot(const uni20_device *device);
 
 /* Finds memory for a new buffer's `facts.bytes`, and sets its `facts.data`. */
@@ -27,12 +25,24 @@ uni20_status uni20__storage_wrap(uni20__buffer *buffer);
 /* Takes an unreachable buffer. May run deleters. Leaves the thread's message alone. */
 void uni20__storage_bury(uni20__buffer *buffer);
 
-/* With the memory lock held: whether a buffer, or a destroyed one's work, covers any of the range.
- */
-bool uni20__storage_is_wrapped(uintptr_t start, uintptr_t end);
+/* addresses.c: with the memory lock held. */
 
-/* With the memory lock held: forgets an allocation that is about to be freed or handed on. */
-void uni20__storage_forget(uni20__buffer *buffer);
+/* Refuses a range that a buffer covers. */
+uni20_status uni20__addresses_check(const char *data, int64_t bytes);
+
+/* Registers `capacity` bytes from the buffer's `facts.data` on. */
+void uni20__addresses_claim(uni20__buffer *buffer, int64_t capacity);
+
+/* Lets a destroyed wrapped buffer's range be wrapped again, and its work be inherited. */
+void uni20__addresses_let_linger(uni20__buffer *buffer);
+void uni20__addresses_forget(uni20__buffer *buffer);
+
+/* Whether a buffer, or a destroyed one's work, covers any of the range. */
+bool uni20__addresses_in_use(uintptr_t start, uintptr_t end);
+
+/* Gives a new wrapped buffer the work of destroyed ones over its range. UNI20_PENDING if some is
+ * from the other kind of device: wait for `*foreign`, release it, and call again. */
+uni20_status uni20__addresses_inherit(uni20__buffer *heir, uni20_completion **foreign);
 
 /* graveyard.c */
 
@@ -47,11 +57,17 @@ bool uni20__graveyard_work_is_over(uni20__buffer *buffer);
  * deleters, so no lock may be held. Leaves the thread's message alone. */
 void uni20__graveyard_poll(uni20_device *device, int64_t patience);
 
-/* Blocks until some work of the allocation destroyed longest ago is over. */
-uni20_status uni20__graveyard_await_oldest(uni20_device *device);
+/* Blocks until other threads have finished the frees and deleters that they began. */
+void uni20__graveyard_settle(uni20_device *device);
 
 /* Blocks until both graveyards are empty, whatever fails. */
 void uni20__graveyard_drain(uni20_device *device);
+
+/* pinned.c */
+
+/* Whether the address is in one of our pinned allocations, and that allocation's range. */
+bool uni20__pinned_find(uintptr_t *start, uintptr_t *end, uni20_device_kind kind,
+                        const void *address);
 
 /* pointer.c */
 

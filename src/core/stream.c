@@ -93,23 +93,27 @@ uni20_status uni20__stream_synchronize(uni20_stream *stream)
     return status;
 }
 
+void uni20__stream_rename(uni20_stream *stream, const char *name)
+{
+    uni20__take_lock(&stream->name_lock);
+    uni20__name_set(&stream->name, name);
+    uni20__unlock(&stream->name_lock);
+}
+
 uni20__label uni20__stream_label(uni20_stream *stream)
 {
-    uni20__take_lock(&stream->slot.lock);
+    uni20__take_lock(&stream->name_lock);
     uni20__label label = uni20__name_label(&stream->name, "stream", stream->slot.index);
-    uni20__unlock(&stream->slot.lock);
+    uni20__unlock(&stream->name_lock);
     return label;
 }
 
 uni20_status uni20_stream_set_name(uni20_stream *stream, const char *name)
 {
     uni20_status status = uni20__enter(__func__);
-    if (status || (status = uni20__stream_check_handle(stream)))
-        return status;
-    uni20__take_lock(&stream->slot.lock);
-    uni20__name_set(&stream->name, name);
-    uni20__unlock(&stream->slot.lock);
-    return UNI20_OK;
+    if (!status && !(status = uni20__stream_check_handle(stream)))
+        uni20__stream_rename(stream, name);
+    return status;
 }
 
 struct CUstream_st *uni20_stream_native(const uni20_stream *stream)
@@ -143,7 +147,8 @@ uni20_status uni20_stream_wait(uni20_stream *stream, uni20_completion *completio
         return status;
     uni20__waits waits = uni20__waits_begin(stream);
     uni20__waits_add(&waits, completion);
-    return uni20__waits_issue(&waits, NULL);
+    uni20__waits_keep(&waits);
+    return uni20__waits_issue(&waits);
 }
 
 uni20_status uni20_stream_synchronize(uni20_stream *stream)

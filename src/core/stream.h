@@ -20,7 +20,7 @@ typedef struct uni20__peer {
 } uni20__peer;
 
 struct uni20_stream {
-    uni20__slot slot; /* its lock guards `sequence`, the peers, the pool, the traffic, the name */
+    uni20__slot slot; /* its lock guards `sequence`, the peers, the pool and the traffic */
     /* Counts records. It goes on where the slot's last stream stopped, so what other streams
      * remember of that one says nothing about this one. */
     uint64_t sequence;
@@ -33,7 +33,9 @@ struct uni20_stream {
     uint32_t peer_count;
     uni20__event_pool pool;
     uni20__traffic traffic;
+    uni20__lock name_lock;
     uni20__name name;
+    atomic_int recorders; /* visitors that are using `native` now */
 
     atomic_long users;      /* the caller's leases, and one for all its handles */
     atomic_long references; /* the completions made, and one while the device lists it */
@@ -78,6 +80,7 @@ uni20_status uni20__stream_await_idle(uni20_stream *stream, int64_t timeout_ns, 
 /* Blocks until the work so far is over, even while other threads add more. */
 uni20_status uni20__stream_synchronize(uni20_stream *stream);
 
+void uni20__stream_rename(uni20_stream *stream, const char *name);
 uni20__label uni20__stream_label(uni20_stream *stream);
 
 /* stream_set.c: the streams of a device. */
@@ -90,7 +93,7 @@ void uni20__stream_release_slot(uni20_stream *stream);
 uni20_status uni20__streams_add(uni20_stream **stream, uni20_device *device,
                                 uni20__stream_origin origin, const uni20__stream_identity *adopted);
 
-/* With the device's lock held: whether nobody uses it, and its work is over. */
+/* With the device's lock held: whether nobody uses or visits it, and its work is over. */
 bool uni20__stream_is_idle(uni20_stream *stream);
 
 /* With the device's lock held: gives a stream that is not in use its first handle. */

@@ -54,13 +54,11 @@ uni20_status uni20__streams_add(uni20_stream **stream, uni20_device *device,
     return UNI20_OK;
 }
 
-static void add_traffic(uni20__traffic *total, uni20_stream *stream)
+static void add_traffic(uni20__traffic *total, const uni20_stream *stream)
 {
-    uni20__take_lock(&stream->slot.lock);
-    total->waits_issued += stream->traffic.waits_issued;
-    total->waits_skipped += stream->traffic.waits_skipped;
-    total->events_recorded += stream->traffic.events_recorded;
-    uni20__unlock(&stream->slot.lock);
+    total->waits_issued += __atomic_load_n(&stream->traffic.waits_issued, __ATOMIC_RELAXED);
+    total->waits_skipped += __atomic_load_n(&stream->traffic.waits_skipped, __ATOMIC_RELAXED);
+    total->events_recorded += __atomic_load_n(&stream->traffic.events_recorded, __ATOMIC_RELAXED);
 }
 
 static void unlist(uni20_stream **link)
@@ -89,7 +87,7 @@ static bool is_unused(const uni20_stream *stream)
 
 bool uni20__stream_is_idle(uni20_stream *stream)
 {
-    return !stream->in_use && !uni20__stream_check_capture(stream) &&
+    return is_unused(stream) && !uni20__stream_check_capture(stream) &&
            !uni20__stream_await_idle(stream, 0, NULL);
 }
 
@@ -123,6 +121,14 @@ void uni20__stream_unuse(uni20_stream *stream)
     uni20_device *device = stream->device;
     uni20__take_lock(&device->slot.lock);
     stream->in_use = false;
+    /* The caller may destroy an adopted stream's handle as soon as this returns. */
+    while (stream->origin == UNI20__STREAM_ADOPTED && stream->recorders) {
+        ++stream->visitors;
+        uni20__unlock(&device->slot.lock);
+        sched_yield();
+        uni20__take_lock(&device->slot.lock);
+        --stream->visitors;
+    }
     sweep(device);
     uni20__unlock(&device->slot.lock);
 }
@@ -162,23 +168,21 @@ static bool can_synchronize(const uni20_stream *stream)
     return stream->in_use && (!stream->thread || stream->thread == uni20__thread_serial());
 }
 
-/* With the device's lock held. Records while that lock keeps an adopted stream's handle good, and
- * waits without it. */
+/* With the device's lock held, which it lets go meanwhile. */
 static uni20_status visit_and_synchronize(uni20_stream *stream)
 {
     uni20_device *device = stream->device;
-    uni20_status status = uni20__stream_check_capture(stream);
-    if (status)
-        return status;
-    uni20_completion *tail = NULL;
-    (void)uni20__completion_record(&tail, stream);
     ++stream->visitors;
+    ++stream->recorders;
     uni20__unlock(&device->slot.lock);
+    uni20_completion *tail = NULL;
+    uni20_status status = uni20__stream_check_capture(stream);
+    if (!status && uni20__completion_record(&tail, stream))
+        status = uni20__stream_await_idle(stream, UNI20_FOREVER, NULL);
+    --stream->recorders;
     if (tail) {
         status = uni20__completion_poll(tail, UNI20_FOREVER);
         uni20__completion_release(tail);
-    } else {
-        status = uni20__stream_await_idle(stream, UNI20_FOREVER, NULL);
     }
     uni20__take_lock(&device->slot.lock);
     --stream->visitors;

@@ -65,9 +65,7 @@ static uni20_status take_locked(uni20_stream **stream, uni20_device *device)
     for (uni20_stream *each = device->streams; each; each = each->next) {
         if (each->origin != UNI20__STREAM_POOLED || !uni20__stream_is_idle(each))
             continue;
-        uni20__take_lock(&each->slot.lock);
-        uni20__name_set(&each->name, NULL);
-        uni20__unlock(&each->slot.lock);
+        uni20__stream_rename(each, NULL);
         uni20__stream_hand_out(each);
         *stream = each;
         return UNI20_OK;

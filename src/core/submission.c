@@ -3,17 +3,40 @@
 #include "core/storage.h"
 #include "core/tail.h"
 
+/* Gives the claims whose buffers must now be buried. That waits until every lease has ended, since
+ * a deleter may want one of the buffers. */
+static const uni20__claim *end_leases(const uni20__submission *submission, uni20__outcome *outcome)
+{
+    uni20__claim *dead = NULL;
+    for (int64_t i = 0; i < submission->count; ++i) {
+        uni20__claim *claim = &submission->claims[i];
+        uni20__take_lock(&claim->whole->slot.lock);
+        if (uni20__lease_end(claim->buffer, UNI20__OPERATION, claim->write, claim->stamp,
+                             outcome)) {
+            claim->next = dead;
+            dead = claim;
+        }
+    }
+    return dead;
+}
+
+static void bury_all(const uni20__claim *dead)
+{
+    for (; dead; dead = dead->next)
+        uni20__storage_bury(dead->whole);
+}
+
 uni20_status uni20__submission_begin(uni20__submission *submission, uni20_stream *stream,
                                      uni20__claim *claims, int64_t count)
 {
-    uni20__claim *group = NULL;
+    uni20__group group;
     uni20_status status = uni20__stream_check_ready(stream);
     if (status || (status = uni20__group_lock(&group, claims, count, stream)))
         return status;
-    if (!(status = uni20__group_order(group, stream, NULL)))
-        uni20__group_grant(group, UNI20__OPERATION);
-    uni20__group_unlock(group);
+    uni20__group_grant(&group, UNI20__OPERATION);
     *submission = (uni20__submission){stream, claims, count};
+    if ((status = uni20__group_unlock(&group)))
+        bury_all(end_leases(submission, &(uni20__outcome){0}));
     return status;
 }
 
@@ -23,26 +46,14 @@ uni20_status uni20__submission_end(uni20__submission *submission, uni20_status s
     uni20_access_completion tail;
     status = uni20__tail_record_after(&tail, submission->stream, status);
     uni20__outcome outcome = {tail.completion, .follows = true, .lost = !tail.sequence};
-
-    /* Burials wait until every lease has ended, since a deleter may want one of the buffers. */
-    uni20__claim *dead = NULL;
-    for (int64_t i = 0; i < submission->count; ++i) {
-        uni20__claim *claim = &submission->claims[i];
-        uni20__take_lock(&claim->whole->slot.lock);
-        if (uni20__lease_end(claim->buffer, UNI20__OPERATION, claim->write, claim->stamp,
-                             &outcome)) {
-            claim->next = dead;
-            dead = claim;
-        }
-    }
+    const uni20__claim *dead = end_leases(submission, &outcome);
     if (outcome.lost && !status)
         status = UNI20_ERROR_DEVICE_FAILED;
     if (done && !status)
         *done = tail.completion ? tail.completion : uni20__completion_finished();
     else if (tail.completion)
         uni20__completion_release(tail.completion);
-    for (; dead; dead = dead->next)
-        uni20__storage_bury(dead->whole);
+    bury_all(dead);
     return status;
 }
 

@@ -1,6 +1,6 @@
 #include "core/tail.h"
 
-bool uni20__tail_try_record(uni20_access_completion *tail, uni20_stream *stream)
+static bool try_record(uni20_access_completion *tail, uni20_stream *stream)
 {
     uni20_completion *completion;
     if (stream->device->failed || uni20__completion_record(&completion, stream))
@@ -9,7 +9,8 @@ bool uni20__tail_try_record(uni20_access_completion *tail, uni20_stream *stream)
     return true;
 }
 
-uni20_status uni20__tail_synchronize(uni20_access_completion *tail, uni20_stream *stream)
+static UNI20__SELDOM uni20_status synchronize_instead(uni20_access_completion *tail,
+                                                      uni20_stream *stream)
 {
     *tail = (uni20_access_completion){.stream = stream->slot.index};
     if (!uni20__stream_await_idle(stream, UNI20_FOREVER, &tail->sequence))
@@ -20,7 +21,7 @@ uni20_status uni20__tail_synchronize(uni20_access_completion *tail, uni20_stream
 
 uni20_status uni20__tail_record(uni20_access_completion *tail, uni20_stream *stream)
 {
-    return uni20__tail_try_record(tail, stream) ? UNI20_OK : uni20__tail_synchronize(tail, stream);
+    return try_record(tail, stream) ? UNI20_OK : synchronize_instead(tail, stream);
 }
 
 uni20_status uni20__tail_record_after(uni20_access_completion *tail, uni20_stream *stream,

@@ -13,13 +13,6 @@ uni20_status uni20__tail_record(uni20_access_completion *tail, uni20_stream *str
 uni20_status uni20__tail_record_after(uni20_access_completion *tail, uni20_stream *stream,
                                       uni20_status status);
 
-/* The first of uni20__tail_record()'s two tries, which does not block. */
-bool uni20__tail_try_record(uni20_access_completion *tail, uni20_stream *stream);
-
-/* The second. */
-UNI20__SELDOM uni20_status uni20__tail_synchronize(uni20_access_completion *tail,
-                                                   uni20_stream *stream);
-
 /* Whether the tail was taken on this stream, after its point `sequence`. */
 static inline bool uni20__tail_follows(const uni20_access_completion *tail,
                                        const uni20_stream *stream, uint64_t sequence)

@@ -40,6 +40,13 @@ void uni20__waits_add(uni20__waits *waits, uni20_completion *completion)
         peer->wanted = completion;
 }
 
+void uni20__waits_keep(const uni20__waits *waits)
+{
+    const uni20__peer *peers = waits->stream->peers;
+    for (uint32_t index = waits->first_wanted; index != no_peer; index = peers[index].next_wanted)
+        uni20__completion_retain(peers[index].wanted);
+}
+
 static uni20_status issue_one(uni20__waits *waits, uni20__peer *peer)
 {
     uni20_stream *stream = waits->stream;
@@ -52,25 +59,24 @@ static uni20_status issue_one(uni20__waits *waits, uni20__peer *peer)
     if (status)
         return status;
     peer->waited = completion->sequence;
-    ++stream->traffic.waits_issued;
+    uni20__count(&stream->traffic.waits_issued, 1);
     --waits->dependencies;
     return UNI20_OK;
 }
 
-uni20_status uni20__waits_issue(uni20__waits *waits, uint64_t *sequence)
+uni20_status uni20__waits_issue(uni20__waits *waits)
 {
     uni20_stream *stream = waits->stream;
     for (uint32_t index = waits->first_wanted; index != no_peer;) {
         uni20__peer *peer = &stream->peers[index];
         if (!waits->status)
             waits->status = issue_one(waits, peer);
+        uni20__completion_release(peer->wanted);
         peer->wanted = NULL;
         index = peer->next_wanted;
     }
     if (!waits->status)
-        stream->traffic.waits_skipped += waits->dependencies;
-    if (sequence)
-        *sequence = stream->sequence;
+        uni20__count(&stream->traffic.waits_skipped, waits->dependencies);
     uni20__unlock(&stream->slot.lock);
     return waits->status;
 }

@@ -14,11 +14,13 @@ typedef struct uni20__waits {
 /* Locks the stream until uni20__waits_issue(). */
 uni20__waits uni20__waits_begin(uni20_stream *stream);
 
-/* The completion must stay alive until the waits are issued. */
+/* The completion must stay alive until uni20__waits_keep(). */
 void uni20__waits_add(uni20__waits *waits, uni20_completion *completion);
 
-/* Records on the stream with a number above `*sequence`, if asked for, follow all these waits. */
-uni20_status uni20__waits_issue(uni20__waits *waits, uint64_t *sequence);
+/* Retains the completions that need a wait. Call it once, after the last add. */
+void uni20__waits_keep(const uni20__waits *waits);
+
+uni20_status uni20__waits_issue(uni20__waits *waits);
 
 /* With the stream locked: whether its next work follows the completion already. */
 static inline bool uni20__stream_follows(const uni20_stream *stream,
