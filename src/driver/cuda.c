@@ -1,4 +1,4 @@
-/* The CUDA driver. Every call runs in its device's primary context, and restores the thread's. */
+/* The CUDA driver. Calls run in their device's primary context, and restore the thread's. */
 #include <stdio.h>
 
 #include "base/clock.h"
@@ -36,6 +36,16 @@ static uni20_status enter(visit *call, const gpu *device)
         call->switched = !status;
     }
     return status;
+}
+
+/* For the calls of a lease. The driver finds a stream's context from its handle, unless that is one
+ * of the handles that stand for the current context's default streams. */
+static uni20_status enter_for_stream(visit *call, const gpu *device, CUstream stream)
+{
+    if (stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD)
+        return enter(call, device);
+    *call = (visit){0};
+    return UNI20_OK;
 }
 
 /* For queries, allocations and the like, which otherwise ruin a capture on any thread. */
@@ -200,7 +210,7 @@ static uni20_status stream_check_capture(void *context, void *stream)
 {
     visit call;
     CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
-    uni20_status status = enter(&call, context);
+    uni20_status status = enter_for_stream(&call, context, stream);
     if (!status)
         status = UNI20__CU(stream_is_capturing, stream, &capture);
     if (!status && capture != CU_STREAM_CAPTURE_STATUS_NONE)
@@ -264,7 +274,7 @@ static uni20_status event_synchronize(void *context, void *event, int64_t timeou
 static uni20_status stream_wait(void *context, void *stream, void *event)
 {
     visit call;
-    uni20_status status = enter(&call, context);
+    uni20_status status = enter_for_stream(&call, context, stream);
     return leave(&call, status ? status : UNI20__CU(stream_wait_event, stream, event, 0));
 }
 
@@ -298,7 +308,7 @@ static void event_destroy(void *context, void *event)
 static uni20_status event_record(void *context, void *event, void *stream)
 {
     visit call;
-    uni20_status status = enter(&call, context);
+    uni20_status status = enter_for_stream(&call, context, stream);
     return leave(&call, status ? status : UNI20__CU(event_record, event, stream));
 }
 
