@@ -131,6 +131,7 @@ include src/core.mk
 include src/tensor.mk
 include kernels/kernels.mk
 include tests/tests.mk
+include tests/order/order.mk
 include tests/install/install.mk
 include bench/bench.mk
 include examples/examples.mk

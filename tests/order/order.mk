@@ -1,0 +1,1 @@
+## The happens-before checker and the random programs that it watches.
