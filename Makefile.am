@@ -132,6 +132,7 @@ include src/tensor.mk
 include kernels/kernels.mk
 include tests/tests.mk
 include tests/order/order.mk
+include tests/faults/faults.mk
 include tests/install/install.mk
 include bench/bench.mk
 include examples/examples.mk
