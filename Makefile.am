@@ -107,6 +107,7 @@ DISTCLEANFILES = flags.stamp quickstart.stamp
 
 ## Tests.
 
+AM_TESTS_ENVIRONMENT = export PYTHON='$(PYTHON)';
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 
 ## Builds the suite without running it.
@@ -133,6 +134,7 @@ include kernels/kernels.mk
 include tests/tests.mk
 include tests/order/order.mk
 include tests/faults/faults.mk
+include tests/diagnostics/diagnostics.mk
 include tests/install/install.mk
 include bench/bench.mk
 include examples/examples.mk

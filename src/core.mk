@@ -39,6 +39,10 @@ libuni20cuda_a_SOURCES += \
 	src/core/stream_set.c \
 	src/core/stream_source.c \
 	src/core/tail.h \
+	src/core/trace.c \
+	src/core/trace.h \
+	src/core/trace_file.c \
+	src/core/trace_file.h \
 	src/core/waits.h \
 	src/driver/driver.h \
 	src/driver/drivers.c \
@@ -75,7 +79,10 @@ libuni20cuda_a_SOURCES += \
 	src/driver/cuda.c \
 	src/driver/cuda_api.c \
 	src/driver/cuda_api.h \
-	src/driver/cuda_pointer.c
+	src/driver/cuda_gpu.h \
+	src/driver/cuda_memory.c \
+	src/driver/cuda_pointer.c \
+	src/driver/cuda_stamp.c
 else
 libuni20cuda_a_SOURCES += src/driver/without_cuda.c
 endif

@@ -54,7 +54,9 @@ uni20_status uni20_device_describe(uni20_device_properties *properties, uni20_de
 /** Opens "cuda", "cuda:N", "host", "host:N" or "auto". NULL means `$UNI20_DEVICE`, else "cuda".
  * Only "auto" falls back to the host, and only if there is no usable GPU. Opening an open device
  * gives the same object; close it once for each open. Returns UNI20_ERROR_INVALID_ARGUMENT for any
- * other name, and UNI20_ERROR_NO_DEVICE if the device is missing. */
+ * other name, and UNI20_ERROR_NO_DEVICE if the device is missing. The first open reads
+ * `$UNI20_POISON` and
+ * `$UNI20_TRACE`, and returns UNI20_ERROR_IO if the trace cannot be written. */
 uni20_status uni20_device_open(uni20_device **device, const char *name);
 
 /** Undoes one open; NULL is ignored. The last close blocks until the device's work is over and all

@@ -20,6 +20,11 @@ uni20_status uni20__enter(const char *call)
     return UNI20_OK;
 }
 
+const char *uni20__current_call(void)
+{
+    return current_call;
+}
+
 void uni20__set_message(const char *format, ...)
 {
     /* An argument may be the previous message. */

@@ -18,6 +18,8 @@ enum {
  * inside the library calls internal functions, which leave the name alone. */
 uni20_status uni20__enter(const char *call);
 
+const char *uni20__current_call(void);
+
 /* Sets the thread's message to "call: text". */
 UNI20__SELDOM void uni20__set_message(const char *format, ...)
     __attribute__((format(printf, 1, 2)));

@@ -16,6 +16,7 @@ struct uni20_completion {
     uni20_stream *stream;
     uint64_t sequence;
     void *event;
+    uint64_t mark;                   /* its place in the trace, or 0 */
     uni20_completion *older, *newer; /* among the stream's recorded events */
     uni20_completion *next_unused;
 };

@@ -54,6 +54,8 @@ uni20_status uni20__device_wait(uni20_device *device, uni20_status (*wait)(void 
             return status;
         int64_t slice = left < WAIT_SLICE_NS ? left : WAIT_SLICE_NS;
         status = uni20__device_note(device, wait(device->context, object, slice));
+        if (device->traced && timeout_ns)
+            uni20__trace_collect(true);
         if (status != UNI20_PENDING || left == 0)
             return status ? status : uni20__device_health(device);
         left = uni20__timer_left(&timer);

@@ -40,7 +40,7 @@ struct uni20_device {
     const uni20__driver *driver;
     void *context;
     atomic_bool failed;
-    bool poison;
+    bool poison, traced;
     atomic_int opens;
     atomic_long references; /* one while open, and one for each stream slot */
     char name[16];

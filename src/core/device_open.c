@@ -105,6 +105,11 @@ static uni20_status start_device(uni20_device **device, uni20_device_kind kind, 
     made->references = 1;
     made->pool_size = 8;
     (void)snprintf(made->name, sizeof made->name, "%s:%d", kind_names[kind], ordinal);
+    if ((status = uni20__trace_attach(made))) {
+        driver->device_close(made->context);
+        uni20__table_give_back(&table, &made->slot);
+        return status;
+    }
     ++devices_alive;
     *device = made;
     return UNI20_OK;
@@ -213,6 +218,8 @@ static uni20_status try_close(uni20_device *device)
         return UNI20_PENDING;
     device->opens = 0;
     open_devices[device->properties.kind][device->properties.ordinal] = NULL;
+    if (device->traced)
+        uni20__trace_detach(device);
     device->driver->device_close(device->context);
     uni20__device_release(device);
     return UNI20_OK;

@@ -133,6 +133,7 @@ static uni20_status record_locked(uni20_completion **completion, uni20_stream *s
     if (status)
         return status;
     made->sequence = ++stream->sequence;
+    made->mark = stream->device->traced ? uni20__trace_end(stream, 0) : 0;
     if ((status = UNI20__DRIVE(stream->device, event_record, made->event, stream->native))) {
         shelve(&stream->pool, made);
         return status;

@@ -163,8 +163,13 @@ static void gather_waits(uni20__waits *waits, const uni20__claim *group)
 
 void uni20__group_grant(uni20__group *group, uni20__holder holder)
 {
-    if (group->waits.stream)
+    const uni20_stream *stream = group->waits.stream;
+    if (stream)
         gather_waits(&group->waits, group->first);
+    if (stream && stream->device->traced) {
+        uni20__trace_describe(&group->title, group->first);
+        group->waits.title = group->title.text;
+    }
     for (uni20__claim *claim = group->first; claim; claim = claim->next) {
         uni20__buffer *whole = claim->whole;
         ++claim->buffer->held.of[holder][claim->write];

@@ -10,6 +10,7 @@
 typedef struct uni20__group {
     uni20__claim *first; /* in the order of the locks; claims of one whole are adjacent */
     uni20__waits waits;  /* its stream is NULL for sync leases */
+    uni20__trace_text title;
 } uni20__group;
 
 /* Locks the stream, if there is one, and the claims' buffers, at a moment when the leases can all

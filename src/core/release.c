@@ -1,7 +1,6 @@
 /* Ending a caller's leases.
  *
  * Names in parentheses are the functions behind the macros of <uni20/access.h>. */
-#include "base/thread.h"
 #include "core/lease.h"
 #include "core/storage.h"
 #include "core/tail.h"
@@ -32,7 +31,7 @@ static void forget_tail(ending *end)
 static uni20_status check_not_capturing(ending *end, uni20_stream *stream)
 {
     if (end->checked == stream || end->how == UNUSED || stream->device->failed ||
-        (stream->thread && stream->thread != uni20__thread_serial()))
+        !uni20__stream_is_nameable(stream))
         return UNI20_OK;
     if (uni20__stream_check_capture(stream) == UNI20_ERROR_CAPTURING)
         return UNI20_ERROR_CAPTURING;
@@ -67,6 +66,15 @@ static uni20__outcome outcome_of(const ending *end, const uni20__hold *hold)
     return (uni20__outcome){end->tail.completion, .follows = true, .lost = !end->tail.sequence};
 }
 
+/* For a release that records nothing, which would otherwise end the slice. */
+static UNI20__SELDOM void end_slice(uni20_stream *stream)
+{
+    uni20__take_lock(&stream->slot.lock);
+    if (stream->track.slice_open && uni20__stream_is_nameable(stream))
+        (void)uni20__trace_end(stream, 0);
+    uni20__unlock(&stream->slot.lock);
+}
+
 /* With the buffer locked; unlocks it. `hold` is a copy of the record at `slot`. */
 static uni20_status finish(ending *end, uni20__buffer *buffer, const uni20__hold *hold,
                            int32_t slot)
@@ -81,6 +89,8 @@ static uni20_status finish(ending *end, uni20__buffer *buffer, const uni20__hold
     if (outcome.lost)
         status = UNI20_ERROR_DEVICE_FAILED;
     if (hold->stream) {
+        if (hold->stream->device->traced && end->how != AT_TAIL)
+            end_slice(hold->stream);
         status = status ? status : uni20__device_health(hold->stream->device);
         uni20__stream_unuse(hold->stream);
     }

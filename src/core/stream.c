@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 
-#include "base/thread.h"
 #include "core/storage.h"
 #include "core/waits.h"
 
@@ -32,7 +31,7 @@ uni20_status uni20__stream_check_handle(const uni20_stream *stream)
 
 uni20_status uni20__stream_check_thread(const uni20_stream *stream)
 {
-    if (stream->thread && stream->thread != uni20__thread_serial())
+    if (!uni20__stream_is_nameable(stream))
         return uni20__fail(UNI20_ERROR_WRONG_THREAD,
                            "the stream is another thread's cudaStreamPerThread");
     return UNI20_OK;
@@ -97,6 +96,7 @@ void uni20__stream_rename(uni20_stream *stream, const char *name)
 {
     uni20__take_lock(&stream->name_lock);
     uni20__name_set(&stream->name, name);
+    stream->renamed = true;
     uni20__unlock(&stream->name_lock);
 }
 

@@ -2,9 +2,11 @@
 #ifndef UNI20_CORE_STREAM_H
 #define UNI20_CORE_STREAM_H
 
+#include "base/thread.h"
 #include "core/completion.h"
 #include "core/device.h"
 #include "core/name.h"
+#include "core/trace.h"
 
 typedef enum uni20__stream_origin {
     UNI20__STREAM_CREATED,
@@ -35,6 +37,8 @@ struct uni20_stream {
     uni20__traffic traffic;
     uni20__lock name_lock;
     uni20__name name;
+    atomic_bool renamed; /* since the trace last showed the name */
+    uni20__track track;
     atomic_int recorders; /* visitors that are using `native` now */
 
     atomic_long users;      /* the caller's leases, and one for all its handles */
@@ -53,6 +57,12 @@ static inline bool uni20__known_finished(const uni20_completion *completion)
 {
     return completion->sequence <=
            atomic_load_explicit(&completion->stream->finished, memory_order_acquire);
+}
+
+/* Whether `native` means this stream on the calling thread. */
+static inline bool uni20__stream_is_nameable(const uni20_stream *stream)
+{
+    return !stream->thread || stream->thread == uni20__thread_serial();
 }
 
 /* stream.c */

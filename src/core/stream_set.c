@@ -3,7 +3,6 @@
 #include <sched.h>
 
 #include "base/memory.h"
-#include "base/thread.h"
 #include "core/stream.h"
 
 static uni20__table table = UNI20__TABLE(uni20_stream);
@@ -165,7 +164,7 @@ static bool can_synchronize(const uni20_stream *stream)
 {
     if (stream->origin != UNI20__STREAM_ADOPTED)
         return true;
-    return stream->in_use && (!stream->thread || stream->thread == uni20__thread_serial());
+    return stream->in_use && uni20__stream_is_nameable(stream);
 }
 
 /* With the device's lock held, which it lets go meanwhile. */

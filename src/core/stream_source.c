@@ -2,7 +2,6 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
-#include "base/thread.h"
 #include "core/stream.h"
 
 static uni20_status check_arguments(uni20_stream **stream, const uni20_device *device)
@@ -33,8 +32,7 @@ static bool is_same_stream(const uni20_stream *stream, const uni20__stream_ident
     if (!stream->handles || stream->native != identity->native)
         return false;
     return stream->origin != UNI20__STREAM_ADOPTED ||
-           (stream->native_id == identity->id &&
-            (!stream->thread || stream->thread == uni20__thread_serial()));
+           (stream->native_id == identity->id && uni20__stream_is_nameable(stream));
 }
 
 uni20_status uni20_stream_adopt(uni20_stream **stream, uni20_device *device,

@@ -54,7 +54,11 @@ static uni20_status issue_one(uni20__waits *waits, uni20__peer *peer)
     uni20_status status = uni20__device_health(completion->stream->device);
     if (status || !uni20__completion_pin(completion))
         return status;
+    if (stream->device->traced)
+        uni20__trace_begin(stream, "wait");
     status = UNI20__DRIVE(stream->device, stream_wait, stream->native, completion->event);
+    if (stream->device->traced)
+        (void)uni20__trace_end(stream, status ? 0 : completion->mark);
     uni20__completion_unpin(completion);
     if (status)
         return status;
@@ -77,6 +81,8 @@ uni20_status uni20__waits_issue(uni20__waits *waits)
     }
     if (!waits->status)
         uni20__count(&stream->traffic.waits_skipped, waits->dependencies);
+    if (!waits->status && waits->title)
+        uni20__trace_begin(stream, waits->title);
     uni20__unlock(&stream->slot.lock);
     return waits->status;
 }

@@ -9,6 +9,7 @@ typedef struct uni20__waits {
     uint32_t first_wanted; /* a chain through the stream's peers */
     int64_t dependencies;
     uni20_status status;
+    const char *title; /* of the slice that the trace begins after the waits, or NULL */
 } uni20__waits;
 
 /* Locks the stream until uni20__waits_issue(). */

@@ -1,80 +1,15 @@
-/* The CUDA driver. Calls run in their device's primary context, and restore the thread's. */
+/* The CUDA driver's devices, streams, events and launches. */
 #include <stdio.h>
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "driver/cuda_api.h"
-#include "driver/driver.h"
+#include "driver/cuda_gpu.h"
 
 enum {
     MAX_DEVICES = 64
 };
 
-typedef struct gpu {
-    int ordinal;
-    CUcontext primary; /* retained for good, since events outlive the device */
-    cudaMemPool_t pool;
-    cudaStream_t housekeeping; /* frees go here; it never waits for anything */
-} gpu;
-
 static gpu gpus[MAX_DEVICES];
-
-/* What a call must put back. */
-typedef struct visit {
-    CUcontext before;
-    bool switched, relaxed;
-    enum cudaStreamCaptureMode mode;
-} visit;
-
-/* Switching contexts, unlike cudaSetDevice, does not start the device that it switches back to. */
-static uni20_status enter(visit *call, const gpu *device)
-{
-    *call = (visit){0};
-    uni20_status status = UNI20__CU(context_get, &call->before);
-    if (!status && call->before != device->primary) {
-        status = UNI20__CU(context_set, device->primary);
-        call->switched = !status;
-    }
-    return status;
-}
-
-/* For the calls of a lease. The driver finds a stream's context from its handle, unless that is one
- * of the handles that stand for the current context's default streams. */
-static uni20_status enter_for_stream(visit *call, const gpu *device, CUstream stream)
-{
-    if (stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD)
-        return enter(call, device);
-    *call = (visit){0};
-    return UNI20_OK;
-}
-
-/* For queries, allocations and the like, which otherwise ruin a capture on any thread. */
-static uni20_status enter_relaxed(visit *call, const gpu *device)
-{
-    uni20_status status = enter(call, device);
-    if (status)
-        return status;
-    call->mode = cudaStreamCaptureModeRelaxed;
-    status = UNI20__CUDA(cudaThreadExchangeStreamCaptureMode, &call->mode);
-    call->relaxed = !status;
-    return status;
-}
-
-/* For calls whose failure leaves nothing to do, such as a destroy on a lost device. */
-static void ignore(cudaError_t error)
-{
-    if (error)
-        (void)cudaGetLastError();
-}
-
-static uni20_status leave(visit *call, uni20_status status)
-{
-    if (call->relaxed)
-        ignore(cudaThreadExchangeStreamCaptureMode(&call->mode));
-    if (call->switched)
-        (void)uni20__cu.context_set(call->before);
-    return status;
-}
 
 static uni20_status device_count(int *count)
 {
@@ -153,10 +88,13 @@ static void device_close(void *context)
         ignore(cudaStreamSynchronize(device->housekeeping));
         ignore(cudaStreamDestroy(device->housekeeping));
     }
+    if (device->epoch)
+        ignore(cudaEventDestroy(device->epoch));
     if (device->pool)
         ignore(cudaMemPoolDestroy(device->pool));
     device->housekeeping = NULL;
     device->pool = NULL;
+    device->epoch = NULL;
     leave(&call, UNI20_OK);
 }
 
@@ -312,93 +250,6 @@ static uni20_status event_record(void *context, void *event, void *stream)
     return leave(&call, status ? status : UNI20__CU(event_record, event, stream));
 }
 
-static uni20_status memory_allocate(void *context, void **memory, size_t bytes, void *stream)
-{
-    const gpu *device = context;
-    visit call;
-    void *made = NULL;
-    uni20_status status = enter_relaxed(&call, device);
-    if (!status)
-        status = UNI20__CUDA(cudaMallocFromPoolAsync, &made, bytes, device->pool, stream);
-    if (!status)
-        *memory = made;
-    return leave(&call, status);
-}
-
-static void memory_free(void *context, void *memory, size_t bytes, bool poison)
-{
-    const gpu *device = context;
-    visit call;
-    (void)enter_relaxed(&call, device);
-    if (poison)
-        ignore(cudaMemsetAsync(memory, 0xff, bytes, device->housekeeping));
-    ignore(cudaFreeAsync(memory, device->housekeeping));
-    leave(&call, UNI20_OK);
-}
-
-static uni20_status memory_trim(void *context, int64_t *free_bytes)
-{
-    const gpu *device = context;
-    visit call;
-    size_t available = 0;
-    size_t total = 0;
-    uni20_status status = enter_relaxed(&call, device);
-    if (!status)
-        status = UNI20__CUDA(cudaStreamSynchronize, device->housekeeping);
-    if (!status)
-        status = UNI20__CUDA(cudaMemPoolTrimTo, device->pool, 0);
-    if (!status)
-        status = UNI20__CUDA(cudaMemGetInfo, &available, &total);
-    if (!status)
-        *free_bytes = (int64_t)available;
-    return leave(&call, status);
-}
-
-static uni20_status memory_set(void *context, void *stream, void *memory, int byte, size_t bytes)
-{
-    visit call;
-    uni20_status status = enter(&call, context);
-    if (!status)
-        status = UNI20__CUDA(cudaMemsetAsync, memory, byte, bytes, stream);
-    return leave(&call, status);
-}
-
-static uni20_status memory_copy(void *context, void *stream, const uni20__copy *copy)
-{
-    const gpu *to = copy->to_context;
-    const gpu *from = copy->from_context;
-    visit call;
-    uni20_status status = enter_relaxed(&call, context);
-    if (!status && to && from && to != from)
-        status = UNI20__CUDA(cudaMemcpyPeerAsync, copy->to, to->ordinal, copy->from, from->ordinal,
-                             copy->bytes, stream);
-    else if (!status)
-        status = UNI20__CUDA(cudaMemcpyAsync, copy->to, copy->from, copy->bytes, cudaMemcpyDefault,
-                             stream);
-    return leave(&call, status);
-}
-
-static uni20_status pinned_allocate(void *context, void **memory, size_t bytes)
-{
-    visit call;
-    void *made = NULL;
-    uni20_status status = enter_relaxed(&call, context);
-    if (!status)
-        status =
-            UNI20__CUDA(cudaHostAlloc, &made, bytes, cudaHostAllocPortable | cudaHostAllocMapped);
-    if (!status)
-        *memory = made;
-    return leave(&call, status);
-}
-
-static void pinned_free(void *context, void *memory)
-{
-    visit call;
-    (void)enter_relaxed(&call, context);
-    ignore(cudaFreeHost(memory));
-    leave(&call, UNI20_OK);
-}
-
 /* The limit only ever rises to the most there is, so threads that want different sizes agree. */
 static uni20_status allow_all_shared_memory(const gpu *device, const void *kernel)
 {
@@ -456,13 +307,16 @@ const uni20__driver uni20__cuda_driver = {
     .event_destroy = event_destroy,
     .event_record = event_record,
     .event_synchronize = event_synchronize,
-    .memory_allocate = memory_allocate,
-    .memory_free = memory_free,
-    .memory_trim = memory_trim,
-    .memory_set = memory_set,
-    .memory_copy = memory_copy,
-    .pinned_allocate = pinned_allocate,
-    .pinned_free = pinned_free,
+    .memory_allocate = uni20__cuda_memory_allocate,
+    .memory_free = uni20__cuda_memory_free,
+    .memory_trim = uni20__cuda_memory_trim,
+    .memory_set = uni20__cuda_memory_set,
+    .memory_copy = uni20__cuda_memory_copy,
+    .pinned_allocate = uni20__cuda_pinned_allocate,
+    .pinned_free = uni20__cuda_pinned_free,
     .kernel_prepare = kernel_prepare,
     .launch = launch_kernel,
+    .stamp_prepare = uni20__cuda_stamp_prepare,
+    .stamp_record = uni20__cuda_stamp_record,
+    .stamp_read = uni20__cuda_stamp_read,
 };

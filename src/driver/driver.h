@@ -77,6 +77,13 @@ typedef struct uni20__driver {
      * Slow next to a launch: keep the answer. */
     uni20_status (*kernel_prepare)(void *context, int *blocks, const uni20__launch *launch);
     uni20_status (*launch)(void *context, void *stream, const uni20__launch *launch);
+
+    /* For tracing. A stamp is the time, on uni20__now()'s clock, at which a stream passes a point.
+     * Prepare once after opening. A read frees the stamp unless it gives UNI20_PENDING; no two run
+     * at once. */
+    uni20_status (*stamp_prepare)(void *context);
+    uni20_status (*stamp_record)(void *context, void **stamp, void *stream);
+    uni20_status (*stamp_read)(void *context, int64_t *time_ns, void *stamp);
 } uni20__driver;
 
 extern const uni20__driver uni20__host_driver;

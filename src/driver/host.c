@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/memory.h"
 #include "driver/driver.h"
@@ -264,6 +265,37 @@ static uni20_status launch_routine(void *context, void *stream, const uni20__lau
     return UNI20_OK;
 }
 
+static uni20_status stamp_prepare(void *context)
+{
+    (void)context;
+    return UNI20_OK;
+}
+
+static void take_stamp(void *stamp)
+{
+    atomic_store((_Atomic int64_t *)stamp, uni20__now());
+}
+
+static uni20_status stamp_record(void *context, void **stamp, void *stream)
+{
+    void *made = uni20__calloc(1, sizeof(_Atomic int64_t));
+    if (!made)
+        return UNI20_ERROR_OUT_OF_MEMORY;
+    *stamp = made;
+    return stream_call(context, stream, take_stamp, made);
+}
+
+static uni20_status stamp_read(void *context, int64_t *time_ns, void *stamp)
+{
+    (void)context;
+    int64_t taken = atomic_load((_Atomic int64_t *)stamp);
+    if (!taken)
+        return UNI20_PENDING;
+    uni20__free(stamp);
+    *time_ns = taken;
+    return UNI20_OK;
+}
+
 const uni20__driver uni20__host_driver = {
     .device_count = device_count,
     .device_describe = device_describe,
@@ -290,4 +322,7 @@ const uni20__driver uni20__host_driver = {
     .pinned_free = pinned_free,
     .kernel_prepare = kernel_prepare,
     .launch = launch_routine,
+    .stamp_prepare = stamp_prepare,
+    .stamp_record = stamp_record,
+    .stamp_read = stamp_read,
 };
