@@ -6,6 +6,7 @@ EXTRA_DIST += bench/permute_cases.txt bench/permute_more_cases.txt bench/permute
 
 if UNI20_HAVE_CUDA
 bench_run_SOURCES += bench/harness.c bench/harness.h bench/torch.c
+bench_run_SOURCES += bench/flat.c
 bench_run_SOURCES += bench/lease.c bench/lease_kernel.cu bench/lease_kernel.h
 bench_run_SOURCES += bench/permute.c bench/permute_cases.c bench/permute_cases.h
 bench_run_SOURCES += bench/permute_check.cu bench/permute_check.h

@@ -28,6 +28,8 @@ typedef struct figure {
 static const figure figures[] = {
     {"lease_same_stream", AT_MOST, 1.1, ON_GPU(bench_lease)},
     {"lease_across_streams", AT_MOST, 1.3, ON_GPU(bench_lease)},
+    {"flat_operations", AT_MOST, 1.2, ON_GPU(bench_flat)},
+    {"flat_buffers", AT_MOST, 2.0, ON_GPU(bench_flat)},
     {"permute_f32_mean", AT_LEAST, 0.85, ON_GPU(bench_permute)},
     {"permute_f64_mean", AT_LEAST, 0.9, ON_GPU(bench_permute)},
     {"permute_c64_mean", AT_LEAST, 0.9, ON_GPU(bench_permute)},

@@ -23,6 +23,7 @@ UNI20_BEGIN_DECLS
 
 /* The groups of figures. */
 void bench_lease(const bench_setup *setup);
+void bench_flat(const bench_setup *setup);
 void bench_permute(const bench_setup *setup);
 
 /* End the program unless the call succeeds. */

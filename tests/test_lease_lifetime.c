@@ -93,6 +93,24 @@ TEST_IF(needs_host, memory_is_reused_only_after_another_devices_work)
     check_reuse_waits_for(test_other_host_stream());
 }
 
+TEST_IF(needs_host, memory_that_another_device_still_writes_is_not_reused)
+{
+    uni20_stream *here = test_stream(), *there = test_other_host_stream();
+    uni20_buffer buffer = test_buffer(TEST_WORDS, 0), next = UNI20_EMPTY;
+    gate *shut = gate_shut(there);
+    leased_set(there, buffer, 1);
+    CHECK_OK(uni20_buffer_destroy(&buffer));
+    CHECK_OK(uni20_device_synchronize(test_device()));
+    CHECK_OK(uni20_buffer_create(&next, here, TEST_WORDS, 4));
+    test_own_buffer(next);
+    CHECK_EQ(test_counters().bytes_pending, TEST_BYTES);
+    leased_set(here, next, 2);
+    CHECK(stream_finishes(here));
+    gate_open(shut);
+    CHECK(stream_finishes(there));
+    CHECK(buffer_holds(next, 2));
+}
+
 TEST_IF(needs_gates, a_destroyed_buffer_that_waits_does_not_hold_back_the_freeing_of_others)
 {
     uni20_stream *slow = test_stream(), *fast = test_stream();

@@ -1,36 +1,23 @@
-/* What leases cost in steady state. The linker sends the library's heap calls through this file. */
-#include <stdatomic.h>
+/* What leases cost in steady state. */
+#include <pthread.h>
 
 #include <uni20/tensor_access.h>
 
+#include "support/heap.h"
 #include "support/seam.h"
 #include "support/support.h"
 
-static atomic_int allocations;
+static _Thread_local int global_locks;
 
-void *__real_uni20__malloc(size_t count, size_t size);
-void *__real_uni20__calloc(size_t count, size_t size);
-void *__real_uni20__realloc(void *memory, size_t count, size_t size);
-void *__wrap_uni20__malloc(size_t count, size_t size);
-void *__wrap_uni20__calloc(size_t count, size_t size);
-void *__wrap_uni20__realloc(void *memory, size_t count, size_t size);
+/* The linker sends the program's mutexes through here, and puts its globals between these two. */
+extern char etext, end;
+int __real_pthread_mutex_lock(pthread_mutex_t *mutex);
+int __wrap_pthread_mutex_lock(pthread_mutex_t *mutex);
 
-void *__wrap_uni20__malloc(size_t count, size_t size)
+int __wrap_pthread_mutex_lock(pthread_mutex_t *mutex)
 {
-    ++allocations;
-    return __real_uni20__malloc(count, size);
-}
-
-void *__wrap_uni20__calloc(size_t count, size_t size)
-{
-    ++allocations;
-    return __real_uni20__calloc(count, size);
-}
-
-void *__wrap_uni20__realloc(void *memory, size_t count, size_t size)
-{
-    ++allocations;
-    return __real_uni20__realloc(memory, count, size);
+    global_locks += (uintptr_t)mutex >= (uintptr_t)&etext && (uintptr_t)mutex < (uintptr_t)&end;
+    return __real_pthread_mutex_lock(mutex);
 }
 
 typedef struct pipeline {
@@ -76,14 +63,15 @@ TEST_IF(needs_seam, steady_leases_allocate_nothing_create_no_event_and_run_no_ca
     pipeline work = {
         {test_stream(), test_stream(), test_stream()}, test_buffer(1, 0), test_buffer(1, 0)};
     warm_up(&work);
-    CHECK(atomic_exchange(&allocations, 0) > 0);
+    const int64_t allocations = heap_allocations();
+    CHECK(allocations > 0);
     test_counted();
     seam_calls(SEAM_STREAM_CALL);
     for (int i = 0; i < 500; ++i) {
         lease_round(&work);
         drain(&work);
     }
-    CHECK_EQ(allocations, 0);
+    CHECK_EQ(heap_allocations(), allocations);
     CHECK_EQ(test_counted().events_created, 0);
     CHECK_EQ(seam_calls(SEAM_STREAM_CALL), 0);
 }
@@ -99,11 +87,15 @@ TEST_IF(needs_seam, the_counters_agree_with_what_the_driver_was_asked)
     CHECK_EQ(counters.events_recorded, seam_calls(SEAM_EVENT_RECORD));
 }
 
-TEST_IF(needs_seam, endless_reads_with_no_write_keep_a_handful_of_events)
+/* The CUDA runtime has global locks of its own. */
+TEST_IF(needs_host, steady_leases_take_no_global_lock)
 {
-    uni20_stream *streams[] = {test_stream(), test_stream()};
-    uni20_buffer buffer = test_buffer(1, 0);
-    for (int i = 0; i < 20000; ++i)
-        leased_read(streams[i % 2], buffer);
-    CHECK(test_counters().events_live <= 16);
+    pipeline work = {
+        {test_stream(), test_stream(), test_stream()}, test_buffer(1, 0), test_buffer(1, 0)};
+    warm_up(&work);
+    CHECK(global_locks > 0);
+    global_locks = 0;
+    for (int i = 0; i < 500; ++i)
+        lease_round(&work);
+    CHECK_EQ(global_locks, 0);
 }

@@ -1,6 +1,8 @@
 /* Pinned host allocations. */
 #include <uni20/pointer.h>
 
+#include <uni20/copy.h>
+
 #include "support/support.h"
 
 static uint32_t *pinned_words(void)
@@ -68,6 +70,22 @@ TEST(only_the_start_of_a_live_allocation_of_this_device_is_freed)
     CHECK_NULL(uni20_pinned_free(NULL, words), "device");
     CHECK_OK(uni20_pinned_free(test_device(), words));
     CHECK_STATUS(uni20_pinned_free(test_device(), words), UNI20_ERROR_INVALID_ARGUMENT);
+}
+
+TEST_IF(needs_host, pinned_memory_serves_every_device_of_its_kind)
+{
+    uni20_stream *there = test_other_host_stream();
+    uint32_t *words = pinned_words();
+    uni20_tensor x = UNI20_EMPTY;
+    CHECK_OK(uni20_tensor_create(&x, there, UNI20_F32, 1, (int64_t[]){1}, UNI20_ROW_MAJOR));
+    words[0] = 7;
+    words[1] = 0;
+    CHECK_OK(uni20_upload_async(there, x, &words[0], NULL));
+    CHECK_OK(uni20_download_async(there, &words[1], x, NULL));
+    CHECK_OK(uni20_stream_synchronize(there));
+    CHECK_EQ(words[1], 7);
+    CHECK_OK(uni20_tensor_destroy(&x));
+    CHECK_OK(uni20_pinned_free(test_device(), words));
 }
 
 TEST(a_device_with_pinned_memory_does_not_close)

@@ -11,7 +11,11 @@ tests_libsupport_a_SOURCES = \
 	tests/support/fixture.h \
 	tests/support/gate.c \
 	tests/support/gate.h \
+	tests/support/heap.c \
+	tests/support/heap.h \
 	tests/support/host_backend.c \
+	tests/support/process.c \
+	tests/support/process.h \
 	tests/support/random.c \
 	tests/support/random.h \
 	tests/support/seam.c \
@@ -45,6 +49,12 @@ test_programs += \
 	tests/test_release_failure \
 	tests/test_group \
 	tests/test_threads \
+	tests/test_races_wrap \
+	tests/test_contention \
+	tests/test_fork \
+	tests/test_exit \
+	tests/test_flat \
+	tests/test_range \
 	tests/test_pointer
 
 tests_test_status_LDADD = $(test_ldadd)
@@ -66,19 +76,31 @@ tests_test_release_LDADD = $(test_ldadd)
 tests_test_release_failure_LDADD = $(test_ldadd)
 tests_test_group_LDADD = $(test_ldadd)
 tests_test_threads_LDADD = $(test_ldadd)
+tests_test_races_wrap_LDADD = $(test_ldadd)
+tests_test_contention_LDADD = $(test_ldadd)
+tests_test_fork_LDADD = $(test_ldadd)
+tests_test_exit_LDADD = $(test_ldadd)
+tests_test_flat_LDADD = $(test_ldadd)
+tests_test_range_LDADD = $(test_ldadd)
 tests_test_pointer_LDADD = $(test_ldadd)
 
-tests_test_lease_steady_LDFLAGS = \
-	-Wl,--wrap=uni20__malloc,--wrap=uni20__calloc,--wrap=uni20__realloc
+## For programs that use support/heap.h.
+count_heap = -Wl,--wrap=uni20__malloc,--wrap=uni20__calloc,--wrap=uni20__realloc,--wrap=uni20__free
+
+tests_test_lease_steady_LDFLAGS = $(count_heap) -Wl,--wrap=pthread_mutex_lock
+tests_test_flat_LDFLAGS = $(count_heap)
+tests_test_contention_LDFLAGS = -Wl,--wrap=uni20__timer_pause
 
 if UNI20_HAVE_CUDA
 tests_libsupport_a_SOURCES += tests/support/gpu_backend.cu
 
 test_programs += \
 	tests/test_pointer_cuda \
+	tests/test_races_cuda \
 	tests/test_stream_cuda
 
 tests_test_pointer_cuda_LDADD = $(test_ldadd)
+tests_test_races_cuda_LDADD = $(test_ldadd)
 tests_test_stream_cuda_LDADD = $(test_ldadd)
 endif
 

@@ -10,10 +10,16 @@ static const uni20__driver *real;
 static uni20__driver wrapper;
 static _Atomic uni20_status faults[SEAM_CALL_COUNT];
 static atomic_int counts[SEAM_CALL_COUNT];
+static void (*_Atomic hooks[SEAM_CALL_COUNT])(void);
+static atomic_bool limited;
+static _Atomic int64_t room;
 
 static uni20_status intercept(seam_call call)
 {
     atomic_fetch_add(&counts[call], 1);
+    void (*hook)(void) = hooks[call];
+    if (hook)
+        hook();
     uni20_status fault = atomic_load(&faults[call]);
     return fault ? uni20__fail(fault, "injected fault") : UNI20_OK;
 }
@@ -51,7 +57,33 @@ static uni20_status event_record(void *context, void *event, void *stream)
 static uni20_status memory_allocate(void *context, void **memory, size_t bytes, void *stream)
 {
     uni20_status fault = intercept(SEAM_MEMORY_ALLOCATE);
-    return fault ? fault : real->memory_allocate(context, memory, bytes, stream);
+    if (!fault && limited && (int64_t)bytes > room)
+        fault = uni20__fail(UNI20_ERROR_OUT_OF_MEMORY, "the test's limit is reached");
+    uni20_status status = fault ? fault : real->memory_allocate(context, memory, bytes, stream);
+    if (!status)
+        room -= (int64_t)bytes;
+    return status;
+}
+
+static void memory_free(void *context, void *memory, size_t bytes, bool poison)
+{
+    (void)intercept(SEAM_MEMORY_FREE);
+    real->memory_free(context, memory, bytes, poison);
+    room += (int64_t)bytes;
+}
+
+static uni20_status memory_trim(void *context, int64_t *free_bytes)
+{
+    if (!limited)
+        return real->memory_trim(context, free_bytes);
+    *free_bytes = room;
+    return UNI20_OK;
+}
+
+static uni20_status event_synchronize(void *context, void *event, int64_t timeout_ns)
+{
+    uni20_status fault = intercept(SEAM_EVENT_SYNCHRONIZE);
+    return fault ? fault : real->event_synchronize(context, event, timeout_ns);
 }
 
 /* The wrapper stays for the rest of the program: completions outlive their device. */
@@ -70,6 +102,9 @@ static void install(void)
     wrapper.stream_call = stream_call;
     wrapper.event_record = event_record;
     wrapper.memory_allocate = memory_allocate;
+    wrapper.memory_free = memory_free;
+    wrapper.memory_trim = memory_trim;
+    wrapper.event_synchronize = event_synchronize;
     uni20__drivers[kind] = &wrapper;
 }
 
@@ -78,7 +113,9 @@ static void reset(void)
     for (int call = 0; call < SEAM_CALL_COUNT; ++call) {
         atomic_store(&faults[call], UNI20_OK);
         atomic_store(&counts[call], 0);
+        hooks[call] = NULL;
     }
+    limited = false;
 }
 
 const char *needs_seam(void)
@@ -99,4 +136,15 @@ void seam_fail(seam_call call, uni20_status status)
 int seam_calls(seam_call call)
 {
     return atomic_exchange(&counts[call], 0);
+}
+
+void seam_before(seam_call call, void (*hook)(void))
+{
+    hooks[call] = hook;
+}
+
+void seam_limit_memory(int64_t bytes)
+{
+    room = bytes;
+    limited = true;
 }

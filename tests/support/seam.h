@@ -11,6 +11,8 @@ typedef enum seam_call {
     SEAM_STREAM_CALL,
     SEAM_EVENT_RECORD,
     SEAM_MEMORY_ALLOCATE,
+    SEAM_MEMORY_FREE, /* cannot fail */
+    SEAM_EVENT_SYNCHRONIZE,
     SEAM_CALL_COUNT
 } seam_call;
 
@@ -22,5 +24,11 @@ void seam_fail(seam_call call, uni20_status status);
 
 /* How often the call was made since the test last asked. */
 int seam_calls(seam_call call);
+
+/* Until the test ends, `hook` runs before each such call, on the calling thread. */
+void seam_before(seam_call call, void (*hook)(void));
+
+/* Until the test ends, the device has room for this many bytes more than it holds now. */
+void seam_limit_memory(int64_t bytes);
 
 #endif
