@@ -1,1 +1,35 @@
 ## The happens-before checker and the random programs that it watches.
+
+check_LIBRARIES += tests/order/liborder.a
+order_ldadd = tests/order/liborder.a $(test_ldadd)
+
+tests_order_liborder_a_SOURCES = \
+	tests/order/accesses.c \
+	tests/order/checker.c \
+	tests/order/checker.h \
+	tests/order/choices.c \
+	tests/order/clocks.c \
+	tests/order/devices.c \
+	tests/order/devices.h \
+	tests/order/mix.c \
+	tests/order/model.h \
+	tests/order/program.c \
+	tests/order/program.h \
+	tests/order/steps_acquire.c \
+	tests/order/steps_buffers.c \
+	tests/order/steps_operations.c \
+	tests/order/steps_release.c \
+	tests/order/steps_streams.c \
+	tests/order/waits.c \
+	tests/order/watch.c \
+	tests/order/watch.h \
+	tests/order/world.h
+
+test_programs += \
+	tests/order/test_checker \
+	tests/order/test_mutations \
+	tests/order/test_programs
+
+tests_order_test_checker_LDADD = $(order_ldadd)
+tests_order_test_mutations_LDADD = $(order_ldadd)
+tests_order_test_programs_LDADD = $(order_ldadd)

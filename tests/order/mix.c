@@ -1,0 +1,40 @@
+/* A new operation joins the random programs with a row here, and a step like those in
+ * steps_operations.c. Steps that block are rare, since what the host has seen needs no wait. */
+#include "world.h"
+
+const step mix[] = {
+    {"async lease", 500, step_lease_async},
+    {"async group", 300, step_group_async},
+    {"async owning read", 30, step_owning_async},
+    {"sync lease", 8, step_lease_sync},
+    {"sync group", 4, step_group_sync},
+    {"sync owning read", 4, step_owning_sync},
+    {"late release", 200, step_release},
+
+    {"allocate", 70, step_allocate},
+    {"wrap", 50, step_wrap},
+    {"partition", 100, step_partition},
+
+    {"record", 30, step_record},
+    {"stream wait", 20, step_stream_wait},
+    {"query", 10, step_query},
+    {"host wait", 3, step_host_wait},
+    {"stream synchronize", 3, step_stream_synchronize},
+    {"device synchronize", 1, step_device_synchronize},
+    {"trim", 1, step_trim},
+    {"new stream", 4, step_create_stream},
+    {"pooled stream", 10, step_take_stream},
+
+    {"fill", 60, step_fill},
+    {"copy", 100, step_copy},
+    {"overlapping copy", 30, step_copy_overlapping},
+    {"copy across devices", 20, step_copy_across},
+    {"upload", 4, step_upload},
+    {"download", 4, step_download},
+    {"async upload", 8, step_upload_async},
+    {"async download", 8, step_download_async},
+};
+
+const int mix_count = COUNT_OF(mix);
+
+_Static_assert(COUNT_OF(mix) < MAX_STEP_KINDS, "a faulty step needs a count too");
