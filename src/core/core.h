@@ -21,6 +21,10 @@ uni20_status uni20__stream_create(uni20_stream **stream, uni20_device *device);
 void uni20__stream_destroy(uni20_stream *stream);
 uni20_status uni20__completion_wait(uni20_completion *completion, int64_t timeout_ns);
 
+/* Blocks until the stream's work so far has stopped, even on a failed device. If the driver cannot
+ * tell that it has, the device is marked as failed. */
+uni20_status uni20__stream_outlast(uni20_stream *stream);
+
 /* As the driver's kernel_prepare. */
 uni20_status uni20__kernel_prepare(int *blocks, uni20_device *device, const uni20__launch *launch);
 

@@ -127,6 +127,20 @@ void uni20__graveyard_poll(uni20_device *device, int64_t patience)
     uni20__error_restore(&saved);
 }
 
+bool uni20__graveyard_is_stuck(uni20_device *device)
+{
+    pthread_mutex_lock(&uni20__memory_lock);
+    uni20__buffer *buffer = device->memory.allocated.oldest;
+    bool stuck = buffer && !device->memory.being_freed;
+    for (; buffer && stuck; buffer = buffer->storage.newer) {
+        uni20_completion *work = some_work(buffer);
+        uni20_status status = work ? uni20__completion_poll(work, 0) : UNI20_OK;
+        stuck = status != UNI20_OK && status != UNI20_PENDING;
+    }
+    pthread_mutex_unlock(&uni20__memory_lock);
+    return stuck;
+}
+
 void uni20__graveyard_settle(uni20_device *device)
 {
     uni20__timer timer = uni20__timer_start(UNI20_FOREVER);

@@ -48,14 +48,24 @@ static uni20_status check_within(const char *role, const void *data, int64_t byt
     return UNI20_OK;
 }
 
-static uni20_status inspect_range(uni20_pointer *pointer, const char *role, const void *data,
-                                  int64_t bytes)
+/* A lost GPU does not take the host device with it. */
+static uni20_status inspect_for(uni20_pointer *pointer, uni20_device *device, const void *data)
+{
+    uni20_status status = uni20__cuda_inspect_pointer(pointer, data);
+    if (status != UNI20_ERROR_DEVICE_FAILED || device->properties.kind == UNI20_DEVICE_CUDA)
+        return uni20__device_note(device, status);
+    *pointer = uni20__non_cuda_pointer(data);
+    return UNI20_OK;
+}
+
+static uni20_status inspect_range(uni20_pointer *pointer, uni20_device *device, const char *role,
+                                  const void *data, int64_t bytes)
 {
     if ((uintptr_t)bytes > UINTPTR_MAX - (uintptr_t)data)
         return uni20__fail(UNI20_ERROR_OVERFLOW,
                            "%s's %" PRId64 " bytes at %p overflow the address space", role, bytes,
                            data);
-    uni20_status status = uni20__cuda_inspect_pointer(pointer, data);
+    uni20_status status = inspect_for(pointer, device, data);
     if (status || !pointer->range_bytes)
         return status;
     uintptr_t start = (uintptr_t)pointer->range_start;
@@ -67,10 +77,10 @@ static bool is_gpu_only(const uni20_pointer *pointer)
     return pointer->type == UNI20_MEMORY_DEVICE || pointer->type == UNI20_MEMORY_ARRAY;
 }
 
-uni20_status uni20__device_range_check(const uni20_device *device, const void *data, int64_t bytes)
+uni20_status uni20__device_range_check(uni20_device *device, const void *data, int64_t bytes)
 {
     uni20_pointer pointer;
-    uni20_status status = inspect_range(&pointer, "data", data, bytes);
+    uni20_status status = inspect_range(&pointer, device, "data", data, bytes);
     if (status)
         return status;
     bool cuda = device->properties.kind == UNI20_DEVICE_CUDA;
@@ -88,7 +98,7 @@ uni20_status uni20__host_array_check(bool *pinned, uni20_device *device, const v
                                      int64_t bytes)
 {
     uni20_pointer pointer;
-    uni20_status status = inspect_range(&pointer, "array", array, bytes);
+    uni20_status status = inspect_range(&pointer, device, "array", array, bytes);
     if (status)
         return status;
     if (is_gpu_only(&pointer))

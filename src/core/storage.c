@@ -83,7 +83,12 @@ static uni20_status await_a_free(uni20_device *device, int64_t pending)
     do {
         uni20__timer_pause(&timer);
         uni20__graveyard_poll(device, INT64_MAX);
+        bool stuck = uni20__graveyard_is_stuck(device);
         status = uni20__device_health(device);
+        if (!status && stuck)
+            return uni20__fail(UNI20_ERROR_OUT_OF_MEMORY,
+                               "%s is out of memory, and cannot wait for its destroyed buffers: %s",
+                               device->name, uni20_last_error());
     } while (!status && uni20__storage_snapshot(device).bytes_pending == pending);
     return status;
 }
@@ -141,7 +146,7 @@ uni20_status uni20__storage_allocate(uni20__buffer *buffer, uni20_stream *stream
     pthread_mutex_unlock(&uni20__memory_lock);
     if (status) {
         const uni20_device *device = stream->device;
-        (void)uni20__stream_synchronize(stream);
+        (void)uni20__stream_outlast(stream);
         device->driver->memory_free(device->context, data, (size_t)bytes, false);
     }
     return status;

@@ -57,6 +57,9 @@ bool uni20__graveyard_work_is_over(uni20__buffer *buffer);
  * deleters, so no lock may be held. Leaves the thread's message alone. */
 void uni20__graveyard_poll(uni20_device *device, int64_t patience);
 
+/* Whether allocations wait to be freed, and asking about the work of each gives an error. */
+bool uni20__graveyard_is_stuck(uni20_device *device);
+
 /* Blocks until other threads have finished the frees and deleters that they began. */
 void uni20__graveyard_settle(uni20_device *device);
 
@@ -72,6 +75,6 @@ bool uni20__pinned_find(uintptr_t *start, uintptr_t *end, uni20_device_kind kind
 /* pointer.c */
 
 /* Refuses a range that the device cannot address, or that leaves its CUDA allocation. */
-uni20_status uni20__device_range_check(const uni20_device *device, const void *data, int64_t bytes);
+uni20_status uni20__device_range_check(uni20_device *device, const void *data, int64_t bytes);
 
 #endif

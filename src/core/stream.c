@@ -92,6 +92,18 @@ uni20_status uni20__stream_synchronize(uni20_stream *stream)
     return status;
 }
 
+uni20_status uni20__stream_outlast(uni20_stream *stream)
+{
+    uni20_device *device = stream->device;
+    if (!uni20__stream_await_idle(stream, UNI20_FOREVER, NULL) ||
+        (!device->failed && !uni20__stream_synchronize(stream)))
+        return UNI20_OK;
+    uni20__device_mark_failed(device);
+    /* The library's waits give up on a failed device, where work may still be running. */
+    (void)device->driver->stream_synchronize(device->context, stream->native, UNI20_FOREVER);
+    return uni20__device_report_failure(device);
+}
+
 void uni20__stream_rename(uni20_stream *stream, const char *name)
 {
     uni20__take_lock(&stream->name_lock);

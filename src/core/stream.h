@@ -103,8 +103,9 @@ void uni20__stream_release_slot(uni20_stream *stream);
 uni20_status uni20__streams_add(uni20_stream **stream, uni20_device *device,
                                 uni20__stream_origin origin, const uni20__stream_identity *adopted);
 
-/* With the device's lock held: whether nobody uses or visits it, and its work is over. */
-bool uni20__stream_is_idle(uni20_stream *stream);
+/* With the device's lock held: UNI20_OK if nobody uses or visits it and its work is over, else
+ * UNI20_PENDING or the driver's error. */
+uni20_status uni20__stream_query_idle(uni20_stream *stream);
 
 /* With the device's lock held: gives a stream that is not in use its first handle. */
 void uni20__stream_hand_out(uni20_stream *stream);

@@ -84,17 +84,19 @@ static bool is_unused(const uni20_stream *stream)
     return !stream->in_use && !stream->visitors;
 }
 
-bool uni20__stream_is_idle(uni20_stream *stream)
+uni20_status uni20__stream_query_idle(uni20_stream *stream)
 {
-    return is_unused(stream) && !uni20__stream_check_capture(stream) &&
-           !uni20__stream_await_idle(stream, 0, NULL);
+    uni20_status status = is_unused(stream) ? uni20__stream_check_capture(stream) : UNI20_PENDING;
+    if (status == UNI20_ERROR_CAPTURING)
+        return UNI20_PENDING;
+    return status ? status : uni20__stream_await_idle(stream, 0, NULL);
 }
 
 /* An adopted stream's handle may be gone already, so it is never asked. */
 static bool can_remove(uni20_stream *stream)
 {
     return is_unused(stream) && stream->origin != UNI20__STREAM_POOLED &&
-           (stream->origin == UNI20__STREAM_ADOPTED || uni20__stream_is_idle(stream));
+           (stream->origin == UNI20__STREAM_ADOPTED || !uni20__stream_query_idle(stream));
 }
 
 /* With the device's lock held. */
@@ -217,10 +219,8 @@ void uni20__streams_drain(uni20_device *device)
 {
     for (uni20_stream *stream; (stream = unlist_an_unused_one(device));) {
         bool ours = stream->origin != UNI20__STREAM_ADOPTED;
-        if (ours && uni20__stream_check_capture(stream) != UNI20_ERROR_CAPTURING &&
-            uni20__stream_await_idle(stream, UNI20_FOREVER, NULL))
-            (void)device->driver->stream_synchronize(device->context, stream->native,
-                                                     UNI20_FOREVER);
+        if (ours && uni20__stream_check_capture(stream) != UNI20_ERROR_CAPTURING)
+            (void)uni20__stream_outlast(stream);
         dismantle(stream);
     }
     /* Any that remain have visitors, who are about to leave. */

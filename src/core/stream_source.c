@@ -61,8 +61,12 @@ uni20_status uni20_stream_adopt(uni20_stream **stream, uni20_device *device,
 static uni20_status take_locked(uni20_stream **stream, uni20_device *device)
 {
     for (uni20_stream *each = device->streams; each; each = each->next) {
-        if (each->origin != UNI20__STREAM_POOLED || !uni20__stream_is_idle(each))
+        uni20_status idle =
+            each->origin == UNI20__STREAM_POOLED ? uni20__stream_query_idle(each) : UNI20_PENDING;
+        if (idle == UNI20_PENDING)
             continue;
+        if (idle)
+            return idle;
         uni20__stream_rename(each, NULL);
         uni20__stream_hand_out(each);
         *stream = each;

@@ -13,7 +13,8 @@ typedef struct job {
     void *array;
     bool upload;
     bool pageable;            /* CUDA may block inside the copy */
-    uni20_completion *copied; /* set once the copy is enqueued; after it, the array is free */
+    bool enqueued;            /* the copy is, so the array is in use */
+    uni20_completion *copied; /* set on success; after it, the array is free */
 } job;
 
 static uni20_status array_check(job *work, bool async)
@@ -57,26 +58,14 @@ static uni20_status wait_for_turn(const job *work)
     return status;
 }
 
-/* Ends a submission that failed with its copy already enqueued, and still sets `copied`. */
-static uni20_status abandon(job *work, uni20__submission *submission, uni20_status status)
-{
-    uni20__saved_error error;
-    uni20__error_save(&error);
-    (void)uni20__submission_end(submission, UNI20_OK, &work->copied);
-    uni20__error_restore(&error);
-    return status;
-}
-
 static uni20_status finish_upload(job *work, uni20__submission *submission,
                                   const uni20__placed *dense)
 {
     uni20_status status = uni20__submit_copy(submission, dense->data, dense->device, work->array,
                                              NULL, uni20__placed_bytes(dense));
-    if (status == UNI20_OK && dense != &work->tensor) {
+    work->enqueued = status == UNI20_OK;
+    if (status == UNI20_OK && dense != &work->tensor)
         status = uni20__map_copy(submission, &work->tensor, dense);
-        if (status != UNI20_OK)
-            return abandon(work, submission, status);
-    }
     return uni20__submission_end(submission, status, &work->copied);
 }
 
@@ -88,6 +77,7 @@ static uni20_status finish_download(job *work, uni20__submission *submission,
     if (status == UNI20_OK)
         status = uni20__submit_copy(submission, work->array, NULL, dense->data, dense->device,
                                     uni20__placed_bytes(dense));
+    work->enqueued = status == UNI20_OK;
     return uni20__submission_end(submission, status, &work->copied);
 }
 
@@ -121,12 +111,15 @@ static uni20_status submit_staged(job *work)
 }
 
 /* A caller who gets an error has no completion to wait for, and may free the array at once. */
-static void drain(uni20_completion *copied)
+static uni20_status drain(uni20_stream *stream, uni20_status status)
 {
     uni20__saved_error error;
     uni20__error_save(&error);
-    (void)uni20__completion_wait(copied, UNI20_FOREVER);
+    const uni20_status drained = uni20__stream_outlast(stream);
+    if (drained != UNI20_OK && drained != status)
+        return drained;
     uni20__error_restore(&error);
+    return status;
 }
 
 uni20_status uni20__transfer_run(uni20_stream *stream, const uni20__transfer *transfer,
@@ -141,10 +134,10 @@ uni20_status uni20__transfer_run(uni20_stream *stream, const uni20__transfer *tr
         return status;
 
     status = needs_temporary(&work) ? submit_staged(&work) : submit(&work, &work.tensor);
-    if (status != UNI20_OK && work.copied)
-        drain(work.copied);
-    else if (status == UNI20_OK && !transfer->async)
+    if (status == UNI20_OK && !transfer->async)
         status = uni20__completion_wait(work.copied, UNI20_FOREVER);
+    if (status != UNI20_OK && work.enqueued)
+        status = drain(stream, status);
     else if (status == UNI20_OK && transfer->done)
         *transfer->done = uni20_completion_retain(work.copied);
     uni20_completion_release(work.copied);
