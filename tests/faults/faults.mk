@@ -1,1 +1,75 @@
-## Fault injection.
+## Fault injection. tests/faults/sweep.h says how an operation joins the sweep.
+
+fault_sources = tests/faults/fault.c tests/faults/fault.h tests/faults/wrap.h
+
+sweep_sources = \
+	$(fault_sources) \
+	tests/faults/faulty_driver.c \
+	tests/faults/faulty_driver.h \
+	tests/faults/heap.c \
+	tests/faults/scenarios_acquire.c \
+	tests/faults/scenarios_buffer.c \
+	tests/faults/scenarios_copy.c \
+	tests/faults/scenarios_device.c \
+	tests/faults/scenarios_release.c \
+	tests/faults/scenarios_stream.c \
+	tests/faults/scenarios_trace.c \
+	tests/faults/sweep.c \
+	tests/faults/sweep.h \
+	tests/faults/timeline.c \
+	tests/faults/timeline.h \
+	tests/faults/world.c \
+	tests/faults/world.h
+
+wrap_option = -Wl,--wrap=
+heap_wraps = $(addprefix $(wrap_option),uni20__malloc uni20__calloc uni20__realloc uni20__free \
+	uni20__table_take uni20__table_give_back pthread_create)
+
+test_programs += tests/faults/test_sweep
+tests_faults_test_sweep_SOURCES = tests/faults/test_sweep.c $(sweep_sources)
+tests_faults_test_sweep_LDFLAGS = $(heap_wraps)
+tests_faults_test_sweep_LDADD = $(test_ldadd)
+
+generated_sources += generated/public_calls.inc
+generated/public_calls.inc: $(uni20include_HEADERS) $(generated_headers)
+	$(AM_V_GEN)$(MKDIR_P) generated && \
+	  sed -n 's/^uni20_status \(uni20_[a-z0-9][a-z0-9_]*\)(.*/"\1",/p' $^ >$@
+
+waiters_sources = tests/faults/waiters.c tests/faults/waiters.h
+
+test_programs += tests/faults/test_sticky
+tests_faults_test_sticky_SOURCES = tests/faults/test_sticky.c $(waiters_sources)
+tests_faults_test_sticky_LDADD = $(test_ldadd)
+
+if UNI20_HAVE_CUDA
+fake_cuda_sources = tests/faults/fake_cuda.c tests/faults/fake_cuda.h tests/faults/fake_runtime.c
+
+## Each call that the fake defines, and the name that some toolkits give it.
+fake_cuda_calls = $(shell sed -n 's/^FAKE(\([A-Za-z]*\)).*/\1 \1_v2/p' \
+	$(srcdir)/tests/faults/fake_runtime.c)
+fake_cuda_wraps = $(addprefix $(wrap_option),$(fake_cuda_calls))
+
+test_programs += \
+	tests/faults/test_fake_cuda \
+	tests/faults/test_fake_cuda_start \
+	tests/faults/test_sweep_fake_cuda \
+	tests/faults/test_trap
+
+tests_faults_test_fake_cuda_SOURCES = \
+	tests/faults/test_fake_cuda.c $(fake_cuda_sources) $(fault_sources)
+tests_faults_test_fake_cuda_LDFLAGS = $(fake_cuda_wraps)
+tests_faults_test_fake_cuda_LDADD = $(test_ldadd)
+
+tests_faults_test_fake_cuda_start_SOURCES = \
+	tests/faults/test_fake_cuda_start.c $(fake_cuda_sources) $(fault_sources)
+tests_faults_test_fake_cuda_start_LDFLAGS = $(fake_cuda_wraps)
+tests_faults_test_fake_cuda_start_LDADD = $(test_ldadd)
+
+tests_faults_test_sweep_fake_cuda_SOURCES = \
+	tests/faults/test_sweep_fake_cuda.c $(fake_cuda_sources) $(sweep_sources)
+tests_faults_test_sweep_fake_cuda_LDFLAGS = $(fake_cuda_wraps) $(heap_wraps)
+tests_faults_test_sweep_fake_cuda_LDADD = $(test_ldadd)
+
+tests_faults_test_trap_SOURCES = tests/faults/test_trap.cu $(waiters_sources)
+tests_faults_test_trap_LDADD = $(test_ldadd)
+endif

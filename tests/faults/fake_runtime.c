@@ -1,0 +1,278 @@
+/* The fake CUDA's runtime calls. A destroy that reports an error has destroyed all the same. */
+#include <stdio.h>
+#include <string.h>
+
+#include "fake_cuda.h"
+#include "tests/support/tap.h"
+#include "wrap.h"
+
+enum {
+    MEMORY_BYTES = 1 << 30,
+    SHARED_BYTES = 100000,
+    STATIC_SHARED_BYTES = 1000
+};
+
+#define FAKE(function) WRAP(cudaError_t, function)
+#define BEGIN(site, needs) fake_runtime_call(__func__ + strlen("__wrap_"), site, needs)
+#define QUERY() BEGIN(SITE_DRIVER, NEEDS_NOTHING)
+#define UNSAFE() BEGIN(SITE_DRIVER, NEEDS_RELAXED_MODE)
+
+static cudaError_t make(cudaError_t error, void *output, fake_kind kind, size_t bytes)
+{
+    if (!error) {
+        void *handle = fake_make(kind, fake_current_gpu(), bytes);
+        memcpy(output, &handle, sizeof handle);
+    }
+    return error;
+}
+
+static cudaError_t destroy(cudaError_t error, fake_kind kind, const void *handle)
+{
+    fake_destroy(kind, handle);
+    return error;
+}
+
+static cudaError_t enqueue(cudaError_t error, cudaStream_t stream)
+{
+    CHECK_EQ(fake_gpu_of_stream(stream), fake_current_gpu());
+    return error;
+}
+
+static cudaError_t copy(cudaError_t error, void *to, const void *from, size_t bytes)
+{
+    if (!error)
+        memmove(to, from, bytes);
+    return error;
+}
+
+FAKE(cudaGetLastError)(void)
+{
+    cudaError_t error = (cudaError_t)fake.last_error;
+    fake.last_error = 0;
+    return error;
+}
+
+FAKE(cudaGetDeviceCount)(int *count)
+{
+    *count = fake.start_error ? 0 : FAKE_GPUS;
+    return (cudaError_t)(fake.last_error = fake.start_error);
+}
+
+#if CUDART_VERSION >= 12050
+FAKE(cudaGetDriverEntryPointByVersion)
+(const char *name, void **function, unsigned version, unsigned long long flags,
+ enum cudaDriverEntryPointQueryResult *result)
+{
+    CHECK_EQ(version, 12000);
+#else
+FAKE(cudaGetDriverEntryPoint)
+(const char *name, void **function, unsigned long long flags,
+ enum cudaDriverEntryPointQueryResult *result)
+{
+#endif
+    CHECK(flags == cudaEnableLegacyStream && !result);
+    *function = fake_entry_point(name);
+    return QUERY();
+}
+
+/* Going back to the caller's mode never fails, since nothing could be done about it. */
+FAKE(cudaThreadExchangeStreamCaptureMode)(enum cudaStreamCaptureMode *mode)
+{
+    cudaError_t error = *mode == cudaStreamCaptureModeRelaxed ? QUERY() : cudaSuccess;
+    if (!error) {
+        enum cudaStreamCaptureMode before = fake.capture_mode;
+        fake.capture_mode = *mode;
+        *mode = before;
+    }
+    return error;
+}
+
+FAKE(cudaGetDeviceProperties)(struct cudaDeviceProp *properties, int gpu)
+{
+    *properties = (struct cudaDeviceProp){.totalGlobalMem = MEMORY_BYTES, .major = 8, .minor = gpu};
+    snprintf(properties->name, sizeof properties->name, "fake %d", gpu);
+    return QUERY();
+}
+
+FAKE(cudaDeviceGetAttribute)(int *value, enum cudaDeviceAttr attribute, int gpu)
+{
+    CHECK(attribute == cudaDevAttrMaxSharedMemoryPerBlockOptin && gpu == fake_current_gpu());
+    *value = SHARED_BYTES;
+    return QUERY();
+}
+
+FAKE(cudaDeviceCanAccessPeer)(int *possible, int gpu, int owner)
+{
+    *possible = gpu != owner && !fake.no_peer_path;
+    return QUERY();
+}
+
+FAKE(cudaMemPoolCreate)(cudaMemPool_t *pool, const struct cudaMemPoolProps *properties)
+{
+    CHECK_EQ(properties->location.id, fake_current_gpu());
+    return make(UNSAFE(), pool, FAKE_POOL, 0);
+}
+
+FAKE(cudaMemPoolSetAttribute)(cudaMemPool_t pool, enum cudaMemPoolAttr attribute, void *value)
+{
+    (void)attribute, (void)value, (void)fake_get(FAKE_POOL, pool);
+    return BEGIN(SITE_WORK, NEEDS_RELAXED_MODE);
+}
+
+FAKE(cudaMemPoolSetAccess)(cudaMemPool_t pool, const struct cudaMemAccessDesc *list, size_t count)
+{
+    cudaError_t error = BEGIN(SITE_WORK, NEEDS_RELAXED_MODE);
+    for (size_t i = 0; !error && i < count; ++i)
+        if (list[i].flags == cudaMemAccessFlagsProtReadWrite)
+            fake_get(FAKE_POOL, pool)->reachable |= 1U << list[i].location.id;
+    return error;
+}
+
+FAKE(cudaMemPoolTrimTo)(cudaMemPool_t pool, size_t keep)
+{
+    CHECK(keep == 0 && fake_get(FAKE_POOL, pool)->gpu == fake_current_gpu());
+    return UNSAFE();
+}
+
+FAKE(cudaMemPoolDestroy)(cudaMemPool_t pool)
+{
+    return destroy(UNSAFE(), FAKE_POOL, pool);
+}
+
+FAKE(cudaMemGetInfo)(size_t *available, size_t *total)
+{
+    (void)fake_current_gpu();
+    *available = *total = MEMORY_BYTES;
+    return UNSAFE();
+}
+
+FAKE(cudaMallocFromPoolAsync)(void **memory, size_t bytes, cudaMemPool_t pool, cudaStream_t stream)
+{
+    cudaError_t error = make(enqueue(UNSAFE(), stream), memory, FAKE_POOL_MEMORY, bytes);
+    CHECK_EQ(fake_get(FAKE_POOL, pool)->gpu, fake_current_gpu());
+    if (!error)
+        fake_find(*memory)->reachable = fake_find(pool)->reachable;
+    return error;
+}
+
+FAKE(cudaFreeAsync)(void *memory, cudaStream_t stream)
+{
+    CHECK_EQ(fake_get(FAKE_POOL_MEMORY, memory)->gpu, fake_gpu_of_stream(stream));
+    return destroy(UNSAFE(), FAKE_POOL_MEMORY, memory);
+}
+
+FAKE(cudaHostAlloc)(void **memory, size_t bytes, unsigned flags)
+{
+    CHECK(flags & cudaHostAllocPortable);
+    return make(UNSAFE(), memory, FAKE_PINNED_MEMORY, bytes);
+}
+
+FAKE(cudaFreeHost)(void *memory)
+{
+    return destroy(UNSAFE(), FAKE_PINNED_MEMORY, memory);
+}
+
+FAKE(cudaStreamCreateWithFlags)(cudaStream_t *stream, unsigned flags)
+{
+    CHECK_EQ(flags, cudaStreamNonBlocking);
+    return make(UNSAFE(), stream, FAKE_STREAM, 0);
+}
+
+FAKE(cudaStreamGetId)(cudaStream_t stream, unsigned long long *id)
+{
+    CHECK(!fake_find(stream) || !fake_find(stream)->capturing);
+    *id = (uintptr_t)stream;
+    return QUERY();
+}
+
+FAKE(cudaStreamSynchronize)(cudaStream_t stream)
+{
+    (void)fake_gpu_of_stream(stream);
+    return UNSAFE();
+}
+
+FAKE(cudaStreamDestroy)(cudaStream_t stream)
+{
+    return destroy(UNSAFE(), FAKE_STREAM, stream);
+}
+
+FAKE(cudaEventCreateWithFlags)(cudaEvent_t *event, unsigned flags)
+{
+    (void)flags;
+    return make(QUERY(), event, FAKE_EVENT, 0);
+}
+
+FAKE(cudaEventElapsedTime)(float *milliseconds, cudaEvent_t start, cudaEvent_t end)
+{
+    CHECK_EQ(fake_get(FAKE_EVENT, start)->gpu, fake_get(FAKE_EVENT, end)->gpu);
+    *milliseconds = 200;
+    return UNSAFE();
+}
+
+FAKE(cudaEventDestroy)(cudaEvent_t event)
+{
+    return destroy(UNSAFE(), FAKE_EVENT, event);
+}
+
+FAKE(cudaMemsetAsync)(void *memory, int byte, size_t bytes, cudaStream_t stream)
+{
+    CHECK_EQ(fake_get(FAKE_POOL_MEMORY, memory)->gpu, fake_gpu_of_stream(stream));
+    memset(memory, byte, bytes);
+    return QUERY();
+}
+
+FAKE(cudaMemcpyAsync)
+(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind, cudaStream_t stream)
+{
+    const fake_object *ends[] = {fake_find(to), fake_find(from)};
+    for (int i = 0; i < COUNT_OF(ends); ++i)
+        CHECK(!ends[i] || ends[i]->kind != FAKE_POOL_MEMORY || ends[i]->gpu == fake_current_gpu());
+    CHECK_EQ(kind, cudaMemcpyDefault);
+    return copy(enqueue(BEGIN(SITE_WORK, NEEDS_RELAXED_MODE), stream), to, from, bytes);
+}
+
+FAKE(cudaMemcpyPeerAsync)
+(void *to, int to_gpu, const void *from, int from_gpu, size_t bytes, cudaStream_t stream)
+{
+    CHECK_EQ(fake_get(FAKE_POOL_MEMORY, to)->gpu, to_gpu);
+    CHECK_EQ(fake_get(FAKE_POOL_MEMORY, from)->gpu, from_gpu);
+    ++fake.peer_copies;
+    return copy(enqueue(BEGIN(SITE_WORK, NEEDS_RELAXED_MODE), stream), to, from, bytes);
+}
+
+FAKE(cudaLaunchHostFunc)(cudaStream_t stream, cudaHostFn_t function, void *argument)
+{
+    cudaError_t error = enqueue(BEGIN(SITE_WORK, NEEDS_NOTHING), stream);
+    if (!error)
+        function(argument);
+    return error;
+}
+
+FAKE(cudaLaunchKernel)
+(const void *kernel, dim3 blocks, dim3 threads, void **params, size_t shared, cudaStream_t stream)
+{
+    CHECK(kernel && blocks.x > 0 && threads.x > 0 && params && shared <= SHARED_BYTES);
+    return enqueue(BEGIN(SITE_WORK, NEEDS_NOTHING), stream);
+}
+
+FAKE(cudaFuncGetAttributes)(struct cudaFuncAttributes *attributes, const void *kernel)
+{
+    (void)kernel, (void)fake_current_gpu();
+    *attributes = (struct cudaFuncAttributes){.sharedSizeBytes = STATIC_SHARED_BYTES};
+    return UNSAFE();
+}
+
+FAKE(cudaFuncSetAttribute)(const void *kernel, enum cudaFuncAttribute attribute, int value)
+{
+    CHECK(kernel && attribute == cudaFuncAttributeMaxDynamicSharedMemorySize);
+    CHECK_EQ(value, SHARED_BYTES - STATIC_SHARED_BYTES);
+    return UNSAFE();
+}
+
+FAKE(cudaOccupancyMaxActiveBlocksPerMultiprocessor)
+(int *blocks, const void *kernel, int threads, size_t shared)
+{
+    CHECK(kernel && threads > 0);
+    *blocks = SHARED_BYTES / (STATIC_SHARED_BYTES + (int)shared);
+    return UNSAFE();
+}
