@@ -60,6 +60,8 @@ void order_report(order_fault fault, const char *format, ...)
         va_start(arguments, format);
         (void)vsnprintf(findings[fault], sizeof findings[fault], format, arguments);
         va_end(arguments);
+        /* At once, since a real race may crash the program. */
+        tap_note("found: %s", findings[fault]);
     }
     faults |= 1U << fault;
     order_unlock();

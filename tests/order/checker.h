@@ -113,6 +113,7 @@ typedef enum order_fault {
     ORDER_FAULT_COUNT
 } order_fault;
 
+/* The first fault of each kind is printed, and kept. */
 void order_report(order_fault fault, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Bit f is set once fault f has been found. */

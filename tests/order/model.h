@@ -38,7 +38,7 @@ int lane_of(const void *stream);
 moment lane_advance(int lane);
 bool lane_follows(int lane, moment earlier); /* by its own order and its waits */
 bool host_follows(moment earlier);
-void clock_join(uint64_t *into, const uint64_t *from, int width);
+void clock_join(uint64_t *into, const uint64_t *from, int count);
 
 /* accesses.c */
 

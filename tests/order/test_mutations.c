@@ -22,8 +22,7 @@ static void check_caught(mutation mutated, const step *faulty, order_fault fault
                           .faulty_step = faulty,
                           .stop_at = 1U << fault};
     program_run(&plan, NULL);
-    if (CHECK_CONTAINS(order_finding(fault), part))
-        tap_note("caught: %s", order_finding(fault));
+    CHECK_CONTAINS(order_finding(fault), part);
 }
 
 /* uni20_fill(), but for the mode of its lease. */

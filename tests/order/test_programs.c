@@ -41,12 +41,8 @@ static program program_of(uint64_t seed, int threads, int64_t operations)
 static bool run_and_report(const program *plan, int64_t *done)
 {
     program_run(plan, done);
-    for (order_fault fault = 0; fault < ORDER_FAULT_COUNT; ++fault)
-        if (order_faults() & 1U << fault)
-            FAIL("%s", order_finding(fault));
-    if (tap_failed())
-        tap_note("the program with seed %" PRIu64 " failed; UNI20_TEST_SEED is the first one's",
-                 plan->seed);
+    if (order_faults() || tap_failed())
+        FAIL("the program with seed %" PRIu64 " has the faults above", plan->seed);
     return !tap_failed();
 }
 
