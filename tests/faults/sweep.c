@@ -105,9 +105,10 @@ uni20_status attempt_end(uni20_status status, manner how)
 static void check_nothing_is_left(void)
 {
     driver_objects live = faulty_driver_objects();
-    bool clean = CHECK_EQ(live.devices, 0) & CHECK_EQ(live.streams, 0) & CHECK_EQ(live.events, 0) &
-                 CHECK_EQ(live.allocations, 0) & CHECK_EQ(live.pinned, 0) &
-                 CHECK_EQ(heap_blocks(), 0) & CHECK_EQ(heap_handles(), 0);
+    bool clean = CHECK_EQ(live.devices, 0) && CHECK_EQ(live.streams, 0) &&
+                 CHECK_EQ(live.events, 0) && CHECK_EQ(live.allocations, 0) &&
+                 CHECK_EQ(live.pinned, 0) && CHECK_EQ(heap_blocks(), 0) &&
+                 CHECK_EQ(heap_handles(), 0);
     if (!clean)
         tap_bail_out("%s leaks when %s fails %s, which would fail every later trial",
                      trial.scenario->call, fault_history().first, fault_mode_name(trial.mode));
@@ -127,7 +128,7 @@ static bool run_trial(const scenario *entry, fault_mode mode, int site)
     if (device_is_gone() || world_has_failed())
         world_check_refusals();
     else
-        world_check_subjects(trial.status == UNI20_OK);
+        world_check_subjects(trial.status == UNI20_OK, mode == FAULT_ONCE);
     check_no_race("in later leases", false);
     world_destroy();
     check_no_race("in the last destroys", device_is_gone());

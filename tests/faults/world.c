@@ -226,8 +226,9 @@ static uni20_buffer storage_of(const subject *x)
 }
 
 /* A new stream knows nothing but what a ledger tells it. The call's own stream must not believe in
- * a wait that failed. */
-void world_check_subjects(bool succeeded)
+ * a wait that failed, which only a write shows; but that would cover any work of its own that the
+ * ledger had lost, so trials do some of each. */
+void world_check_subjects(bool succeeded, bool retry_writes)
 {
     release_accesses();
     const subject *end = world.subjects + world.subject_count;
@@ -237,7 +238,7 @@ void world_check_subjects(bool succeeded)
         uni20_stream *stranger = NULL;
         CHECK_OK(uni20_stream_create(&stranger, device_of(x->home)));
         if (!succeeded && x->home != FOREIGN)
-            lease_and_work(main_stream(), storage_of(x), false);
+            lease_and_work(main_stream(), storage_of(x), retry_writes);
         lease_and_work(stranger, storage_of(x), false);
         lease_and_work(stranger, storage_of(x), true);
         CHECK_OK(uni20_stream_destroy(stranger));

@@ -76,7 +76,7 @@ void world_destroy_objects(void);
 void world_start(const char *device_name, bool kernels_run);
 bool world_is_open(void);
 bool world_has_failed(void);
-void world_check_subjects(bool succeeded);
+void world_check_subjects(bool succeeded, bool retry_writes);
 void world_check_refusals(void);
 void world_destroy(void);
 
