@@ -29,6 +29,7 @@ uni20include_HEADERS = \
 	include/uni20/dtype.h \
 	include/uni20/element.h \
 	include/uni20/pointer.h \
+	include/uni20/scalar.h \
 	include/uni20/span.h \
 	include/uni20/status.h \
 	include/uni20/stream.h \
@@ -36,7 +37,7 @@ uni20include_HEADERS = \
 	include/uni20/tensor_access.h \
 	include/uni20/uni20.h \
 	include/uni20/view.h
-nodist_uni20include_HEADERS = $(generated_headers)
+nodist_uni20include_HEADERS = include/uni20/config.h $(generated_headers)
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = uni20cuda.pc
@@ -128,6 +129,7 @@ else
 AM_DISTCHECK_CONFIGURE_FLAGS = --without-cuda
 endif
 
+include generator/generator.mk
 include src/core.mk
 include src/tensor.mk
 include kernels/kernels.mk

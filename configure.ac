@@ -29,7 +29,10 @@ UNI20_CHECK_CUDA
 dnl There is only an archive, so a program links all that the library depends on.
 AC_SUBST([UNI20_LIBS], ["${CUDA_LIBS:+$CUDA_LIBS }-pthread -lm"])
 
-AC_CONFIG_FILES([Makefile uni20cuda.pc])
+AS_IF([test "$uni20_have_cuda" = yes], [UNI20_WITH_CUDA=1], [UNI20_WITH_CUDA=0])
+AC_SUBST([UNI20_WITH_CUDA])
+
+AC_CONFIG_FILES([Makefile uni20cuda.pc include/uni20/config.h])
 AC_OUTPUT
 
 AS_IF([test "$uni20_have_cuda" = yes],

@@ -5,3 +5,14 @@ examples_pipeline_SOURCES = examples/pipeline.c examples/pipeline.h
 if UNI20_HAVE_CUDA
 examples_pipeline_SOURCES += examples/pipeline_kernel.cu
 endif
+
+## Its own GNUmakefile builds it against the installed library, in `make installcheck`.
+noinst_PROGRAMS += examples/custom_op/custom_op
+examples_custom_op_custom_op_SOURCES = examples/custom_op/main.c
+nodist_examples_custom_op_custom_op_SOURCES = examples/custom_op/fused.c
+if UNI20_HAVE_CUDA
+nodist_examples_custom_op_custom_op_SOURCES += examples/custom_op/fused_kernels.cu
+endif
+generated_sources += $(addprefix examples/custom_op/fused,.h .c _kernels.cu)
+examples/custom_op/main.o examples/custom_op/main.tidy: includes += -Iexamples/custom_op
+EXTRA_DIST += examples/custom_op/GNUmakefile examples/custom_op/fused.op

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from .dtypes import DTYPES
+from .dtypes import DTYPES, WORDS
 from .operations import OPERATIONS
 from .render import render, write_atomically
 
@@ -16,10 +16,16 @@ def main() -> None:
     parser.add_argument("template", type=Path)
     parser.add_argument("output", type=Path)
     arguments = parser.parse_args()
-    context: dict[str, object] = {"dtypes": DTYPES, "operations": OPERATIONS}
+    context: dict[str, object] = {
+        "dtypes": DTYPES,
+        "words": WORDS,
+        "operations": OPERATIONS,
+        "custom": False,
+    }
     if arguments.operation:
         context["op"] = operations[arguments.operation]
-    write_atomically(arguments.output, render(arguments.template, context))
+    banner = f"/* Generated from templates/{arguments.template.name}. Do not edit. */\n"
+    write_atomically(arguments.output, banner + render(arguments.template, context))
 
 
 if __name__ == "__main__":

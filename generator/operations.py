@@ -1,48 +1,60 @@
-"""The table of elementwise operations."""
+"""The table of the library's elementwise operations. Run as a module, it lists their names."""
 
-from dataclasses import dataclass
+from .operation import Operation, Parameter
 
-from .dtypes import DTYPES
-
-
-@dataclass(frozen=True)
-class Element:
-    """A type that an operation is instantiated for."""
-
-    name: str
-    ctype: str
-
-
-WORDS = (
-    Element("bits32", "uint32_t"),
-    Element("bits64", "uint64_t"),
-    Element("bits128", "uni20__bits128"),
-)
-
-
-@dataclass(frozen=True)
-class Operation:
-    """out = expression, in terms of the named scalars and one element of each named input.
-
-    A bitwise operation only moves bits. It is instantiated for each width instead of each dtype,
-    and may be given several neighbouring elements as one.
-    """
-
-    name: str
-    expression: str
-    inputs: tuple[str, ...] = ()
-    scalars: tuple[str, ...] = ()
-    bitwise: bool = False
-
-    @property
-    def elements(self) -> tuple[Element, ...]:
-        """Its instantiations, in the order that src/ops/map.c indexes them."""
-        if self.bitwise:
-            return WORDS
-        return tuple(Element(dtype.name, dtype.ctype) for dtype in DTYPES)
-
+OUT = Parameter("out", "output")
+X = Parameter("x", "input")
+Y = Parameter("y", "input")
+ALPHA = Parameter("alpha", "scalar")
 
 OPERATIONS = (
-    Operation("copy", "x", inputs=("x",), bitwise=True),
-    Operation("fill", "value", scalars=("value",), bitwise=True),
+    Operation("copy", (OUT, X), "x", types="bitwise"),
+    Operation("fill", (OUT, Parameter("value", "scalar")), "value", types="bitwise"),
+    Operation("scale", (OUT, ALPHA, X), "alpha*x"),
+    Operation(
+        "axpby",
+        (Parameter("y", "output"), ALPHA, X, Parameter("beta", "scalar")),
+        "alpha*x + times(beta, y)",
+        "times() is a product, but if beta is zero, what y held is not used, even if it is a NaN.",
+        if_last_scalar_is_zero="scale",
+    ),
+    Operation("add", (OUT, X, Y), "x + y"),
+    Operation("subtract", (OUT, X, Y), "x - y"),
+    Operation("multiply", (OUT, X, Y), "x*y"),
+    Operation(
+        "multiply_real",
+        (OUT, X, Parameter("r", "input", real=True)),
+        "x*r",
+        "Broadcast singular values as r, to absorb them into a complex tensor.",
+    ),
+    Operation(
+        "divide", (OUT, X, Y), "x/y", "No step overflows or underflows unless the result does."
+    ),
+    Operation("negate", (OUT, X), "-x"),
+    Operation("square", (OUT, X), "x*x"),
+    Operation("reciprocal", (OUT, X), "1/x"),
+    Operation("sqrt", (OUT, X), "sqrt(x)", "The principal root; a NaN for a negative real x."),
+    Operation("exp", (OUT, X), "exp(x)"),
+    Operation(
+        "abs",
+        (Parameter("out", "output", real=True), X),
+        "abs(x)",
+        "No step overflows or underflows unless the result does.",
+    ),
+    Operation(
+        "conjugate",
+        (Parameter("x", "output"),),
+        "conj(x)",
+        "Unlike uni20_conj(), this changes the memory.",
+    ),
+    Operation(
+        "convert",
+        (OUT, X),
+        "x",
+        "Any dtypes but complex to real; for that, pass uni20_real(x). It rounds to nearest.",
+        types="convert",
+    ),
 )
+
+if __name__ == "__main__":
+    print(*(operation.name for operation in OPERATIONS))

@@ -8,7 +8,7 @@ import jinja2
 
 
 def render(template: Path, context: Mapping[str, object]) -> str:
-    """Return the template's text, under a line that names it. An undefined name is an error."""
+    """Return the template's text. An undefined name is an error."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(template.parent),
         undefined=jinja2.StrictUndefined,
@@ -16,8 +16,7 @@ def render(template: Path, context: Mapping[str, object]) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    text = environment.get_template(template.name).render(context)
-    return f"/* Generated from templates/{template.name}. Do not edit. */\n{text}"
+    return environment.get_template(template.name).render(context)
 
 
 def write_atomically(path: Path, text: str) -> None:

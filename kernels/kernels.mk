@@ -1,17 +1,13 @@
 ## The elementwise engine: its planner, its kernels, and what is generated for each operation.
 
 libuni20cuda_a_SOURCES += \
-	kernels/map.cuh \
-	kernels/tile.cuh \
 	src/ops/map.c \
 	src/ops/map.h \
+	src/ops/map_call.c \
 	src/ops/map_host.c \
 	src/ops/map_host.h \
-	src/ops/map_params.h \
 	src/tensor/loop.c \
-	src/tensor/loop.h \
 	src/tensor/tile.c \
-	src/tensor/tile.h \
 	src/tensor/tile_layout.c \
 	src/tensor/tile_layout.h \
 	src/tensor/tile_shape.c \
@@ -19,14 +15,40 @@ libuni20cuda_a_SOURCES += \
 	src/tensor/tile_sweep.c \
 	src/tensor/tile_sweep.h
 
-## Two files for each entry of generator/operations.py. Automake must see every name.
-map_sources = generated/copy_host.c generated/fill_host.c
-if UNI20_HAVE_CUDA
-map_sources += generated/copy_kernels.cu generated/fill_kernels.cu
-endif
+## What generated code includes, a user's too.
+kernelincludedir = $(uni20includedir)/kernel
+kernelinclude_HEADERS = \
+	include/uni20/kernel/loop.h \
+	include/uni20/kernel/map_params.h \
+	include/uni20/kernel/quotient.h \
+	include/uni20/kernel/tile.h \
+	kernels/map.cuh \
+	kernels/tile.cuh
+nodist_kernelinclude_HEADERS = include/uni20/kernel/arithmetic.h
 
-generated_sources += generated/map_operations.h $(map_sources)
-nodist_libuni20cuda_a_SOURCES += $(map_sources)
+include/uni20/kernel/%.h: templates/%.h.j2 $(generator_inputs)
+	$(generate)
+
+## Generated code finds the CUDA headers where an installed library has them.
+staged_kernel_headers = include/uni20/kernel/map.cuh include/uni20/kernel/tile.cuh
+$(staged_kernel_headers): include/uni20/kernel/%: kernels/%
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && cp -f $< $@
+
+## Two files for each entry of generator/operations.py. Automake cannot see their names, so they
+## join the archive as objects, and the C ones depend on all the headers that they could include.
+map_names := $(shell PYTHONPATH=$(srcdir) $(PYTHON) -B -m generator.operations)
+map_sources = $(map_names:%=generated/%_host.c)
+if UNI20_HAVE_CUDA
+map_sources += $(map_names:%=generated/%_kernels.cu)
+endif
+map_OBJECTS = $(addsuffix .o,$(basename $(map_sources)))
+libuni20cuda_a_LIBADD = $(map_OBJECTS)
+$(map_names:%=generated/%_host.o): $(uni20include_HEADERS) $(generated_headers) \
+	$(kernelinclude_HEADERS) $(nodist_kernelinclude_HEADERS) generated/map_operations.h
+
+generated_headers += include/uni20/elementwise.h
+generated_sources += generated/map_operations.h $(map_sources) $(nodist_kernelinclude_HEADERS) \
+	$(staged_kernel_headers)
 
 generated/%_host.c: templates/map_host.c.j2 $(generator_inputs)
 	$(generate) --operation $*

@@ -1,11 +1,12 @@
 /* The two kernels of an elementwise operation: out = Function(scalars)(inputs...).
  *
- * `Function` is a struct of the scalars, with a call operator. Each of `In` is an Input. */
+ * `Function` takes its scalars from the arguments, and has a call operator. Each of `In` is an
+ * Input. */
 #ifndef UNI20_KERNELS_MAP_CUH
 #define UNI20_KERNELS_MAP_CUH
 
-#include "ops/map_params.h"
 #include "tile.cuh"
+#include <uni20/kernel/map_params.h>
 
 namespace uni20
 {
@@ -25,12 +26,6 @@ template <int Index, class T> struct Input {
         return stored;
     }
 };
-
-template <class Function> __device__ Function make_function(const uni20__map_arguments &arguments)
-{
-    static_assert(sizeof(Function) <= UNI20__SCALAR_BYTES, "too many scalars");
-    return *reinterpret_cast<const Function *>(arguments.scalars);
-}
 
 /* A thread's N elements of a line. They are neighbours where one access can move them all, and
  * otherwise lie a block apart, so that each access of a warp is to neighbours. */
@@ -104,8 +99,9 @@ __global__ void __launch_bounds__(UNI20__LINE_THREADS)
 {
     constexpr int n = vector_length_of<Out, typename In::Type...>;
     const LineShare<n> share(line);
-    const Function function = make_function<Function>(line.arguments);
     const auto apply = [&](const Vector<typename In::Type, n>... inputs) {
+        /* After the loads have started, since it may have to wait for a scalar. */
+        const Function function(line.arguments);
         Vector<Out, n> results;
         for (int i = 0; i < n; ++i)
             results.lanes[i] = function(In::value(inputs.lanes[i], line.arguments)...);
@@ -134,9 +130,9 @@ __global__ void __launch_bounds__(UNI20__TILE_THREADS)
     const uni20__map_arguments &arguments = params.arguments;
     const Tile<1 + sizeof...(In)> tile(params.grid, params.walks, blockIdx.x);
     (tile.template stage<typename In::Type>(In::index, arguments.data[In::index], shared), ...);
+    const Function function(arguments);
     finish_copies();
 
-    const Function function = make_function<Function>(arguments);
     tile.walk(0, arguments.data[0], [&](Element element) {
         const Out result = function(In::value(
             tile.template staged<typename In::Type>(In::index, shared, element), arguments)...);

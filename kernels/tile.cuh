@@ -1,8 +1,8 @@
-/* Moves through one tile of a plan from tensor/tile.h, and stages it in shared memory. */
+/* Moves through one tile of a plan from tile.h, and stages it in shared memory. */
 #ifndef UNI20_KERNELS_TILE_CUH
 #define UNI20_KERNELS_TILE_CUH
 
-#include "tensor/tile.h"
+#include <uni20/kernel/tile.h>
 
 namespace uni20
 {

@@ -8,9 +8,11 @@ libuni20cuda_a_SOURCES += \
 	src/ops/elementwise.h \
 	src/ops/fill.c \
 	src/ops/fill.h \
+	src/ops/identity.c \
 	src/ops/operand.c \
 	src/ops/operand.h \
 	src/ops/print.c \
+	src/ops/scalar.c \
 	src/ops/staging.c \
 	src/ops/staging.h \
 	src/ops/touch.c \

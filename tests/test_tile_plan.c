@@ -4,7 +4,7 @@
 
 #include "support/random.h"
 #include "support/tap.h"
-#include "tensor/tile.h"
+#include <uni20/kernel/tile.h>
 
 enum {
     MOST_AXES = 14,

@@ -37,4 +37,13 @@
 /** An inline function for both host code and kernels, which a program need not use. */
 #define UNI20_INLINE static inline UNI20_HOST_DEVICE __attribute__((unused))
 
+/** @cond */
+#define UNI20__HOST_INLINE static inline __attribute__((unused))
+#ifdef __CUDACC__
+#define UNI20__NOINLINE __noinline__
+#else
+#define UNI20__NOINLINE __attribute__((noinline))
+#endif
+/** @endcond */
+
 #endif

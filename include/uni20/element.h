@@ -44,8 +44,6 @@
 #define UNI20__REQUIRE_PLAIN_DATA(type) _Static_assert(sizeof(type) > 0, "elements need a size")
 #endif
 
-#define UNI20__HOST_INLINE static inline __attribute__((unused))
-
 /* `any` comes first because UNI20_EMPTY is only sure to zero a union's first member. */
 #define UNI20__DECLARE_ACCESS(mode, name, qualifier)                                               \
     typedef struct uni20_##mode##_span_##name {                                                    \

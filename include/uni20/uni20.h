@@ -7,11 +7,14 @@
 
 #include <uni20/access.h>
 #include <uni20/buffer.h>
+#include <uni20/config.h>
 #include <uni20/copy.h>
 #include <uni20/device.h>
 #include <uni20/dtype.h>
 #include <uni20/element.h>
+#include <uni20/elementwise.h>
 #include <uni20/pointer.h>
+#include <uni20/scalar.h>
 #include <uni20/span.h>
 #include <uni20/status.h>
 #include <uni20/stream.h>

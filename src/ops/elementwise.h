@@ -6,17 +6,16 @@
 #include "generated/map_operations.h"
 #include "ops/map.h"
 
-/* Runs a map as one submission. The arguments are as for uni20__map(), but inputs may overlap the
+/* Runs a map as one submission. The job is as for uni20__map(), but other tensors may overlap the
  * output in any way: those that need it are first copied to temporaries. */
-uni20_status uni20__elementwise(uni20_stream *stream, const uni20__map_operation *operation,
-                                const uni20__placed *const *operands, const void *scalars);
+uni20_status uni20__elementwise(uni20_stream *stream, const uni20__map_job *job);
 
 /* The same for dst = src. */
 static inline uni20_status uni20__copy_elements(uni20_stream *stream, const uni20__placed *dst,
                                                 const uni20__placed *src)
 {
-    const uni20__placed *operands[] = {dst, src};
-    return uni20__elementwise(stream, &uni20__copy_operation, operands, NULL);
+    const uni20__map_job job = {.operation = &uni20__copy_operation, .tensors = {dst, src}};
+    return uni20__elementwise(stream, &job);
 }
 
 #endif

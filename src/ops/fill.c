@@ -6,6 +6,14 @@
 #include "ops/map.h"
 #include "ops/operand.h"
 
+uni20_status uni20__map_fill(const uni20__submission *submission, const uni20__placed *dst,
+                             const void *value)
+{
+    const uni20__map_job job = {
+        .operation = &uni20__fill_operation, .tensors = {dst}, .scalars = value};
+    return uni20__map(submission, &job);
+}
+
 /* With no input to stage, a fill need not link the copy's kernels. */
 static uni20_status submit(uni20_stream *stream, const uni20__placed *dst, const void *value)
 {
@@ -14,7 +22,7 @@ static uni20_status submit(uni20_stream *stream, const uni20__placed *dst, const
     uni20_status status = uni20__submission_begin(&submission, stream, &claim, 1);
     if (status != UNI20_OK)
         return status;
-    status = uni20__map(&submission, &uni20__fill_operation, &dst, value);
+    status = uni20__map_fill(&submission, dst, value);
     return uni20__submission_end(&submission, status, NULL);
 }
 

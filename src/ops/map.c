@@ -22,23 +22,56 @@ static uint8_t conjugation_flips(const uni20_tensor *view, int element_size)
     return conjugate ? (uint8_t)(1U << (element_size / 4 - 1)) : 0;
 }
 
-static void describe(uni20__map_work *work, const uni20__map_operation *operation,
-                     const uni20__placed *const *operands, const void *scalars)
+/* The input's strides along the output's axes: its own, or `room` with zeros where it repeats. */
+static const int64_t *broadcast_strides(int64_t *room, const uni20__placed *out,
+                                        const uni20__placed *input)
 {
-    const uni20_tensor *out = operands[0]->view;
-    uni20__loop_operand views[UNI20__MAX_OPERANDS];
-    work->arguments = (uni20__map_arguments){0};
-    for (int k = 0; k <= operation->inputs; ++k) {
-        const uni20_tensor *view = operands[k]->view;
-        const int size = (int)uni20__dtype_size(view->dtype);
-        views[k] = (uni20__loop_operand){operands[k]->data, view->strides, size};
-        work->arguments.flips[k] = conjugation_flips(view, size);
+    const uni20_tensor *view = input->view;
+    const int missing = out->view->rank - view->rank;
+    if (missing == 0 && input->size == out->size)
+        return view->strides;
+    for (int axis = 0; axis < out->view->rank; ++axis) {
+        const bool repeats = axis < missing || view->extents[axis - missing] == 1;
+        room[axis] = repeats ? 0 : view->strides[axis - missing];
     }
-    uni20__loop_init(&work->loop, out->rank, out->extents, views, operation->inputs + 1);
-    memcpy(work->arguments.data, work->loop.data, (size_t)work->loop.operands * sizeof(char *));
-    if (operation->scalars > 0)
-        memcpy(work->arguments.scalars, scalars,
-               (size_t)operation->scalars * (size_t)work->loop.element_sizes[0]);
+    return room;
+}
+
+static void describe_scalars(uni20__map_arguments *arguments, const uni20__map_job *job)
+{
+    const uni20__map_operation *operation = job->operation;
+    const uni20_dtype dtype = operation->bitwise ? job->tensors[0]->view->dtype
+                                                 : operation->instances[job->instance].scalar_dtype;
+    memcpy(arguments->scalars, job->scalars,
+           (size_t)(operation->scalars * uni20__dtype_size(dtype)));
+    for (int i = 0; i < operation->scalars; ++i) {
+        const uni20__placed *source = job->tensors[UNI20__MAX_OPERANDS + i];
+        if (!source)
+            continue;
+        arguments->sources[i] = source->data;
+        if (uni20_dtype_is_complex(source->view->dtype))
+            arguments->source_signs[i] = source->view->conjugate ? -1 : 1;
+    }
+}
+
+static void describe(uni20__map_work *work, const uni20__map_job *job)
+{
+    const uni20__placed *out = job->tensors[0];
+    const int count = job->operation->inputs + 1;
+    uni20__loop_operand views[UNI20__MAX_OPERANDS];
+    int64_t strides[UNI20__MAX_OPERANDS][UNI20_MAX_RANK];
+    work->arguments = (uni20__map_arguments){0};
+    for (int k = 0; k < count; ++k) {
+        const uni20__placed *operand = job->tensors[k];
+        const int size = (int)uni20__dtype_size(operand->view->dtype);
+        views[k] =
+            (uni20__loop_operand){operand->data, broadcast_strides(strides[k], out, operand), size};
+        work->arguments.flips[k] = conjugation_flips(operand->view, size);
+    }
+    uni20__loop_init(&work->loop, out->view->rank, out->view->extents, views, count);
+    memcpy(work->arguments.data, work->loop.data, (size_t)count * sizeof(char *));
+    if (job->operation->scalars > 0)
+        describe_scalars(&work->arguments, job);
 }
 
 /* Makes a bitwise operation's elements as wide as the layouts allow, by doubling each argument. */
@@ -91,15 +124,14 @@ static bool plan_tiles(map_launch *planned, const uni20__map_work *work, const v
 }
 
 /* Gives false if the loop needs more blocks than a launch can have. */
-static bool plan(map_launch *planned, uni20__map_work *work, const uni20__map_operation *operation,
-                 const uni20__placed *out)
+static bool plan(map_launch *planned, uni20__map_work *work, const uni20__map_job *job)
 {
+    const uni20__map_operation *operation = job->operation;
     if (operation->bitwise)
         widen(work, operation->scalars);
-    const int instance =
-        operation->bitwise ? work->loop.element_sizes[0] / 8 : (int)out->view->dtype - UNI20_F32;
-    if (uni20__device_properties(out->device)->kind == UNI20_DEVICE_HOST) {
-        work->routine = operation->routines[instance];
+    const int instance = operation->bitwise ? work->loop.element_sizes[0] / 8 : job->instance;
+    if (uni20__device_properties(job->tensors[0]->device)->kind == UNI20_DEVICE_HOST) {
+        work->routine = operation->instances[instance].routine;
         planned->launch = uni20__map_host_launch(work);
         return true;
     }
@@ -108,20 +140,30 @@ static bool plan(map_launch *planned, uni20__map_work *work, const uni20__map_op
                                 : plan_tiles(planned, work, kernels->tiles);
 }
 
-uni20_status uni20__map(const uni20__submission *submission, const uni20__map_operation *operation,
-                        const uni20__placed *const *operands, const void *scalars)
+static void report_touches(uni20_stream *stream, const uni20__map_work *work,
+                           const uni20__map_job *job)
 {
-    const uni20__placed *out = operands[0];
+    uni20__touch_loop(stream, &work->loop);
+    for (int i = 0; i < job->operation->scalars; ++i)
+        if (work->arguments.sources[i])
+            uni20__touch_hook(stream, work->arguments.sources[i],
+                              (size_t)uni20__placed_bytes(job->tensors[UNI20__MAX_OPERANDS + i]),
+                              false);
+}
+
+uni20_status uni20__map(const uni20__submission *submission, const uni20__map_job *job)
+{
+    const uni20__placed *out = job->tensors[0];
     if (out->size == 0)
         return UNI20_OK;
     uni20__map_work work;
     map_launch planned;
-    describe(&work, operation, operands, scalars);
-    if (!plan(&planned, &work, operation, out))
+    describe(&work, job);
+    if (!plan(&planned, &work, job))
         return uni20__fail(UNI20_ERROR_OVERFLOW,
                            "%s has %" PRId64 " elements: too many for a launch", out->role,
                            out->size);
     if (uni20__touch_hook)
-        uni20__touch_loop(submission->stream, &work.loop);
+        report_touches(submission->stream, &work, job);
     return uni20__submit_launch(submission, &planned.launch);
 }

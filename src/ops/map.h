@@ -2,17 +2,27 @@
 #ifndef UNI20_OPS_MAP_H
 #define UNI20_OPS_MAP_H
 
-#include "ops/map_params.h"
 #include "tensor/check.h"
+#include <uni20/kernel/map_params.h>
 
-/* Plans and launches inside the caller's submission, which holds the operands' leases.
+enum {
+    UNI20__JOB_TENSORS = UNI20__MAX_OPERANDS + UNI20__MAX_SCALARS
+};
+
+/* An operation and its checked arguments, which are on one device. */
+typedef struct uni20__map_job {
+    const uni20__map_operation *operation;
+    int instance; /* unused if the operation is bitwise */
+    /* The output; the inputs, which broadcast to its shape; and, from UNI20__MAX_OPERANDS on, the
+     * scalars that are on the device. The other places are NULL. */
+    const uni20__placed *tensors[UNI20__JOB_TENSORS];
+    const void *scalars; /* an array of the scalars' dtype, at any alignment */
+} uni20__map_job;
+
+/* Plans and launches inside the caller's submission, which holds the tensors' leases.
  *
- * `operands` lists the output and then the inputs; an operation that reads its output lists it
- * again. They are on the stream's device and have one shape. The output is writable, and overlaps
- * neither itself nor an input, unless that has the very same elements in the same places.
- * `scalars` is an array of the output's dtype, at any alignment. An empty shape launches nothing.
- */
-uni20_status uni20__map(const uni20__submission *submission, const uni20__map_operation *operation,
-                        const uni20__placed *const *operands, const void *scalars);
+ * The output is writable, and overlaps neither itself nor another tensor, unless that has the very
+ * same elements in the same places. An empty shape launches nothing. */
+uni20_status uni20__map(const uni20__submission *submission, const uni20__map_job *job);
 
 #endif

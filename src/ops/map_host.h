@@ -3,7 +3,7 @@
 #define UNI20_OPS_MAP_HOST_H
 
 #include "driver/driver.h"
-#include "ops/map_params.h"
+#include <uni20/kernel/map_params.h>
 
 /* An operation's loop and arguments, before any choice of kernel. */
 typedef struct uni20__map_work {

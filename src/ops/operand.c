@@ -1,5 +1,7 @@
 #include "ops/operand.h"
 
+#include <string.h>
+
 #include "tensor/overlap.h"
 
 uni20_status uni20__operation_begin(const char *call, const uni20_stream *stream)
@@ -21,7 +23,7 @@ uni20_status uni20__operand_check(uni20__placed *placed, const uni20_stream *str
     return status;
 }
 
-static bool same_shape(const uni20_tensor *a, const uni20_tensor *b)
+bool uni20__same_shape(const uni20_tensor *a, const uni20_tensor *b)
 {
     bool same = a->rank == b->rank;
     for (int axis = 0; same && axis < a->rank; ++axis)
@@ -35,18 +37,41 @@ uni20_status uni20__operands_match(const uni20__placed *a, const uni20__placed *
         return uni20__fail(UNI20_ERROR_DTYPE, "%s has dtype %s, but %s has %s", a->role,
                            uni20_dtype_name(a->view->dtype), b->role,
                            uni20_dtype_name(b->view->dtype));
-    if (!same_shape(a->view, b->view))
+    if (!uni20__same_shape(a->view, b->view))
         return uni20__fail(UNI20_ERROR_SHAPE, "%s has extents %s, but %s has %s", a->role,
                            UNI20__TUPLE(a->view->rank, a->view->extents), b->role,
                            UNI20__TUPLE(b->view->rank, b->view->extents));
     return UNI20_OK;
 }
 
+uni20_status uni20__broadcast_check(const uni20__placed *output, const uni20__placed *input)
+{
+    const uni20_tensor *to = output->view, *from = input->view;
+    const int missing = to->rank - from->rank;
+    bool fits = missing >= 0;
+    for (int axis = 0; fits && axis < from->rank; ++axis)
+        fits = from->extents[axis] == 1 || from->extents[axis] == to->extents[missing + axis];
+    if (!fits)
+        return uni20__fail(UNI20_ERROR_SHAPE,
+                           "%s has extents %s, which do not broadcast to %s's %s", input->role,
+                           UNI20__TUPLE(from->rank, from->extents), output->role,
+                           UNI20__TUPLE(to->rank, to->extents));
+    return UNI20_OK;
+}
+
+void uni20__element_set(void *element, uni20_dtype dtype, double re, double im)
+{
+    const float singles[] = {(float)re, (float)im};
+    const double doubles[] = {re, im};
+    const void *parts = uni20_dtype_real(dtype) == UNI20_F32 ? (const void *)singles : doubles;
+    memcpy(element, parts, (size_t)uni20__dtype_size(dtype));
+}
+
 bool uni20__needs_staging(const uni20__placed *output, const uni20__placed *input)
 {
     const bool identical = output->data == input->data &&
                            output->view->dtype == input->view->dtype &&
-                           same_shape(output->view, input->view) &&
+                           uni20__same_shape(output->view, input->view) &&
                            uni20__has_strides(output->view, input->view->strides);
     return !identical && uni20__overlap_of(output, input) != UNI20__DISJOINT;
 }

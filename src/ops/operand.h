@@ -16,6 +16,14 @@ uni20_status uni20__operand_check(uni20__placed *placed, const uni20_stream *str
 /* Refuses operands that differ in dtype or shape. */
 uni20_status uni20__operands_match(const uni20__placed *a, const uni20__placed *b);
 
+bool uni20__same_shape(const uni20_tensor *a, const uni20_tensor *b);
+
+/* Refuses an input that NumPy's rules do not stretch to the output's shape. */
+uni20_status uni20__broadcast_check(const uni20__placed *output, const uni20__placed *input);
+
+/* Stores re + i im, or re alone, as one element of the dtype. */
+void uni20__element_set(void *element, uni20_dtype dtype, double re, double im);
+
 /* Whether an elementwise operation must copy this input before it writes this output. */
 bool uni20__needs_staging(const uni20__placed *output, const uni20__placed *input);
 

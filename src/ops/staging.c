@@ -29,8 +29,8 @@ uni20_status uni20__take_turn(uni20_stream *stream, const uni20__placed *written
 uni20_status uni20__map_copy(const uni20__submission *submission, const uni20__placed *dst,
                              const uni20__placed *src)
 {
-    const uni20__placed *operands[] = {dst, src};
-    return uni20__map(submission, &uni20__copy_operation, operands, NULL);
+    const uni20__map_job job = {.operation = &uni20__copy_operation, .tensors = {dst, src}};
+    return uni20__map(submission, &job);
 }
 
 uni20_status uni20__temporary_create(uni20__temporary *temporary, uni20_stream *stream,

@@ -4,7 +4,7 @@
 
 #include <uni20/stream.h>
 
-#include "tensor/loop.h"
+#include <uni20/kernel/loop.h>
 
 UNI20_BEGIN_DECLS
 

@@ -1,4 +1,4 @@
-#include "tensor/loop.h"
+#include <uni20/kernel/loop.h>
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "tensor/tile.h"
+#include <uni20/kernel/tile.h>
 
 #include "tensor/tile_layout.h"
 #include "tensor/tile_sweep.h"

@@ -2,7 +2,7 @@
 #ifndef UNI20_TENSOR_TILE_SHAPE_H
 #define UNI20_TENSOR_TILE_SHAPE_H
 
-#include "tensor/loop.h"
+#include <uni20/kernel/loop.h>
 
 typedef struct uni20__tile_shape {
     int volume;                                          /* the product of the lengths */

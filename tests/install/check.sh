@@ -64,9 +64,19 @@ leasing_links_no_kernel() {
     fi
 }
 
+# As a user would, from a copy of the example, with the installed generator.
+custom_operation_builds_and_runs() {
+    example=$here/../../examples/custom_op
+    mkdir "$work/custom_op"
+    cp "$example/GNUmakefile" "$example/fused.op" "$example/main.c" "$work/custom_op"
+    env -u MAKEFLAGS -u MFLAGS "$MAKE" -s -C "$work/custom_op" CC="$CC" LDFLAGS="$LDFLAGS" \
+        CFLAGS='-O2 -Wall -Wextra -Werror' NVCC="$NVCC" NVCCFLAGS="$NVCCFLAGS"
+    "$work/custom_op/custom_op"
+}
+
 for check in each_header_compiles_alone programs_link_with_plain_cc \
     programs_need_no_cxx_or_cuda_library programs_run_with_an_empty_environment \
-    global_symbols_start_with_uni20 leasing_links_no_kernel; do
+    global_symbols_start_with_uni20 leasing_links_no_kernel custom_operation_builds_and_runs; do
     $check
     echo "installcheck: ok: $check"
 done

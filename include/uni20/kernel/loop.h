@@ -1,6 +1,6 @@
 /* Loops: the index space that several views share, in as few axes as their strides allow. */
-#ifndef UNI20_TENSOR_LOOP_H
-#define UNI20_TENSOR_LOOP_H
+#ifndef UNI20_KERNEL_LOOP_H
+#define UNI20_KERNEL_LOOP_H
 
 #include <uni20/span.h>
 

@@ -1,9 +1,9 @@
 /* Tile plans: the tables from which a block of threads finds its elements. docs/kernels.md explains
  * them. They hold no pointer, and are right for any operands of the same layouts. */
-#ifndef UNI20_TENSOR_TILE_H
-#define UNI20_TENSOR_TILE_H
+#ifndef UNI20_KERNEL_TILE_H
+#define UNI20_KERNEL_TILE_H
 
-#include "tensor/loop.h"
+#include <uni20/kernel/loop.h>
 
 UNI20_BEGIN_DECLS
 

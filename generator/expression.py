@@ -1,0 +1,170 @@
+"""Translates an operation's expression to C that calls <uni20/kernel/arithmetic.h>."""
+
+import ast
+import math
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from .dtypes import DType
+
+# Each function's number of arguments.
+FUNCTIONS = {
+    "abs": 1,
+    "abs2": 1,
+    "conj": 1,
+    "exp": 1,
+    "imag": 1,
+    "real": 1,
+    "sqrt": 1,
+    "times": 2,
+}
+REAL_VALUED = {"abs", "abs2", "imag", "real"}
+OPERATORS = {
+    ast.Add: ("+", "add"),
+    ast.Sub: ("-", "subtract"),
+    ast.Mult: ("*", "multiply"),
+    ast.Div: ("/", "divide"),
+}
+MAX_EXPONENT = 64
+MAX_LENGTH = 500  # keeps the recursion, here and in the compilers, shallow
+FLOAT_RANGE = (1.5e-45, 3.4028234e38)
+
+
+class ExpressionError(Exception):
+    """Says what is wrong with an expression."""
+
+
+@dataclass(frozen=True)
+class Value:
+    """A C expression that needs no parentheses around it, and its type."""
+
+    code: str
+    dtype: DType
+
+
+def parse(text: str) -> ast.expr:
+    """Return the expression's tree."""
+    if len(text) > MAX_LENGTH:
+        raise ExpressionError(f"the expression is longer than {MAX_LENGTH} characters")
+    if not text.isascii():
+        odd = next(character for character in text if not character.isascii())
+        raise ExpressionError(f"the expression holds {odd!r}, which is not ASCII")
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return ast.parse(text, mode="eval").body
+    except (SyntaxError, ValueError, MemoryError, RecursionError) as error:
+        reason = error.msg if isinstance(error, SyntaxError) else str(error)
+        raise ExpressionError(f"cannot read the expression '{text}': {reason}") from None
+
+
+def names_in(text: str) -> set[str]:
+    """Return the names that the expression uses."""
+    return {node.id for node in ast.walk(parse(text)) if isinstance(node, ast.Name)}
+
+
+def translate(text: str, types: Mapping[str, DType], precision: DType) -> Value:
+    """Return C for the expression. Its names have `types`, and its numbers are of `precision`."""
+    return Translator(types, precision).visit(parse(text))
+
+
+def call(function: str, dtype: DType, *arguments: Value) -> str:
+    """Return a call to the arithmetic header."""
+    return f"uni20__{function}_{dtype.name}({', '.join(each.code for each in arguments)})"
+
+
+def combine(function: str, left: Value, right: Value) -> Value:
+    """Return a function of two values. A real one is not made complex, which would cost time and
+    turn its partner's infinities into NaNs."""
+    if left.dtype == right.dtype:
+        return Value(call(function, left.dtype, left, right), left.dtype)
+    if left.dtype.is_complex:
+        return Value(call(f"{function}_by_real", left.dtype, left, right), left.dtype)
+    return Value(call(f"{function}_real_by", right.dtype, left, right), right.dtype)
+
+
+@dataclass(frozen=True)
+class Translator:
+    """Walks a tree, and refuses all that is not arithmetic."""
+
+    types: Mapping[str, DType]
+    precision: DType
+
+    def visit(self, node: ast.expr) -> Value:
+        """Translate any node."""
+        if isinstance(node, ast.Name):
+            return self.name(node.id)
+        if isinstance(node, ast.Constant):
+            return self.number(node.value)
+        if isinstance(node, ast.Call):
+            return self.function(node)
+        if isinstance(node, ast.BinOp):
+            return self.binary(node)
+        if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.UAdd):
+            return self.visit(node.operand)
+        if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
+            value = self.visit(node.operand)
+            if value.dtype.is_complex:
+                return Value(call("negate", value.dtype, value), value.dtype)
+            return Value(f"(-{value.code})", value.dtype)
+        raise ExpressionError(f"'{ast.unparse(node)}' is not arithmetic")
+
+    def name(self, name: str) -> Value:
+        """Translate an operand or a scalar."""
+        if name in FUNCTIONS:
+            raise ExpressionError(f"'{name}' is a function; write {name}(...)")
+        if name not in self.types:
+            raise ExpressionError(f"'{name}' is not declared as an output, input or scalar")
+        return Value(name, self.types[name])
+
+    def number(self, value: object) -> Value:
+        """Translate a constant."""
+        if isinstance(value, complex):
+            raise ExpressionError(f"the real types cannot hold {value}; pass it as a scalar")
+        if isinstance(value, bool) or not isinstance(value, (int, float)):
+            raise ExpressionError(f"{value!r} is not a number")
+        if value != 0 and not FLOAT_RANGE[0] <= value <= FLOAT_RANGE[1]:
+            shown = "a number" if value > 1e308 or math.isinf(value) else f"{value:g}"
+            raise ExpressionError(f"{shown} is outside the range of f32; pass it as a scalar")
+        return Value(f"{float(value)!r}{self.precision.suffix}", self.precision)
+
+    def function(self, node: ast.Call) -> Value:
+        """Translate a call."""
+        name = ast.unparse(node.func)
+        if name not in FUNCTIONS:
+            raise ExpressionError(f"'{name}' is not one of the functions {', '.join(FUNCTIONS)}")
+        if node.keywords or len(node.args) != FUNCTIONS[name]:
+            count = "one argument" if FUNCTIONS[name] == 1 else "two arguments"
+            raise ExpressionError(f"{name}() takes {count}, without names")
+        values = [self.visit(argument) for argument in node.args]
+        if len(values) == 2:
+            return combine(name, *values)
+        dtype = values[0].dtype
+        return Value(call(name, dtype, *values), dtype.real if name in REAL_VALUED else dtype)
+
+    def binary(self, node: ast.BinOp) -> Value:
+        """Translate an operator."""
+        left = self.visit(node.left)
+        if isinstance(node.op, ast.Pow):
+            exponent = Value(str(whole_exponent(node.right)), self.precision)
+            return Value(call("power", left.dtype, left, exponent), left.dtype)
+        if type(node.op) not in OPERATORS:
+            raise ExpressionError(
+                f"'{ast.unparse(node)}' has an operator other than +, -, *, / and ** (for powers)"
+            )
+        symbol, function = OPERATORS[type(node.op)]
+        right = self.visit(node.right)
+        if left.dtype.is_complex or right.dtype.is_complex:
+            return combine(function, left, right)
+        return Value(f"({left.code} {symbol} {right.code})", left.dtype)
+
+
+def whole_exponent(node: ast.expr) -> int:
+    """Return the exponent of a power."""
+    value = node.value if isinstance(node, ast.Constant) else None
+    if type(value) is not int or not 0 <= value <= MAX_EXPONENT:
+        raise ExpressionError(
+            f"the exponent '{ast.unparse(node)}' is not a whole number from 0 to {MAX_EXPONENT}"
+        )
+    return value

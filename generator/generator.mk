@@ -1,0 +1,35 @@
+## The generator as a product: uni20cuda-gen, with the templates of an elementwise operation.
+
+pkgdatadir = $(datadir)/uni20cuda
+generatordir = $(pkgdatadir)/generator
+dist_generator_DATA = \
+	generator/__init__.py \
+	generator/command.py \
+	generator/dtypes.py \
+	generator/expression.py \
+	generator/operation.py \
+	generator/render.py \
+	generator/spec.py
+
+templatesdir = $(pkgdatadir)/templates
+templates_DATA = \
+	templates/_map.j2 \
+	templates/custom.h.j2 \
+	templates/map_host.c.j2 \
+	templates/map_kernels.cu.j2
+
+bin_SCRIPTS = uni20cuda-gen
+EXTRA_DIST += generator/uni20cuda-gen.in
+CLEANFILES += uni20cuda-gen
+
+## It finds its files by a relative path, so it works under DESTDIR and in a moved prefix.
+uni20cuda-gen: generator/uni20cuda-gen.in Makefile
+	$(AM_V_GEN)relative=$$($(PYTHON) -c 'import os, sys; print(os.path.relpath(*sys.argv[1:]))' \
+	  '$(pkgdatadir)' '$(bindir)') && \
+	python=$$($(PYTHON) -c 'import sys; print(sys.executable)') && \
+	sed -e "s|[@]PYTHON@|$$python|" -e "s|[@]DATA_FROM_BIN@|$$relative|" $< >$@.new && \
+	chmod +x $@.new && mv $@.new $@
+
+## A spec in the source tree, as a user's build would treat it: dir/x.op gives dir/x.h and so on.
+%.h %.c %_kernels.cu: %.op $(generator_inputs) $(addprefix $(srcdir)/,$(templates_DATA))
+	$(AM_V_GEN)PYTHONPATH=$(srcdir) $(PYTHON) -B -m generator.command $< -o $(@D)
