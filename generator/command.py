@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from .operation import Operation
@@ -46,7 +47,7 @@ def generate(operation: Operation, spec: Path, directory: Path) -> None:
         write_atomically(path, text)
 
 
-def main() -> int:
+def main(words: Sequence[str] = sys.argv[1:]) -> int:
     """Run the command, and return its exit status."""
     parser = argparse.ArgumentParser(
         prog="uni20cuda-gen",
@@ -58,7 +59,7 @@ def main() -> int:
     parser.add_argument(
         "-o", "--output", type=Path, default=Path(), metavar="DIR", help="where to write (here)"
     )
-    arguments = parser.parse_args()
+    arguments = parser.parse_args(words)
     try:
         generate(read_spec(arguments.spec), arguments.spec, arguments.output)
     except SpecError as error:

@@ -7,6 +7,7 @@ dist_generator_DATA = \
 	generator/command.py \
 	generator/dtypes.py \
 	generator/expression.py \
+	generator/names.py \
 	generator/operation.py \
 	generator/render.py \
 	generator/spec.py

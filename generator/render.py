@@ -1,5 +1,6 @@
 """Renders one template to one file."""
 
+import contextlib
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -26,5 +27,8 @@ def write_atomically(path: Path, text: str) -> None:
     try:
         partial.write_text(text, encoding="utf-8")
         partial.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
-        partial.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            partial.unlink()

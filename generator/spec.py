@@ -1,13 +1,13 @@
 """Reads a user's spec file. docs/custom-operations.md describes the format."""
 
-import keyword
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from .expression import FUNCTIONS, ExpressionError, names_in
+from .expression import ExpressionError, names_in
+from .names import is_library_name, is_reserved
 from .operation import MAX_INPUTS, MAX_SCALARS, Operation, Parameter
 
 KINDS: dict[str, Literal["output", "input", "scalar"]] = {
@@ -18,18 +18,6 @@ KINDS: dict[str, Literal["output", "input", "scalar"]] = {
     "scalars": "scalar",
 }
 KEYS = "name, output, inputs, scalars and expression"
-
-# The generated files are C, C++ and CUDA, and include <math.h>; a user's may have <complex.h>.
-RESERVED_TEXT = """
-alignas alignof asm auto bitand bitor bool case catch char compl complex concept const const_cast
-consteval constexpr constinit decltype default delete do double dynamic_cast enum errno explicit
-export extern false float friend goto inline int long mutable namespace new noexcept not_eq nullptr
-operator private protected public register reinterpret_cast requires restrict short signed sizeof
-static static_assert static_cast struct switch template this thread_local throw true typedef typeid
-typename typeof union unsigned using virtual void volatile xor and_eq or_eq xor_eq linux unix main
-stream I INFINITY NAN NULL EOF
-"""
-RESERVED = {*RESERVED_TEXT.split(), *keyword.kwlist, *FUNCTIONS}
 
 
 class SpecError(Exception):
@@ -76,8 +64,15 @@ def check_name(line: int, name: str) -> str:
         raise SpecError(
             line, f"'{name}' is not a name: up to 63 letters, digits and _, the first a letter"
         )
-    if name in RESERVED or name.lower().startswith("uni20") or name.endswith("_t"):
+    if is_reserved(name):
         raise SpecError(line, f"the name '{name}' is reserved; choose another")
+    return name
+
+
+def check_operation_name(line: int, name: str) -> str:
+    """Return the name if a function and a header can have it."""
+    if is_library_name(check_name(line, name)):
+        raise SpecError(line, f"the C library or CUDA has the name '{name}'; choose another")
     return name
 
 
@@ -111,7 +106,7 @@ def read_lines(text: str) -> Draft:
         elif not value:
             raise SpecError(line, f"'{key}' has no value")
         else:
-            draft.set(line, key, check_name(line, value) if key == "name" else value)
+            draft.set(line, key, check_operation_name(line, value) if key == "name" else value)
     return draft
 
 
