@@ -29,6 +29,7 @@ uni20include_HEADERS = \
 	include/uni20/dtype.h \
 	include/uni20/element.h \
 	include/uni20/pointer.h \
+	include/uni20/reduce.h \
 	include/uni20/scalar.h \
 	include/uni20/span.h \
 	include/uni20/status.h \
@@ -133,10 +134,12 @@ include generator/generator.mk
 include src/core.mk
 include src/tensor.mk
 include kernels/kernels.mk
+include src/ops/reduce.mk
 include tests/tests.mk
 include tests/order/order.mk
 include tests/faults/faults.mk
 include tests/diagnostics/diagnostics.mk
+include tests/elementwise/elementwise.mk
 include tests/install/install.mk
 include bench/bench.mk
 include examples/examples.mk

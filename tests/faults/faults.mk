@@ -11,6 +11,8 @@ sweep_sources = \
 	tests/faults/scenarios_buffer.c \
 	tests/faults/scenarios_copy.c \
 	tests/faults/scenarios_device.c \
+	tests/faults/scenarios_elementwise.c \
+	tests/faults/scenarios_reduce.c \
 	tests/faults/scenarios_release.c \
 	tests/faults/scenarios_stream.c \
 	tests/faults/scenarios_trace.c \

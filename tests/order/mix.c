@@ -33,6 +33,14 @@ const step mix[] = {
     {"download", 4, step_download},
     {"async upload", 8, step_upload_async},
     {"async download", 8, step_download_async},
+
+    {"reduction", 40, step_reduce},
+    {"sum over axes", 30, step_sum_axes},
+    {"reduction to the host", 4, step_reduce_to_host},
+
+    {"add", 30, step_add},
+    {"axpby with device scalars", 30, step_axpby},
+    {"identity", 10, step_identity},
 };
 
 const int mix_count = COUNT_OF(mix);

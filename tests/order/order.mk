@@ -17,7 +17,9 @@ tests_order_liborder_a_SOURCES = \
 	tests/order/program.h \
 	tests/order/steps_acquire.c \
 	tests/order/steps_buffers.c \
+	tests/order/steps_elementwise.c \
 	tests/order/steps_operations.c \
+	tests/order/steps_reduce.c \
 	tests/order/steps_release.c \
 	tests/order/steps_streams.c \
 	tests/order/waits.c \

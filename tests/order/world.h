@@ -179,4 +179,16 @@ bool step_download(actor *self);
 bool step_upload_async(actor *self);
 bool step_download_async(actor *self);
 
+/* steps_elementwise.c */
+
+bool step_add(actor *self);
+bool step_axpby(actor *self);
+bool step_identity(actor *self);
+
+/* steps_reduce.c */
+
+bool step_reduce(actor *self);
+bool step_sum_axes(actor *self);
+bool step_reduce_to_host(actor *self);
+
 #endif

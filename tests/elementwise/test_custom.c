@@ -1,0 +1,42 @@
+/* Operations that uni20cuda-gen wrote from the specs in this folder. */
+#include <math.h>
+
+#include "formula.h"
+#include "tests/elementwise/op_constant.h"
+#include "tests/elementwise/op_functions.h"
+#include "tests/elementwise/op_mixed.h"
+#include "tests/elementwise/op_widest.h"
+
+static number functions_of(number x, long double r)
+{
+    const long double distance = cabsl(x + 1);
+    return creall(conjl(x) * csqrtl(2 + x)) + cimagl(cexpl(x) * x * x * x) + cabsl(x) -
+           distance * distance + r * sqrtl(2 + r) + expl(r) * r * r * r - fabsl(r) * r * r;
+}
+
+static number mixture_of(number x, number r, number a)
+{
+    return (x + r) * (r - x) + (r + x) * r - r * (x - r) + x / (3 + r) + r / (3 + x) - a / (x - 3) +
+           a * r - r * x * r * r + a * x;
+}
+
+TESTED_FORMULA(a_constant, op_constant(stream, t[0]), -1.5, .inputs = 0)
+TESTED_FORMULA(every_function, op_functions(stream, t[0], t[1], t[2]),
+               functions_of(t[1], creall(t[2])), .inputs = 2, .real = 1 | 1 << 2, .ulps = 8,
+               .terms = 20)
+TESTED_FORMULA(every_mixed_operator, op_mixed(stream, t[0], t[1], t[2], s[0]),
+               mixture_of(t[1], t[2], s[0]), .inputs = 2, .scalars = 1, .real = 1 << 2, .ulps = 8,
+               .terms = 20)
+TESTED_FORMULA(the_widest_spec, op_widest(stream, s[0], t[1], s[1], s[2], t[0], t[2], t[3], s[3]),
+               s[0] * t[1] + s[1] * conjl(t[2]) - s[2] * t[3] * t[1] + s[3] * t[0], .inputs = 3,
+               .scalars = 4, .ulps = 8, .terms = 12)
+
+TEST(a_message_uses_the_names_in_the_spec)
+{
+    uni20_stream *stream = test_stream();
+    const uni20_tensor z = counting_tensor(stream, UNI20_C64, EXTENTS(3));
+    const uni20_tensor re = uni20_real(z);
+    CHECK_FAILS(op_functions(stream, z, z, re), UNI20_ERROR_DTYPE, "op_functions: w has dtype c64");
+    CHECK_FAILS(op_mixed(stream, z, z, z, 1), UNI20_ERROR_DTYPE, "r has dtype c64");
+    CHECK_FAILS(op_widest(stream, 1, z, 2, 3, z, z, z, &z), UNI20_ERROR_RANK, "d has rank 1");
+}
