@@ -72,6 +72,38 @@ TEST(twenty_axes_of_two_can_be_reversed)
     arena_destroy(&y);
 }
 
+enum {
+    HUGE_EXTENT = (1 << 16) + 3
+};
+
+/* Makes element (i, j) equal to 2(i - j), and checks the last row and the last column. */
+static void check_huge(uni20_stream *stream, uni20_tensor matrix)
+{
+    static number row[HUGE_EXTENT], column[HUGE_EXTENT];
+    const uni20_tensor indices = counting_tensor(stream, UNI20_F32, EXTENTS(HUGE_EXTENT, 1));
+    CHECK_OK(uni20_subtract(stream, matrix, indices, uni20_transpose(indices)));
+    CHECK_OK(uni20_scale(stream, matrix, 2, matrix));
+    read_numbers(row, stream, uni20_select(matrix, 0, HUGE_EXTENT - 1));
+    read_numbers(column, stream, uni20_select(matrix, 1, HUGE_EXTENT - 1));
+    int right = 0;
+    for (int i = 0; i < HUGE_EXTENT; ++i)
+        right += row[i] == 2 * (HUGE_EXTENT - 1 - i) && column[i] == -row[i];
+    CHECK_EQ(right, HUGE_EXTENT);
+}
+
+TEST_IF(needs_gpu, an_output_may_have_more_than_2_to_the_32_elements)
+{
+    uni20_stream *stream = test_stream();
+    uni20_tensor matrix = UNI20_EMPTY;
+    const uni20_status status = uni20_tensor_create(
+        &matrix, stream, UNI20_F32, EXTENTS(HUGE_EXTENT, HUGE_EXTENT), UNI20_ROW_MAJOR);
+    if (status == UNI20_ERROR_OUT_OF_MEMORY)
+        tap_skip("needs 16 GiB of free GPU memory");
+    else if (CHECK_OK(status))
+        check_huge(stream, matrix);
+    CHECK_OK(uni20_tensor_destroy(&matrix));
+}
+
 TEST(zero_over_a_tiny_complex_number_is_zero)
 {
     uni20_stream *stream = test_stream();

@@ -88,3 +88,13 @@ TEST(the_parts_of_a_complex_tensor_can_be_operands_beside_it)
         arena_destroy(&home);
     }
 }
+
+TEST(a_real_vector_can_be_widened_where_it_lies)
+{
+    rng random = rng_start();
+    arena home = arena_create(&random, test_stream(), UNI20_C64, 5000);
+    const uni20_tensor reals =
+        uni20_view(home.whole.buffer, UNI20_F32, 0, EXTENTS(5000), INT64S(1));
+    check_within(&home, &convert, home.whole, reals, reals);
+    arena_destroy(&home);
+}
