@@ -35,6 +35,7 @@ libuni20cuda_a_SOURCES += \
 	src/core/pointer.c \
 	src/core/storage.c \
 	src/core/storage.h \
+	src/core/scratch.c \
 	src/core/stream.h \
 	src/core/stream_set.c \
 	src/core/stream_source.c \

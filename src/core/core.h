@@ -115,6 +115,15 @@ uni20_status uni20__submission_begin(uni20__submission *submission, uni20_stream
 uni20_status uni20__submission_end(uni20__submission *submission, uni20_status status,
                                    uni20_completion **done);
 
+enum {
+    UNI20__SCRATCH_BYTES = 768 * 1024
+};
+
+/* Gives a claim on the stream's scratch, for a submission on that stream, and the scratch's
+ * address. It holds nothing that is known when the submission begins. The first call allocates it,
+ * so never call this inside a submission. */
+uni20_status uni20__scratch_claim(uni20__claim *claim, char **data, uni20_stream *stream);
+
 uni20_status uni20__submit_launch(const uni20__submission *submission, const uni20__launch *launch);
 
 /* A NULL device means the caller's host memory. The devices are of the stream's kind. */

@@ -39,7 +39,8 @@ struct uni20_stream {
     uni20__name name;
     atomic_bool renamed; /* since the trace last showed the name */
     uni20__track track;
-    atomic_int recorders; /* visitors that are using `native` now */
+    _Atomic uint64_t scratch; /* a buffer's handle, or 0 */
+    atomic_int recorders;     /* visitors that are using `native` now */
 
     atomic_long users;      /* the caller's leases, and one for all its handles */
     atomic_long references; /* the completions made, and one while the device lists it */
@@ -92,6 +93,11 @@ uni20_status uni20__stream_synchronize(uni20_stream *stream);
 
 void uni20__stream_rename(uni20_stream *stream, const char *name);
 uni20__label uni20__stream_label(uni20_stream *stream);
+
+/* scratch.c */
+
+/* For a stream whose last use is ending. May run deleters. */
+void uni20__scratch_destroy(uni20_stream *stream);
 
 /* stream_set.c: the streams of a device. */
 

@@ -119,6 +119,7 @@ void uni20__stream_unuse(uni20_stream *stream)
 {
     if (atomic_fetch_sub(&stream->users, 1) > 1)
         return;
+    uni20__scratch_destroy(stream);
     uni20_device *device = stream->device;
     uni20__take_lock(&device->slot.lock);
     stream->in_use = false;

@@ -1,0 +1,107 @@
+/* The kernel of a sum over axes, for a plan from sum_axes_plan.h. `Rule` is the sum's, as in
+ * reduce.cuh; `Narrow` and `Wide` are those of its kind of number in single and double precision.
+ */
+#ifndef UNI20_KERNELS_SUM_AXES_CUH
+#define UNI20_KERNELS_SUM_AXES_CUH
+
+#include "ops/reduce_params.h"
+#include "ops/sum_axes_plan.h"
+
+namespace uni20
+{
+
+/* The bits of the thread's index that a mask selects, moved together. */
+__device__ inline int gather_bits(unsigned mask)
+{
+    int gathered = 0;
+    for (int bit = UNI20__SUM_THREAD_BITS - 1; bit >= 0; --bit)
+        if (mask >> bit & 1)
+            gathered = 2 * gathered + (threadIdx.x >> bit & 1);
+    return gathered;
+}
+
+/* Adds the terms `first`, `first + lanes`, ... of each turn, and the splits take turns. */
+template <class Rule>
+__device__ void take_terms(uni20__total &total, const uni20__sum_pass &pass, const char *from,
+                           int64_t first, int lanes)
+{
+    using T = typename Rule::Type;
+    const int64_t step = int64_t{pass.splits} * lanes * UNI20__SUM_BATCH;
+    const int last = pass.rank - 1;
+    UNI20__ROLLED
+    for (; first < pass.terms; first += step) {
+        /* As uni20__sum_locate(), but for a batch at once, so that its loads start together. */
+        int64_t numbers[UNI20__SUM_BATCH], offsets[UNI20__SUM_BATCH] = {};
+        for (int r = 0; r < UNI20__SUM_BATCH; ++r)
+            numbers[r] = first + r * lanes;
+        UNI20__ROLLED
+        for (int a = pass.kept_rank; a < last; ++a)
+            for (int r = 0; r < UNI20__SUM_BATCH; ++r)
+                offsets[r] += uni20__sum_next_index(&numbers[r], &pass.axes[a]) * pass.axes[a].from;
+        T values[UNI20__SUM_BATCH] = {};
+        for (int r = 0; r < UNI20__SUM_BATCH; ++r)
+            if (first + r * lanes < pass.terms)
+                values[r] = *reinterpret_cast<const T *>(from + offsets[r] +
+                                                         numbers[r] * pass.axes[last].from);
+        for (int r = 0; r < UNI20__SUM_BATCH; ++r)
+            Rule::take(&total, values[r], values[r], &pass.conjugate);
+    }
+}
+
+/* Joins the totals of the threads that share an output, into the one that has its first term. */
+template <class Rule> __device__ void join_terms(uni20__total &total, unsigned term_bits)
+{
+    constexpr unsigned warp = 1U << UNI20__SUM_WARP_BITS;
+    __shared__ double parts[Rule::parts][UNI20__SUM_THREADS];
+    uni20__total other{};
+    UNI20__ROLLED
+    for (unsigned bits = term_bits % warp; bits; bits &= bits - 1) {
+        for (int i = 0; i < Rule::parts; ++i)
+            other.parts[i] = __shfl_xor_sync(~0U, total.parts[i], bits & -bits);
+        Rule::join(&total, other);
+    }
+    const unsigned warps = term_bits & -warp;
+    if (!warps)
+        return;
+    for (int i = 0; i < Rule::parts; ++i)
+        parts[i][threadIdx.x] = total.parts[i];
+    __syncthreads();
+    UNI20__ROLLED
+    for (unsigned bits = warps; bits && !(threadIdx.x & term_bits); bits = (bits - 1) & warps) {
+        for (int i = 0; i < Rule::parts; ++i)
+            other.parts[i] = parts[i][threadIdx.x | bits];
+        Rule::join(&total, other);
+    }
+    __syncthreads();
+}
+
+/* A partial sum is in double precision, so the output's need not be the input's. */
+template <class Rule, class Narrow, class Wide>
+__global__ void __launch_bounds__(UNI20__SUM_THREADS)
+    sum_axes(const __grid_constant__ uni20__sum_pass pass)
+{
+    const int lanes = 1 << __popc(pass.term_bits), lane = gather_bits(pass.term_bits);
+    const int member = gather_bits(~pass.term_bits);
+    const unsigned across = gridDim.x / pass.splits, split = blockIdx.x / across;
+    for (int64_t start = int64_t{blockIdx.x % across} * pass.group; start < pass.outputs;
+         start += int64_t{across} * pass.group) {
+        const bool exists = start + member < pass.outputs;
+        const uni20__sum_offsets at = uni20__sum_locate(&pass, 0, pass.kept_rank, start + member);
+        uni20__total total{};
+        if (exists)
+            take_terms<Rule>(total, pass, pass.from + at.from,
+                             int64_t{split} * lanes * UNI20__SUM_BATCH + lane, lanes);
+        join_terms<Rule>(total, pass.term_bits);
+        if (!exists || lane != 0)
+            continue;
+        char *to = pass.to + at.to + split * pass.split_stride;
+        if (pass.to_dtype == UNI20_F32 || pass.to_dtype == UNI20_C64)
+            Narrow::finish(to, total);
+        else
+            Wide::finish(to, total);
+    }
+}
+
+} // namespace uni20
+
+#endif
