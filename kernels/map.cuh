@@ -128,7 +128,7 @@ __global__ void __launch_bounds__(UNI20__TILE_THREADS)
 {
     extern __shared__ __align__(UNI20__VECTOR_BYTES) char shared[];
     const uni20__map_arguments &arguments = params.arguments;
-    const Tile<1 + sizeof...(In)> tile(params.grid, params.walks, blockIdx.x);
+    const Tile<1 + sizeof...(In), (sizeof...(In) > 1)> tile(params.grid, params.walks, blockIdx.x);
     (tile.template stage<typename In::Type>(In::index, arguments.data[In::index], shared), ...);
     const Function function(arguments);
     finish_copies();

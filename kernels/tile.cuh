@@ -13,6 +13,7 @@ struct Element {
     char *address;
     uint32_t place;
     bool exists;
+    uint32_t serial; /* its number in the walk */
 };
 
 /* Starts to copy an element to its place in a buffer in shared memory; before sm_80, through
@@ -48,8 +49,11 @@ __device__ inline void finish_copies()
 }
 
 /* One tile of the first `Operands` operands of a plan. The whole block constructs it together,
- * and must pass a barrier before it constructs another. */
-template <int Operands> class Tile
+ * and must pass a barrier before it constructs another.
+ *
+ * With `Serial`, operands whose walks are `serial` are staged in that faster way, and can then be
+ * read only at the elements of operand 0's walk. */
+template <int Operands, bool Serial = false> class Tile
 {
   public:
     __device__ Tile(const uni20__tile_grid &grid, const uni20__tile_walk *walks, uint32_t number)
@@ -80,7 +84,8 @@ template <int Operands> class Tile
             for (int r = 0; r < UNI20__TILE_ROW_BATCH; ++r) {
                 const uni20__tile_slot slot =
                     uni20__tile_advance(top, walk.row_slots[batch + r], 1);
-                visit(Element{data + slot.offset, slot.place, (slot.indices & guards) == 0});
+                visit(Element{data + slot.offset, slot.place, (slot.indices & guards) == 0,
+                              (batch + r) * walk.columns + threadIdx.x});
             }
         }
     }
@@ -89,7 +94,10 @@ template <int Operands> class Tile
     template <class T> __device__ void stage(int operand, char *data, char *shared) const
     {
         T *const buffer = reinterpret_cast<T *>(shared + walks[operand].buffer);
-        walk(operand, data, [buffer](Element element) { start_copy(buffer, element); });
+        walk(operand, data, [&](Element element) {
+            element.place = place_of(operand, element);
+            start_copy(buffer, element);
+        });
     }
 
     /* A staged operand's value at an element of any walk. The tile's first element, which always
@@ -97,7 +105,7 @@ template <int Operands> class Tile
     template <class T> __device__ T staged(int operand, const char *shared, Element element) const
     {
         const T *buffer = reinterpret_cast<const T *>(shared + walks[operand].buffer);
-        return buffer[element.exists ? element.place : 0];
+        return buffer[element.exists ? place_of(operand, element) : 0];
     }
 
   private:
@@ -105,6 +113,11 @@ template <int Operands> class Tile
         int64_t offsets[Operands];
         uint32_t bias;
     };
+
+    __device__ uint32_t place_of(int operand, Element element) const
+    {
+        return Serial && walks[operand].serial ? element.serial : element.place;
+    }
 
     const uni20__tile_walk *walks;
     uint32_t guards;

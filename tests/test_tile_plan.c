@@ -76,8 +76,10 @@ typedef struct block {
     int64_t count, capacity;
 } block;
 
-static int64_t *staged_at(block *b, int operand, uint32_t place)
+static int64_t *staged_at(block *b, int operand, uint32_t place, uint32_t serial)
 {
+    if (b->plan->walks[operand].serial)
+        place = serial;
     const uint32_t size = (uint32_t)b->loop->element_sizes[operand];
     const uint32_t start = b->plan->walks[operand].buffer + place * size;
     if (start + size > b->plan->shared_bytes)
@@ -85,16 +87,16 @@ static int64_t *staged_at(block *b, int operand, uint32_t place)
     return &b->staged[start / 4];
 }
 
-static void move(block *b, int operand, uni20__tile_slot slot)
+static void move(block *b, int operand, uni20__tile_slot slot, uint32_t serial)
 {
     const int64_t offset = (intptr_t)b->loop->data[operand] - (intptr_t)base + slot.offset;
     if (operand > 0) {
-        *staged_at(b, operand, slot.place) = offset;
+        *staged_at(b, operand, slot.place, serial) = offset;
     } else if (b->count++ < b->capacity) {
         visit *v = &b->visits[b->count - 1];
         v->offsets[0] = offset;
         for (int k = 1; k < b->loop->operands; ++k)
-            v->offsets[k] = *staged_at(b, k, slot.place);
+            v->offsets[k] = *staged_at(b, k, slot.place, serial);
     }
 }
 
@@ -109,7 +111,7 @@ static int64_t walk(block *b, int operand)
         for (uint32_t row = 0; row < w->rows; ++row) {
             const uni20__tile_slot slot = uni20__tile_advance(top, w->row_slots[row], 1);
             if ((slot.indices & b->plan->grid.guards) == 0) {
-                move(b, operand, slot);
+                move(b, operand, slot, row * w->columns + thread);
                 ++moved;
             }
         }
@@ -209,6 +211,19 @@ TEST(the_largest_tiles_are_right_at_their_edges)
         view_as_floats(&p);
         check_against_a_plain_loop(&p);
     }
+}
+
+TEST(an_input_in_the_outputs_order_is_staged_serially_beside_a_transposed_one)
+{
+    static uni20__loop loop;
+    static uni20__tile_plan plan;
+    problem p = transposition(701, 503);
+    p.operands = 3;
+    memcpy(p.strides[2], p.strides[0], sizeof p.strides[2]);
+    view_as_floats(&p);
+    if (plan_fits(&plan, &loop, &p))
+        CHECK(!plan.walks[1].serial && plan.walks[2].serial);
+    check_against_a_plain_loop(&p);
 }
 
 TEST(the_last_tile_of_two_to_the_forty_elements_ends_at_the_last_element)

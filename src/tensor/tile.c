@@ -1,5 +1,7 @@
 #include <uni20/kernel/tile.h>
 
+#include <string.h>
+
 #include "tensor/tile_layout.h"
 #include "tensor/tile_sweep.h"
 
@@ -12,6 +14,7 @@ enum {
 /* What the tables are made from. */
 typedef struct draft {
     const uni20__loop *loop;
+    int capacity;
     uni20__tile_shape shape;
     uni20__tile_layout layout;
     uint32_t units[UNI20_MAX_RANK]; /* the lowest bit of each axis's field in a slot's indices */
@@ -66,8 +69,8 @@ static uni20__tile_slot scale(uni20__tile_slot step, uint32_t times)
 }
 
 /* Gives the operand's fastest axes to the columns, and the others to the rows. The axis at which
- * the threads run out is shared between the two. */
-static void plan_walk(uni20__tile_walk *walk, const draft *d, int operand)
+ * the threads run out is shared between the two. Gives the rows before padding. */
+static uint32_t plan_walk(uni20__tile_walk *walk, const draft *d, int operand)
 {
     uint32_t room = UNI20__TILE_THREADS;
     walk->columns = walk->rows = 1;
@@ -87,8 +90,10 @@ static void plan_walk(uni20__tile_walk *walk, const draft *d, int operand)
             add_row_axis(walk, scale(step, across), (length + across - 1) / across);
         room /= across;
     }
+    const uint32_t rows = walk->rows;
     while (walk->rows % UNI20__TILE_ROW_BATCH != 0)
         walk->row_slots[walk->rows++] = (uni20__tile_slot){.indices = UNI20__TILE_SPARE_ROW};
+    return rows;
 }
 
 static void add_grid_axis(uni20__tile_plan *plan, const draft *d, int axis, uint32_t count)
@@ -124,11 +129,27 @@ static bool plan_grid(uni20__tile_plan *plan, const draft *d)
     return true;
 }
 
-static void plan_buffers(uni20__tile_plan *plan, const draft *d)
+/* Whether an input has the output's order in a layout that is made for another input's. */
+static bool follows_output(const draft *d, int operand)
 {
+    bool contested = false;
+    for (int k = 1; k < d->loop->operands; ++k)
+        contested |= d->shape.distinct[k];
+    return contested &&
+           memcmp(d->shape.orders[operand], d->shape.orders[0], (size_t)d->loop->rank) == 0;
+}
+
+/* `steps` is the rows times the columns of the output's walk. It may take no more room than
+ * padding may. */
+static void plan_buffers(uni20__tile_plan *plan, const draft *d, int steps)
+{
+    plan->walks[0].serial = false;
     plan->shared_bytes = plan->walks[0].buffer = 0;
     for (int k = 1; k < d->loop->operands; ++k) {
-        const int bytes = d->layout.size * d->loop->element_sizes[k];
+        const bool serial = steps <= d->capacity + d->capacity / 4 && follows_output(d, k);
+        const int size = serial && steps > d->layout.size ? steps : d->layout.size;
+        const int bytes = size * d->loop->element_sizes[k];
+        plan->walks[k].serial = serial;
         plan->walks[k].buffer = plan->shared_bytes;
         plan->shared_bytes += (uint32_t)((bytes + UNI20__VECTOR_BYTES - 1) & -UNI20__VECTOR_BYTES);
     }
@@ -151,15 +172,17 @@ bool uni20__tile_plan_init(uni20__tile_plan *plan, const uni20__loop *loop)
 {
     draft d;
     d.loop = loop;
-    uni20__tile_shape_choose(&d.shape, loop, pick_capacity(loop));
+    d.capacity = pick_capacity(loop);
+    uni20__tile_shape_choose(&d.shape, loop, d.capacity);
     uni20__tile_layout_init(&d.layout, loop, &d.shape);
     assign_fields(&plan->grid, &d);
-    plan->threads = 0;
-    for (int k = 0; k < loop->operands; ++k) {
+    const uint32_t rows = plan_walk(&plan->walks[0], &d, 0);
+    plan->threads = plan->walks[0].columns;
+    for (int k = 1; k < loop->operands; ++k) {
         plan_walk(&plan->walks[k], &d, k);
         if (plan->walks[k].columns > plan->threads)
             plan->threads = plan->walks[k].columns;
     }
-    plan_buffers(plan, &d);
+    plan_buffers(plan, &d, (int)(rows * plan->walks[0].columns));
     return plan_grid(plan, &d);
 }

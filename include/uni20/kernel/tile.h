@@ -34,7 +34,11 @@ typedef struct uni20__tile_divisor {
 /* How the threads go through one operand's tile, in that operand's memory order. Each has a column,
  * which it decodes from its index, and they visit the rows together. */
 typedef struct uni20__tile_walk {
-    uint32_t columns, column_axes, rows;
+    uint32_t columns, rows;
+    uint16_t column_axes;
+    /* It walks as operand 0 does, and its buffer has room to keep the elements in that order, at
+     * row * columns + column, instead of at their places. Copies to scattered places are slower. */
+    bool serial;
     uint32_t buffer; /* where its staged tile starts in shared memory, in bytes */
     uni20__tile_divisor column_divisors[UNI20__TILE_COLUMN_AXES];
     uni20__tile_slot column_steps[UNI20__TILE_COLUMN_AXES];
