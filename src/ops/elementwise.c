@@ -2,6 +2,14 @@
 
 #include "ops/staging.h"
 
+/* In place: copying a whole claim here, just after its fields were stored, stalls the processor. */
+static void set_claim(uni20__claim *claim, const uni20__placed *tensor, bool write)
+{
+    claim->handle = tensor->view->buffer;
+    claim->write = write;
+    claim->role = tensor->role;
+}
+
 /* `used` is the caller's job, or has temporaries in some of its places. */
 static uni20_status submit(uni20_stream *stream, const uni20__map_job *given,
                            const uni20__map_job *used)
@@ -11,9 +19,9 @@ static uni20_status submit(uni20_stream *stream, const uni20__map_job *given,
     for (int k = 0; k < UNI20__JOB_TENSORS; ++k) {
         const uni20__placed *tensor = given->tensors[k];
         if (tensor && (k == 0 || tensor != given->tensors[0]))
-            claims[count++] = uni20__claim_of(tensor, k == 0);
+            set_claim(&claims[count++], tensor, k == 0);
         if (used->tensors[k] != tensor)
-            claims[count++] = uni20__claim_of(used->tensors[k], true);
+            set_claim(&claims[count++], used->tensors[k], true);
     }
     uni20__submission submission;
     uni20_status status = uni20__submission_begin(&submission, stream, claims, count);

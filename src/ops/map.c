@@ -54,13 +54,24 @@ static void describe_scalars(uni20__map_arguments *arguments, const uni20__map_j
     }
 }
 
+/* A field at a time, since compilers clear a struct this large with a loop that is slow to start.
+ */
+static void clear(uni20__map_arguments *arguments)
+{
+    memset(arguments->scalars, 0, sizeof arguments->scalars);
+    memset((void *)arguments->sources, 0, sizeof arguments->sources);
+    memset((void *)arguments->data, 0, sizeof arguments->data);
+    memset(arguments->source_signs, 0, sizeof arguments->source_signs);
+    memset(arguments->flips, 0, sizeof arguments->flips);
+}
+
 static void describe(uni20__map_work *work, const uni20__map_job *job)
 {
     const uni20__placed *out = job->tensors[0];
     const int count = job->operation->inputs + 1;
     uni20__loop_operand views[UNI20__MAX_OPERANDS];
     int64_t strides[UNI20__MAX_OPERANDS][UNI20_MAX_RANK];
-    work->arguments = (uni20__map_arguments){0};
+    clear(&work->arguments);
     for (int k = 0; k < count; ++k) {
         const uni20__placed *operand = job->tensors[k];
         const int size = (int)uni20__dtype_size(operand->view->dtype);
@@ -93,10 +104,12 @@ static bool plan_line(map_launch *planned, const uni20__map_work *work, const vo
     const int vector = UNI20__VECTOR_BYTES / uni20__loop_widest(loop);
     const int64_t blocks = uni20__divide_up(loop->size, (int64_t)vector * UNI20__LINE_THREADS);
     uni20__map_line *line = &planned->params.line;
-    *line = (uni20__map_line){work->arguments, loop->axes[0], true};
+    bool packed = true;
     for (int k = 0; k < loop->operands; ++k)
-        line->packed &= line->axis.strides[k] == loop->element_sizes[k] &&
-                        uni20__loop_is_aligned(loop, k, 0, vector * loop->element_sizes[k]);
+        packed &=
+            loop->axes[0].strides[k] == loop->element_sizes[k] &&
+            ((uintptr_t)loop->data[k] & (uintptr_t)(vector * loop->element_sizes[k] - 1)) == 0;
+    *line = (uni20__map_line){work->arguments, loop->axes[0], packed};
     planned->launch = (uni20__launch){.kernel = kernel,
                                       .params = line,
                                       .params_size = sizeof *line,

@@ -63,8 +63,15 @@ void uni20__element_set(void *element, uni20_dtype dtype, double re, double im)
 {
     const float singles[] = {(float)re, (float)im};
     const double doubles[] = {re, im};
-    const void *parts = uni20_dtype_real(dtype) == UNI20_F32 ? (const void *)singles : doubles;
-    memcpy(element, parts, (size_t)uni20__dtype_size(dtype));
+    /* Constant sizes make these plain stores. */
+    if (dtype == UNI20_F32)
+        memcpy(element, singles, sizeof *singles);
+    else if (dtype == UNI20_C64)
+        memcpy(element, singles, sizeof singles);
+    else if (dtype == UNI20_F64)
+        memcpy(element, doubles, sizeof *doubles);
+    else
+        memcpy(element, doubles, sizeof doubles);
 }
 
 bool uni20__needs_staging(const uni20__placed *output, const uni20__placed *input)
