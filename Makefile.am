@@ -29,6 +29,7 @@ uni20include_HEADERS = \
 	include/uni20/dtype.h \
 	include/uni20/element.h \
 	include/uni20/pointer.h \
+	include/uni20/random.h \
 	include/uni20/reduce.h \
 	include/uni20/scalar.h \
 	include/uni20/span.h \
@@ -136,6 +137,8 @@ include src/tensor.mk
 include kernels/kernels.mk
 include src/ops/reduce.mk
 include tests/tests.mk
+include tests/random/random.mk
+include tests/reduce/reduce.mk
 include tests/order/order.mk
 include tests/faults/faults.mk
 include tests/diagnostics/diagnostics.mk

@@ -15,6 +15,16 @@ libuni20cuda_a_SOURCES += \
 	src/tensor/tile_sweep.c \
 	src/tensor/tile_sweep.h
 
+## Random fills.
+libuni20cuda_a_SOURCES += \
+	src/ops/philox.h \
+	src/ops/random.c \
+	src/ops/random_params.h \
+	src/ops/random_values.h
+if UNI20_HAVE_CUDA
+libuni20cuda_a_SOURCES += kernels/random_kernels.cu
+endif
+
 ## What generated code includes, a user's too.
 kernelincludedir = $(uni20includedir)/kernel
 kernelinclude_HEADERS = \

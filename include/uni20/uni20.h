@@ -14,6 +14,8 @@
 #include <uni20/element.h>
 #include <uni20/elementwise.h>
 #include <uni20/pointer.h>
+#include <uni20/random.h>
+#include <uni20/reduce.h>
 #include <uni20/scalar.h>
 #include <uni20/span.h>
 #include <uni20/status.h>

@@ -13,6 +13,7 @@ sweep_sources = \
 	tests/faults/scenarios_device.c \
 	tests/faults/scenarios_elementwise.c \
 	tests/faults/scenarios_reduce.c \
+	tests/faults/scenarios_random.c \
 	tests/faults/scenarios_release.c \
 	tests/faults/scenarios_stream.c \
 	tests/faults/scenarios_trace.c \

@@ -26,6 +26,7 @@ const step mix[] = {
     {"pooled stream", 10, step_take_stream},
 
     {"fill", 60, step_fill},
+    {"random fill", 15, step_random_fill},
     {"copy", 100, step_copy},
     {"overlapping copy", 30, step_copy_overlapping},
     {"copy across devices", 20, step_copy_across},

@@ -149,6 +149,10 @@ bool step_group_sync(actor *self);
 bool step_owning_async(actor *self);
 bool step_owning_sync(actor *self);
 
+/* steps_random.c */
+
+bool step_random_fill(actor *self);
+
 /* steps_release.c */
 
 /* Releases the leases, if there are any, in one of the ways that there are. */
