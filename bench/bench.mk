@@ -3,14 +3,20 @@
 noinst_PROGRAMS += bench/run
 bench_run_SOURCES = bench/figures.c bench/figures.h bench/io.c bench/main.c
 EXTRA_DIST += bench/permute_cases.txt bench/permute_more_cases.txt bench/permute_torch.py
+EXTRA_DIST += bench/axpby_fused.op
 
 if UNI20_HAVE_CUDA
 bench_run_SOURCES += bench/harness.c bench/harness.h bench/torch.c
 bench_run_SOURCES += bench/flat.c
+bench_run_SOURCES += bench/reduce.c
 bench_run_SOURCES += bench/lease.c bench/lease_kernel.cu bench/lease_kernel.h
 bench_run_SOURCES += bench/permute.c bench/permute_cases.c bench/permute_cases.h
 bench_run_SOURCES += bench/permute_check.cu bench/permute_check.h
 bench_run_SOURCES += bench/permute_copy.c bench/permute_copy.h bench/permute_new_shape.c
+bench_run_SOURCES += bench/axpby.c bench/axpby_problem.c bench/axpby_problem.h
+bench_run_SOURCES += bench/axpby_check.cu bench/axpby_check.h
+nodist_bench_run_SOURCES = bench/axpby_fused.c bench/axpby_fused_kernels.cu
+generated_sources += bench/axpby_fused.h $(nodist_bench_run_SOURCES)
 endif
 
 bench/io.%: DEFS += -DBENCH_SOURCE_TREE='"$(srcdir)"'

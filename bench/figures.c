@@ -37,6 +37,11 @@ static const figure figures[] = {
     {"permute_worst", AT_LEAST, 0.72, ON_GPU(bench_permute)},
     {"permute_vs_torch_worst", AT_LEAST, 0.97, ON_GPU(bench_permute)},
     {"permute_new_shape", AT_MOST, 5.0, ON_GPU(bench_permute)},
+    {"small_axpby", AT_MOST, 1.25, ON_GPU(bench_axpby)},
+    {"axpby_contiguous", AT_LEAST, 0.98, ON_GPU(bench_axpby)},
+    {"axpby_adjoint", AT_LEAST, 0.88, ON_GPU(bench_axpby)},
+    {"norm", AT_LEAST, 0.98, ON_GPU(bench_reduce)},
+    {"dot_transposed", AT_LEAST, 0.88, ON_GPU(bench_reduce)},
 };
 
 enum {

@@ -25,6 +25,8 @@ UNI20_BEGIN_DECLS
 void bench_lease(const bench_setup *setup);
 void bench_flat(const bench_setup *setup);
 void bench_permute(const bench_setup *setup);
+void bench_reduce(const bench_setup *setup);
+void bench_axpby(const bench_setup *setup);
 
 /* End the program unless the call succeeds. */
 #define BENCH_OK(call) bench_check_status(call, #call)
