@@ -20,6 +20,29 @@ __device__ inline int gather_bits(unsigned mask)
     return gathered;
 }
 
+/* As the next, for terms on one axis, which need no decoding. It takes two turns at once while both
+ * are whole, and gives the first term that is left. */
+template <class Rule>
+__device__ int64_t take_line(uni20__total &total, const uni20__sum_pass &pass, const char *from,
+                             int64_t first, int lanes, int64_t step)
+{
+    using T = typename Rule::Type;
+    const int64_t stride = pass.axes[pass.kept_rank].from;
+    const int64_t end = pass.terms - step - (UNI20__SUM_BATCH - 1) * lanes;
+    UNI20__ROLLED
+    for (; first < end; first += 2 * step) {
+        T values[2 * UNI20__SUM_BATCH];
+        const char *at = from + first * stride;
+        for (int r = 0; r < UNI20__SUM_BATCH; ++r, at += lanes * stride) {
+            values[r] = *reinterpret_cast<const T *>(at);
+            values[UNI20__SUM_BATCH + r] = *reinterpret_cast<const T *>(at + step * stride);
+        }
+        for (const T &value : values)
+            Rule::take(&total, value, value, &pass.conjugate);
+    }
+    return first;
+}
+
 /* Adds the terms `first`, `first + lanes`, ... of each turn, and the splits take turns. */
 template <class Rule>
 __device__ void take_terms(uni20__total &total, const uni20__sum_pass &pass, const char *from,
@@ -28,6 +51,9 @@ __device__ void take_terms(uni20__total &total, const uni20__sum_pass &pass, con
     using T = typename Rule::Type;
     const int64_t step = int64_t{pass.splits} * lanes * UNI20__SUM_BATCH;
     const int last = pass.rank - 1;
+    /* Wider elements keep the memory busy without it. */
+    if (sizeof(T) == sizeof(float) && last == pass.kept_rank)
+        first = take_line<Rule>(total, pass, from, first, lanes, step);
     UNI20__ROLLED
     for (; first < pass.terms; first += step) {
         /* As uni20__sum_locate(), but for a batch at once, so that its loads start together. */

@@ -61,7 +61,8 @@ static int64_t add_axes(uni20__sum_pass *pass, const uni20__loop *loop, const ui
  */
 static void share_threads(uni20__sum_pass *pass, const uni20__loop *loop, const uint8_t *order)
 {
-    const int wanted = bits_below(pass->terms / UNI20__SUM_BATCH / 2 + 1);
+    const int own = pass->from_dtype == UNI20_F32 ? 2 * UNI20__SUM_BATCH : UNI20__SUM_BATCH;
+    const int wanted = bits_below(pass->terms / own / 2 + 1);
     int64_t covered[2] = {1, 1}; /* outputs, terms */
     int taken[2] = {0, 0}, bit = 0;
     pass->term_bits = 0;

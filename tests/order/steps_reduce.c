@@ -15,10 +15,12 @@ static uni20_tensor maybe_repeated(actor *self, uni20_tensor x)
     return uni20_broadcast(x, 3, extents);
 }
 
-/* Begins the checker's call, if it finds two targets on one device. They may be the same. */
+/* Begins the checker's call, if it finds two targets on one device. They may be the same. The view
+ * of a buffer that another thread has destroyed has no extents to copy. */
 static bool begin(actor *self, operand *x, target *to, order_lease leases[2])
 {
-    if (!pick_operand(x, self, false) || !pick_target(to, self, true) ||
+    if (!pick_operand(x, self, false) || x->view.status != UNI20_OK ||
+        !pick_target(to, self, true) ||
         uni20_stream_device(x->stream) != self->world->devices[to->device])
         return false;
     leases[0] = to->lease;

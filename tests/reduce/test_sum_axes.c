@@ -52,9 +52,9 @@ static void check_sums(arena *to, uni20_tensor out, const arena *from, uni20_ten
     }
 }
 
-static void check_random_views(rng *random, uni20_stream *stream, const shape *of, uint64_t summed)
+static void check_views(rng *random, uni20_stream *stream, uni20_dtype dtype, const shape *of,
+                        uint64_t summed)
 {
-    const uni20_dtype dtype = random_dtype(random);
     const shape kept = kept_shape(of, summed);
     arena from, to;
     const uni20_tensor x = random_view(&from, random, stream, dtype, of, true);
@@ -62,6 +62,11 @@ static void check_random_views(rng *random, uni20_stream *stream, const shape *o
     check_sums(&to, out, &from, x, summed);
     arena_destroy(&to);
     arena_destroy(&from);
+}
+
+static void check_random_views(rng *random, uni20_stream *stream, const shape *of, uint64_t summed)
+{
+    check_views(random, stream, random_dtype(random), of, summed);
 }
 
 static void check_random_shapes(int rounds, int64_t least, int64_t most)
@@ -94,7 +99,8 @@ TEST(long_sums_and_short_ones_are_right_for_every_choice_of_axes)
     uni20_stream *stream = test_stream();
     for (int i = 0; i < COUNT_OF(shapes); ++i)
         for (uint64_t summed = 0; summed >> shapes[i].rank == 0; ++summed)
-            check_random_views(&random, stream, &shapes[i], summed);
+            for (uni20_dtype dtype = UNI20_F32; dtype <= UNI20_C128; ++dtype)
+                check_views(&random, stream, dtype, &shapes[i], summed);
 }
 
 TEST_IF(needs_gpu, more_groups_of_outputs_than_blocks_are_all_summed)
