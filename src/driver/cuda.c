@@ -1,4 +1,5 @@
 /* The CUDA driver's devices, streams, events and launches. */
+#include <link.h>
 #include <stdio.h>
 
 #include "base/clock.h"
@@ -6,7 +7,8 @@
 #include "driver/cuda_gpu.h"
 
 enum {
-    MAX_DEVICES = 64
+    MAX_DEVICES = 64,
+    RECENT_KERNELS = 61 /* a prime, since addresses are aligned */
 };
 
 static gpu gpus[MAX_DEVICES];
@@ -278,15 +280,61 @@ static uni20_status kernel_prepare(void *context, int *blocks, const uni20__laun
     return leave(&call, status);
 }
 
+static bool holds(const struct dl_phdr_info *image, const void *address)
+{
+    for (int i = 0; i < image->dlpi_phnum; ++i)
+        if (image->dlpi_phdr[i].p_type == PT_LOAD &&
+            (uintptr_t)address - image->dlpi_addr - image->dlpi_phdr[i].p_vaddr <
+                image->dlpi_phdr[i].p_memsz)
+            return true;
+    return false;
+}
+
+/* Stops at the image that holds this file: positive if it holds the kernel too. */
+static int shares_our_image(struct dl_phdr_info *image, size_t size, void *kernel)
+{
+    (void)size;
+    if (!holds(image, gpus))
+        return 0;
+    return holds(image, kernel) ? 1 : -1;
+}
+
+/* A kernel in another shared object may be unloaded, and its address used for another. */
+static bool lasts_as_long_as_we_do(const void *kernel)
+{
+    return dl_iterate_phdr(shares_our_image, (void *)kernel) > 0;
+}
+
+/* A kernel's handle in the current context, which is the device's and is never destroyed. The
+ * runtime would look it up at every launch, which takes a tenth of the launch's time. */
+static uni20_status find_function(CUfunction *function, const gpu *device, const void *kernel)
+{
+    static _Thread_local struct known {
+        const gpu *device;
+        const void *kernel;
+        CUfunction function; /* NULL if it must not be kept */
+    } recent[RECENT_KERNELS];
+    struct known *entry = &recent[((uintptr_t)kernel + (size_t)device->ordinal) % RECENT_KERNELS];
+    bool seen = entry->kernel == kernel && entry->device == device;
+    if (seen && (*function = entry->function))
+        return UNI20_OK;
+    uni20_status status = UNI20__CUDA(cudaGetFuncBySymbol, function, kernel);
+    if (!status && !seen)
+        *entry = (struct known){device, kernel, lasts_as_long_as_we_do(kernel) ? *function : NULL};
+    return status;
+}
+
 static uni20_status launch_kernel(void *context, void *stream, const uni20__launch *launch)
 {
     visit call;
+    CUfunction function = NULL;
     void *params = (void *)launch->params;
     uni20_status status = enter(&call, context);
     if (!status)
-        status =
-            UNI20__CUDA(cudaLaunchKernel, launch->kernel, ((dim3){launch->blocks, 1, 1}),
-                        ((dim3){launch->threads, 1, 1}), &params, launch->shared_bytes, stream);
+        status = find_function(&function, context, launch->kernel);
+    if (!status)
+        status = UNI20__CU(launch_kernel, function, launch->blocks, 1, 1, launch->threads, 1, 1,
+                           (unsigned)launch->shared_bytes, stream, &params, NULL);
     return leave(&call, status);
 }
 

@@ -26,6 +26,7 @@ static const struct {
     {"cuStreamWaitEvent", &uni20__cu.stream_wait_event},
     {"cuEventRecord", &uni20__cu.event_record},
     {"cuEventQuery", &uni20__cu.event_query},
+    {"cuLaunchKernel", &uni20__cu.launch_kernel},
     {"cuPointerGetAttributes", &uni20__cu.pointer_attributes},
 };
 

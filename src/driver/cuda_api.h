@@ -21,6 +21,8 @@ typedef struct uni20__cuda_api {
     CUresult (*stream_wait_event)(CUstream, CUevent, unsigned);
     CUresult (*event_record)(CUevent, CUstream);
     CUresult (*event_query)(CUevent);
+    CUresult (*launch_kernel)(CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned,
+                              unsigned, unsigned, CUstream, void **, void **);
     CUresult (*pointer_attributes)(unsigned, CUpointer_attribute *, void **, CUdeviceptr);
 } uni20__cuda_api;
 

@@ -202,6 +202,18 @@ static CUresult event_query(CUevent event)
     return BEGIN("cuEventQuery", NEEDS_RELAXED_MODE);
 }
 
+static CUresult launch_kernel(CUfunction function, unsigned blocks, unsigned blocks_y,
+                              unsigned blocks_z, unsigned threads, unsigned threads_y,
+                              unsigned threads_z, unsigned shared, CUstream stream, void **params,
+                              void **extra)
+{
+    CHECK(blocks > 0 && threads > 0 && blocks_y * blocks_z * threads_y * threads_z == 1);
+    CHECK(params && !extra && shared <= FAKE_SHARED_BYTES);
+    CHECK_PTR(function, fake.context);
+    CHECK_EQ(fake_gpu_of_stream(stream), fake_current_gpu());
+    return fake_driver_call("cuLaunchKernel", SITE_WORK, NEEDS_NOTHING);
+}
+
 static unsigned memory_type(const fake_object *memory)
 {
     if (memory->kind == FAKE_PINNED_MEMORY)
@@ -270,6 +282,7 @@ void *fake_entry_point(const char *name)
         {"cuStreamWaitEvent", stream_wait_event},
         {"cuEventRecord", event_record},
         {"cuEventQuery", event_query},
+        {"cuLaunchKernel", launch_kernel},
         {"cuPointerGetAttributes", pointer_attributes},
     };
     if (fake.missing_entry && strcmp(name, fake.missing_entry) == 0)

@@ -10,7 +10,8 @@
 #include "fault.h"
 
 enum {
-    FAKE_GPUS = 2
+    FAKE_GPUS = 2,
+    FAKE_SHARED_BYTES = 100000
 };
 
 typedef enum fake_kind {

@@ -8,7 +8,6 @@
 
 enum {
     MEMORY_BYTES = 1 << 30,
-    SHARED_BYTES = 100000,
     STATIC_SHARED_BYTES = 1000
 };
 
@@ -97,7 +96,7 @@ FAKE(cudaGetDeviceProperties)(struct cudaDeviceProp *properties, int gpu)
 FAKE(cudaDeviceGetAttribute)(int *value, enum cudaDeviceAttr attribute, int gpu)
 {
     CHECK(attribute == cudaDevAttrMaxSharedMemoryPerBlockOptin && gpu == fake_current_gpu());
-    *value = SHARED_BYTES;
+    *value = FAKE_SHARED_BYTES;
     return QUERY();
 }
 
@@ -248,11 +247,12 @@ FAKE(cudaLaunchHostFunc)(cudaStream_t stream, cudaHostFn_t function, void *argum
     return error;
 }
 
-FAKE(cudaLaunchKernel)
-(const void *kernel, dim3 blocks, dim3 threads, void **params, size_t shared, cudaStream_t stream)
+/* A function is its context, so that a launch can tell one of another GPU. */
+FAKE(cudaGetFuncBySymbol)(cudaFunction_t *function, const void *kernel)
 {
-    CHECK(kernel && blocks.x > 0 && threads.x > 0 && params && shared <= SHARED_BYTES);
-    return enqueue(BEGIN(SITE_WORK, NEEDS_NOTHING), stream);
+    CHECK(kernel != NULL);
+    *function = (cudaFunction_t)fake_context(fake_current_gpu());
+    return QUERY();
 }
 
 FAKE(cudaFuncGetAttributes)(struct cudaFuncAttributes *attributes, const void *kernel)
@@ -265,7 +265,7 @@ FAKE(cudaFuncGetAttributes)(struct cudaFuncAttributes *attributes, const void *k
 FAKE(cudaFuncSetAttribute)(const void *kernel, enum cudaFuncAttribute attribute, int value)
 {
     CHECK(kernel && attribute == cudaFuncAttributeMaxDynamicSharedMemorySize);
-    CHECK_EQ(value, SHARED_BYTES - STATIC_SHARED_BYTES);
+    CHECK_EQ(value, FAKE_SHARED_BYTES - STATIC_SHARED_BYTES);
     return UNSAFE();
 }
 
@@ -273,6 +273,6 @@ FAKE(cudaOccupancyMaxActiveBlocksPerMultiprocessor)
 (int *blocks, const void *kernel, int threads, size_t shared)
 {
     CHECK(kernel && threads > 0);
-    *blocks = SHARED_BYTES / (STATIC_SHARED_BYTES + (int)shared);
+    *blocks = FAKE_SHARED_BYTES / (STATIC_SHARED_BYTES + (int)shared);
     return UNSAFE();
 }

@@ -192,7 +192,7 @@ TEST(each_sticky_error_fails_its_gpu_which_can_then_be_closed)
     for (int i = 0; i < COUNT_OF(sticky); ++i) {
         const char *name = cudaGetErrorName((cudaError_t)sticky[i]);
         open_gpus();
-        fail_call("cudaLaunchKernel", sticky[i]);
+        fail_call("cuLaunchKernel", sticky[i]);
         CHECK_FAILS(uni20_fill_value_f64(streams[0], tensors[0], 1), UNI20_ERROR_DEVICE_FAILED,
                     name);
         CHECK_FAILS(uni20_stream_synchronize(streams[0]), UNI20_ERROR_DEVICE_FAILED, name);
@@ -221,13 +221,13 @@ TEST_IF(with_gpus, other_errors_get_their_own_status_and_leave_the_gpu_usable)
         const char *text;
     } cases[] = {
         {cudaErrorMemoryAllocation, UNI20_ERROR_OUT_OF_MEMORY, "cudaErrorMemoryAllocation"},
-        {cudaErrorStreamCaptureImplicit, UNI20_ERROR_CAPTURING, "cudaLaunchKernel gave"},
+        {cudaErrorStreamCaptureImplicit, UNI20_ERROR_CAPTURING, "launch_kernel gave"},
         {cudaErrorNoKernelImageForDevice, UNI20_ERROR_UNSUPPORTED, "--with-cuda-arch"},
         {cudaErrorNotSupported, UNI20_ERROR_UNSUPPORTED, "cudaErrorNotSupported"},
         {cudaErrorLaunchOutOfResources, UNI20_ERROR_DRIVER, "cudaErrorLaunchOutOfResources"},
     };
     for (int i = 0; i < COUNT_OF(cases); ++i) {
-        fail_call("cudaLaunchKernel", cases[i].error);
+        fail_call("cuLaunchKernel", cases[i].error);
         CHECK_FAILS(uni20_fill_value_f64(streams[0], tensors[0], 1), cases[i].status,
                     cases[i].text);
         fake.failing_call = NULL;
