@@ -15,17 +15,17 @@ static uni20_status check_tensors(checked *call, const uni20_stream *stream,
                                   const uni20_tensor *const *tensors)
 {
     uni20__map_job *job = &call->job;
-    uni20_status status = UNI20_OK;
-    for (int k = 0; k <= job->operation->inputs && status == UNI20_OK; ++k) {
-        if (k > 0 && tensors[k] == tensors[0]) {
-            job->tensors[k] = job->tensors[0];
+    const char *const *names = job->operation->operand_names;
+    const uni20__placed *out = job->tensors[0] = &call->placed[0];
+    uni20_status status =
+        uni20__operand_check(&call->placed[0], stream, tensors[0], true, 0, names[0]);
+    for (int k = 1; k <= job->operation->inputs && status == UNI20_OK; ++k) {
+        job->tensors[k] = tensors[k] == tensors[0] ? out : &call->placed[k];
+        if (job->tensors[k] == out)
             continue;
-        }
-        job->tensors[k] = &call->placed[k];
-        status = uni20__operand_check(&call->placed[k], stream, tensors[k], k == 0, 0,
-                                      job->operation->operand_names[k]);
-        if (status == UNI20_OK && k > 0)
-            status = uni20__broadcast_check(job->tensors[0], job->tensors[k]);
+        status = uni20__operand_check(&call->placed[k], stream, tensors[k], false, 0, names[k]);
+        if (status == UNI20_OK)
+            status = uni20__broadcast_check(out, job->tensors[k]);
     }
     return status;
 }

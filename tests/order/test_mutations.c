@@ -1,8 +1,7 @@
 /* The checker can fail: each fault that is put into a random program is found, and named. */
 #include <uni20/copy.h>
 
-#include "generated/map_operations.h"
-#include "ops/map.h"
+#include "ops/fill.h"
 #include "ops/operand.h"
 #include "world.h"
 
@@ -36,8 +35,7 @@ static uni20_status fill_leasing(const operand *dst, bool write)
     uni20__submission submission;
     if ((status = uni20__submission_begin(&submission, dst->stream, &claim, 1)))
         return status;
-    const uni20__placed *operands[] = {&placed};
-    status = uni20__map(&submission, &uni20__fill_operation, operands, &(double){1});
+    status = uni20__map_fill(&submission, &placed, &(double){1});
     return uni20__submission_end(&submission, status, NULL);
 }
 
