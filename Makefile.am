@@ -28,6 +28,7 @@ uni20include_HEADERS = \
 	include/uni20/device.h \
 	include/uni20/dtype.h \
 	include/uni20/element.h \
+	include/uni20/graph.h \
 	include/uni20/pointer.h \
 	include/uni20/random.h \
 	include/uni20/reduce.h \
@@ -143,6 +144,7 @@ include tests/order/order.mk
 include tests/faults/faults.mk
 include tests/diagnostics/diagnostics.mk
 include tests/elementwise/elementwise.mk
+include tests/graph/graph.mk
 include tests/install/install.mk
 include bench/bench.mk
 include examples/examples.mk

@@ -18,6 +18,8 @@ libuni20cuda_a_SOURCES += \
 	src/base/thread.h \
 	src/core/access.c \
 	src/core/addresses.c \
+	src/core/automatic.c \
+	src/core/automatic.h \
 	src/core/buffer.h \
 	src/core/completion.c \
 	src/core/completion.h \
@@ -25,6 +27,8 @@ libuni20cuda_a_SOURCES += \
 	src/core/device.c \
 	src/core/device.h \
 	src/core/device_open.c \
+	src/core/graph.c \
+	src/core/graph.h \
 	src/core/graveyard.c \
 	src/core/lease.h \
 	src/core/ledger.h \
@@ -33,6 +37,8 @@ libuni20cuda_a_SOURCES += \
 	src/core/partition.c \
 	src/core/pinned.c \
 	src/core/pointer.c \
+	src/core/route.h \
+	src/core/shadow.c \
 	src/core/storage.c \
 	src/core/storage.h \
 	src/core/scratch.c \
@@ -48,6 +54,8 @@ libuni20cuda_a_SOURCES += \
 	src/driver/driver.h \
 	src/driver/drivers.c \
 	src/driver/host.c \
+	src/driver/host_tape.c \
+	src/driver/host_tape.h \
 	src/driver/host_worker.c \
 	src/driver/host_worker.h
 
@@ -81,6 +89,7 @@ libuni20cuda_a_SOURCES += \
 	src/driver/cuda_api.c \
 	src/driver/cuda_api.h \
 	src/driver/cuda_gpu.h \
+	src/driver/cuda_graph.c \
 	src/driver/cuda_memory.c \
 	src/driver/cuda_pointer.c \
 	src/driver/cuda_stamp.c

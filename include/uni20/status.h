@@ -39,7 +39,7 @@ typedef enum uni20_status {
     UNI20_ERROR_NO_DEVICE = 20,       /**< The named device does not exist or has no driver. */
     UNI20_ERROR_TIMEOUT = 21,         /**< The time limit passed. */
     UNI20_ERROR_POOL_EXHAUSTED = 22,  /**< No pooled stream is idle. */
-    UNI20_ERROR_CAPTURING = 23,       /**< The caller's graph capture is open on the stream. */
+    UNI20_ERROR_CAPTURING = 23,       /**< A graph capture on the stream forbids the call. */
     UNI20_ERROR_WRONG_THREAD = 24,    /**< A per-thread stream was used from another thread. */
     UNI20_ERROR_FORKED = 25,          /**< A fork after a device was open, or CUDA started. */
     UNI20_ERROR_UNSUPPORTED = 26,     /**< This device or build cannot do that. */

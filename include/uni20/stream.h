@@ -40,19 +40,29 @@ uni20_status uni20_stream_take(uni20_stream **stream, uni20_device *device, int6
 /** Like uni20_stream_take(), but returns UNI20_ERROR_POOL_EXHAUSTED instead of blocking. */
 uni20_status uni20_stream_try_take(uni20_stream **stream, uni20_device *device);
 
+/** Gives the device's automatic stream. Each operation or group of leases on it goes to one of
+ * several shared streams, as many as the pool's size: a chain stays on its producer's, and
+ * independent work spreads. Only leases order that work. Launch your own on uni20_access_stream().
+ *
+ * Destroy it once for each call. uni20_stream_synchronize() waits for all its work. Having no one
+ * tail, it has no native handle, and returns UNI20_ERROR_INVALID_ARGUMENT for a record, a wait or
+ * uni20_stream_call(). */
+uni20_status uni20_stream_automatic(uni20_stream **stream, uni20_device *device);
+
 /** Bounds the device's pool, which starts with room for 8 streams. Returns
  * UNI20_ERROR_INVALID_ARGUMENT below 1, and UNI20_ERROR_IN_USE below the streams already in it. */
 uni20_status uni20_device_set_stream_pool_size(uni20_device *device, int size);
 
 /** Gives up a created, adopted or taken stream, without blocking; NULL is ignored. Its work still
  * runs, and leases on it stay good. A taken stream returns to the pool once it is idle.
+ * Returns UNI20_ERROR_NOT_OWNER for a graph's stream, or one that the automatic stream chose.
  * As with a FILE, the pointer must not be used again: it may name another stream by then. */
 uni20_status uni20_stream_destroy(uni20_stream *stream);
 
 /** Names the stream in error messages. The first 63 bytes are copied; NULL removes the name. */
 uni20_status uni20_stream_set_name(uni20_stream *stream, const char *name);
 
-/** The `cudaStream_t` to launch on. NULL for a host stream or for NULL. */
+/** The `cudaStream_t` to launch on. NULL for a host stream, the automatic stream or NULL. */
 struct CUstream_st *uni20_stream_native(const uni20_stream *stream);
 
 /** The stream's device; NULL for NULL. */

@@ -13,6 +13,7 @@
 #include <uni20/dtype.h>
 #include <uni20/element.h>
 #include <uni20/elementwise.h>
+#include <uni20/graph.h>
 #include <uni20/pointer.h>
 #include <uni20/random.h>
 #include <uni20/reduce.h>

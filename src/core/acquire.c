@@ -1,6 +1,7 @@
 /* Starting a caller's leases. */
 #include "base/thread.h"
 #include "core/lease.h"
+#include "core/route.h"
 
 /* With the group locked. */
 static uni20_status reserve_holds(const uni20__claim *group)
@@ -83,7 +84,9 @@ static uni20_status take_leases(uni20__claim *claims, int64_t count, uni20_strea
                                 bool consume)
 {
     uni20__group group;
-    uni20_status status = stream ? uni20__stream_check_ready(stream) : UNI20_OK;
+    group.kept = false;
+    uni20_buffer consumed = consume ? claims->handle : (uni20_buffer){0};
+    uni20_status status = stream ? uni20__route(&stream, claims, count) : UNI20_OK;
     if (status || (status = uni20__group_lock(&group, claims, count, stream)))
         return status;
     if (consume)
@@ -98,11 +101,9 @@ static uni20_status take_leases(uni20__claim *claims, int64_t count, uni20_strea
         status = wait_on_host(group.first);
     for (int64_t i = 0; status && i < count; ++i)
         uni20__abandon(claims[i].access);
-    if (!status && consume) {
-        uni20__take_lock(&claims->whole->slot.lock);
-        claims->whole->destroyed = true;
-        uni20__unlock(&claims->whole->slot.lock);
-    }
+    /* The lease, or its graph, keeps the buffer. This fails only if another thread was first. */
+    if (!status && consume)
+        (void)uni20__buffer_destroy(consumed, UNI20__OWNED_BY_TENSOR);
     return status;
 }
 

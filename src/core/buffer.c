@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/sized.h"
+#include "core/graph.h"
 #include "core/storage.h"
 #include "core/tail.h"
 #include "core/waits.h"
@@ -54,6 +55,8 @@ uni20_status uni20__buffer_create(uni20_buffer *buffer, uni20_stream *stream, in
     uni20_status status = uni20__stream_check_ready(stream);
     if (status || (status = check_size(&bytes, size, element_size)))
         return status;
+    if (stream->graph)
+        stream = stream->graph->allocator;
     uni20__graveyard_poll(stream->device, POLL_ON_CREATE);
     uni20__buffer *made = uni20__buffer_new(NULL);
     if (!made)

@@ -69,6 +69,7 @@ typedef struct uni20__buffer {
     struct uni20__buffer *next_part; /* a list, from the whole, of all its parts */
     bool listed_as_busy;
     uint32_t part_number;
+    uni20_buffer shadow_of; /* see graph.h; null for a real buffer */
 
     /* The rest is for a whole buffer only, but for the name. */
     bool destroyed;

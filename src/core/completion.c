@@ -14,6 +14,9 @@ uni20_completion *uni20__completion_finished(void)
 uni20_status uni20__completion_poll(uni20_completion *completion, int64_t timeout_ns)
 {
     uni20_device *device = completion->stream->device;
+    /* Recorded work never finishes, and asking about it would ruin the capture. */
+    if (completion->stream->origin == UNI20__STREAM_RECORDING)
+        return UNI20_PENDING;
     if (!uni20__completion_pin(completion))
         return uni20__device_health(device);
     uni20_status status = uni20__device_wait(device, device->driver->event_synchronize,
@@ -49,8 +52,11 @@ uni20_status uni20_completion_record(uni20_completion **completion, uni20_stream
         return status;
     if (!completion)
         return uni20__fail_null("completion");
-    status = uni20__stream_check_ready(stream);
-    return status ? status : uni20__completion_record(completion, stream);
+    if ((status = uni20__stream_check_ready(stream)) ||
+        (status = uni20__stream_check_single(stream)) ||
+        (status = uni20__stream_check_eager(stream, "a completion")))
+        return status;
+    return uni20__completion_record(completion, stream);
 }
 
 uni20_completion *uni20_completion_retain(uni20_completion *completion)

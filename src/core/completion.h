@@ -13,6 +13,7 @@
 struct uni20_completion {
     atomic_long references;
     atomic_int pins; /* threads using the event now; negative once the stream has taken it back */
+    atomic_bool continued; /* the automatic stream has put a successor on the same lane */
     uni20_stream *stream;
     uint64_t sequence;
     void *event;

@@ -18,6 +18,10 @@ const uni20_device_properties *uni20__device_properties(const uni20_device *devi
 /* Refuses NULL, a destroyed stream, another thread's stream and a failed device. */
 uni20_status uni20__stream_check(const uni20_stream *stream);
 uni20_status uni20__stream_create(uni20_stream **stream, uni20_device *device);
+
+/* Refuses a graph's recording stream, for `what`: work that cannot be recorded. */
+uni20_status uni20__stream_check_eager(const uni20_stream *stream, const char *what);
+
 void uni20__stream_destroy(uni20_stream *stream);
 uni20_status uni20__completion_wait(uni20_completion *completion, int64_t timeout_ns);
 
@@ -62,7 +66,8 @@ uni20_status uni20__buffer_create(uni20_buffer *buffer, uni20_stream *stream, in
 uni20_status uni20__buffer_wrap(uni20_buffer *buffer, uni20_device *device, void *data,
                                 int64_t size, int64_t element_size,
                                 const uni20_wrap_options *options, uni20__owner owner);
-uni20_status uni20__buffer_destroy(uni20_buffer buffer, uni20__owner owner);
+__attribute__((noinline)) uni20_status uni20__buffer_destroy(uni20_buffer buffer,
+                                                             uni20__owner owner);
 
 /* Leases. */
 
@@ -100,7 +105,7 @@ uni20_status uni20__release_all(uni20_access *const *first, size_t stride, int64
 /* One operation of the library's own: begin, enqueue its work, end. Other threads wait for its
  * leases instead of failing, so do little in between, and begin no other. */
 typedef struct uni20__submission {
-    uni20_stream *stream;
+    uni20_stream *stream; /* for an automatic stream, the one that it chose */
     uni20__claim *claims;
     int64_t count;
 } uni20__submission;
@@ -108,6 +113,10 @@ typedef struct uni20__submission {
 /* Checks the stream, takes the leases and makes the stream wait. After a failure, do not end. */
 uni20_status uni20__submission_begin(uni20__submission *submission, uni20_stream *stream,
                                      uni20__claim *claims, int64_t count);
+
+/* The same for buffers that the caller keeps alive, which may have been destroyed. */
+uni20_status uni20__submission_begin_kept(uni20__submission *submission, uni20_stream *stream,
+                                          uni20__claim *claims, int64_t count);
 
 /* Publishes one completion, and ends the leases. Returns `status`, the outcome of the work, with
  * its message, unless only the release failed. On success `*done`, if asked for, is the caller's.

@@ -133,13 +133,14 @@ static uni20_status record_locked(uni20_completion **completion, uni20_stream *s
     if (status)
         return status;
     made->sequence = ++stream->sequence;
-    made->mark = stream->device->traced ? uni20__trace_end(stream, 0) : 0;
+    made->mark = stream->traced ? uni20__trace_end(stream, 0) : 0;
     if ((status = UNI20__DRIVE(stream->device, event_record, made->event, stream->native))) {
         shelve(&stream->pool, made);
         return status;
     }
     atomic_store_explicit(&made->references, 1, memory_order_relaxed);
     atomic_store_explicit(&made->pins, 0, memory_order_relaxed);
+    atomic_store_explicit(&made->continued, false, memory_order_relaxed);
     link_newest(&stream->pool, made);
     uni20__count(&stream->traffic.events_recorded, 1);
     *completion = made;

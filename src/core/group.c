@@ -60,10 +60,11 @@ uni20_status uni20__group_unlock(uni20__group *group)
     return group->waits.stream ? uni20__waits_issue(&group->waits) : UNI20_OK;
 }
 
-static uni20_status check_claim(const uni20__claim *claim, uni20_stream *stream)
+static uni20_status check_claim(const uni20__claim *claim, uni20_stream *stream, bool kept)
 {
     const uni20__buffer *buffer = claim->buffer;
-    if (!uni20__buffer_is(buffer, claim->handle, claim->whole) || claim->whole->destroyed)
+    if (!uni20__buffer_is(buffer, claim->handle, claim->whole) ||
+        (claim->whole->destroyed && !kept))
         return uni20__buffer_report_bad_handle(claim->handle, claim->role);
     const uni20_device *device = buffer->facts.device;
     if (stream && stream->device->properties.kind != device->properties.kind)
@@ -78,12 +79,12 @@ static uni20_status check_claim(const uni20__claim *claim, uni20_stream *stream)
 }
 
 /* UNI20_PENDING if an operation is in the way, or a group whose turn comes before `turn`. */
-static uni20_status check_claims(const uni20__claim *claims, int64_t count, uni20_stream *stream,
-                                 uint64_t turn)
+static uni20_status check_claims(const uni20__group *group, const uni20__claim *claims,
+                                 int64_t count, uni20_stream *stream, uint64_t turn)
 {
     bool blocked = false;
     for (const uni20__claim *claim = claims; claim < claims + count; ++claim) {
-        uni20_status status = check_claim(claim, stream);
+        uni20_status status = check_claim(claim, stream, group->kept);
         if (status)
             return status;
         uint64_t next = claim->whole->next_in_line;
@@ -118,7 +119,7 @@ static UNI20__SELDOM uni20_status wait_in_line(uni20__group *group, const uni20_
         (void)uni20__group_unlock(group);
         uni20__timer_pause(&timer);
         lock_all(group, stream);
-        status = check_claims(claims, count, stream, turn);
+        status = check_claims(group, claims, count, stream, turn);
     }
     set_place_in_line(group->first, turn, false);
     return status;
@@ -134,7 +135,7 @@ uni20_status uni20__group_lock(uni20__group *group, uni20__claim *claims, int64_
     }
     group->first = sort(claims, count);
     lock_all(group, stream);
-    uni20_status status = check_claims(claims, count, stream, UINT64_MAX);
+    uni20_status status = check_claims(group, claims, count, stream, UINT64_MAX);
     if (status == UNI20_PENDING)
         status = wait_in_line(group, claims, count, stream);
     if (status)
@@ -166,7 +167,7 @@ void uni20__group_grant(uni20__group *group, uni20__holder holder)
     const uni20_stream *stream = group->waits.stream;
     if (stream)
         gather_waits(&group->waits, group->first);
-    if (stream && stream->device->traced) {
+    if (stream && stream->traced) {
         uni20__trace_describe(&group->title, group->first);
         group->waits.title = group->title.text;
     }

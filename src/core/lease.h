@@ -10,6 +10,7 @@
 typedef struct uni20__group {
     uni20__claim *first; /* in the order of the locks; claims of one whole are adjacent */
     uni20__waits waits;  /* its stream is NULL for sync leases */
+    bool kept;           /* set by the caller: destroyed buffers may be leased */
     uni20__trace_text title;
 } uni20__group;
 

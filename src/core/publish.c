@@ -1,4 +1,5 @@
 /* What the end of a lease does to the ledger. */
+#include "core/graph.h"
 #include "core/lease.h"
 #include "core/waits.h"
 
@@ -35,6 +36,10 @@ static bool publish(uni20__buffer *buffer, bool write, uint64_t stamp, uni20__ou
 /* The lease is still counted meanwhile, so nothing conflicting starts and the buffer stays. */
 static UNI20__SELDOM bool wait_unlocked(uni20__buffer *whole, uni20_completion *completion)
 {
+    if (whole->shadow_of.id) {
+        uni20__graph_spoil(completion->stream->graph, UNI20_ERROR_OUT_OF_MEMORY);
+        return true;
+    }
     uni20__unlock(&whole->slot.lock);
     uni20_status status = uni20__completion_poll(completion, UNI20_FOREVER);
     uni20__take_lock(&whole->slot.lock);

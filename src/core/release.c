@@ -89,7 +89,7 @@ static uni20_status finish(ending *end, uni20__buffer *buffer, const uni20__hold
     if (outcome.lost)
         status = UNI20_ERROR_DEVICE_FAILED;
     if (hold->stream) {
-        if (hold->stream->device->traced && end->how != AT_TAIL)
+        if (hold->stream->traced && end->how != AT_TAIL)
             end_slice(hold->stream);
         status = status ? status : uni20__device_health(hold->stream->device);
         uni20__stream_unuse(hold->stream);
@@ -116,6 +116,8 @@ static uni20_status release(ending *end, uni20_access *access)
         return report_stale("access");
     uni20__hold hold = *record;
     uni20_status status = hold.stream ? check_not_capturing(end, hold.stream) : UNI20_OK;
+    if (!status && hold.stream && (end->how == WITH_COMPLETION || end->how == SYNCHRONIZED))
+        status = uni20__stream_check_eager(hold.stream, "a release without a record");
     if (!status && needs_new_tail(end, &hold) && !hold.stream->device->failed)
         status = uni20__stream_check_thread(hold.stream);
     if (status) {

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "core/automatic.h"
 #include "core/storage.h"
 #include "core/waits.h"
 
@@ -50,7 +51,26 @@ uni20_status uni20__stream_check(const uni20_stream *stream)
 
 uni20_status uni20__stream_check_capture(uni20_stream *stream)
 {
-    return UNI20__DRIVE(stream->device, stream_check_capture, stream->native);
+    return stream->graph ? UNI20_OK
+                         : UNI20__DRIVE(stream->device, stream_check_capture, stream->native);
+}
+
+uni20_status uni20__stream_check_eager(const uni20_stream *stream, const char *what)
+{
+    if (stream->graph)
+        return uni20__fail(
+            UNI20_ERROR_CAPTURING,
+            "the stream records a graph, and %s cannot be recorded; use another stream", what);
+    return UNI20_OK;
+}
+
+uni20_status uni20__stream_check_single(const uni20_stream *stream)
+{
+    if (stream->lanes)
+        return uni20__fail(UNI20_ERROR_INVALID_ARGUMENT,
+                           "the automatic stream is not one queue; take a lease on it, and use "
+                           "uni20_access_stream()");
+    return UNI20_OK;
 }
 
 uni20_status uni20__stream_check_ready(uni20_stream *stream)
@@ -92,7 +112,7 @@ uni20_status uni20__stream_synchronize(uni20_stream *stream)
     return status;
 }
 
-uni20_status uni20__stream_outlast(uni20_stream *stream)
+static uni20_status outlast_one(uni20_stream *stream)
 {
     uni20_device *device = stream->device;
     if (!uni20__stream_await_idle(stream, UNI20_FOREVER, NULL) ||
@@ -102,6 +122,16 @@ uni20_status uni20__stream_outlast(uni20_stream *stream)
     /* The library's waits give up on a failed device, where work may still be running. */
     (void)device->driver->stream_synchronize(device->context, stream->native, UNI20_FOREVER);
     return uni20__device_report_failure(device);
+}
+
+uni20_status uni20__stream_outlast(uni20_stream *stream)
+{
+    uni20_status status = stream->graph ? UNI20_OK : outlast_one(stream);
+    for (unsigned i = 0; stream->lanes && i < stream->lanes->count; ++i) {
+        uni20_status lane = outlast_one(stream->lanes->streams[i]);
+        status = status ? status : lane;
+    }
+    return status;
 }
 
 void uni20__stream_rename(uni20_stream *stream, const char *name)
@@ -130,7 +160,9 @@ uni20_status uni20_stream_set_name(uni20_stream *stream, const char *name)
 
 struct CUstream_st *uni20_stream_native(const uni20_stream *stream)
 {
-    return stream && stream->device->properties.kind == UNI20_DEVICE_CUDA ? stream->native : NULL;
+    return stream && !stream->lanes && stream->device->properties.kind == UNI20_DEVICE_CUDA
+               ? stream->native
+               : NULL;
 }
 
 uni20_device *uni20_stream_device(const uni20_stream *stream)
@@ -145,6 +177,8 @@ uni20_status uni20_stream_call(uni20_stream *stream, void (*function)(void *), v
         return status;
     if (!function)
         return uni20__fail_null("function");
+    if ((status = uni20__stream_check_single(stream)))
+        return status;
     return UNI20__DRIVE(stream->device, stream_call, stream->native, function, argument);
 }
 
@@ -155,8 +189,15 @@ uni20_status uni20_stream_wait(uni20_stream *stream, uni20_completion *completio
         return status;
     if (!completion)
         return uni20__fail_null("completion");
-    if ((status = uni20__check_same_kind(stream->device, completion, "completion")))
+    if ((status = uni20__check_same_kind(stream->device, completion, "completion")) ||
+        (status = uni20__stream_check_single(stream)) ||
+        (status = uni20__stream_check_eager(stream, "a wait for outside work")))
         return status;
+    return uni20__stream_wait(stream, completion);
+}
+
+uni20_status uni20__stream_wait(uni20_stream *stream, uni20_completion *completion)
+{
     uni20__waits waits = uni20__waits_begin(stream);
     uni20__waits_add(&waits, completion);
     uni20__waits_keep(&waits);
@@ -168,6 +209,14 @@ uni20_status uni20_stream_synchronize(uni20_stream *stream)
     uni20_status status = uni20__enter(__func__);
     if (status || (status = uni20__stream_check_ready(stream)))
         return status;
+    if ((status = uni20__stream_check_eager(stream, "a wait on the host")))
+        return status;
+    for (unsigned i = 0; stream->lanes && i < stream->lanes->count; ++i) {
+        uni20_stream *lane = stream->lanes->streams[i];
+        if ((status = uni20__stream_check_capture(lane)) ||
+            (status = uni20__stream_synchronize(lane)))
+            return status;
+    }
     if ((status = uni20__stream_synchronize(stream)))
         return status;
     uni20__graveyard_poll(stream->device, POLL_AFTER_SYNCHRONIZE);

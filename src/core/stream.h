@@ -11,7 +11,10 @@
 typedef enum uni20__stream_origin {
     UNI20__STREAM_CREATED,
     UNI20__STREAM_ADOPTED,
-    UNI20__STREAM_POOLED
+    UNI20__STREAM_POOLED,
+    UNI20__STREAM_AUTOMATIC,
+    UNI20__STREAM_LANE,     /* owned by the automatic stream */
+    UNI20__STREAM_RECORDING /* owned by a graph */
 } uni20__stream_origin;
 
 /* Another stream, as this one sees it. */
@@ -30,6 +33,10 @@ struct uni20_stream {
     uni20_device *device;
     void *native;
     uint64_t thread; /* the only thread on which `native` means this stream, or 0 */
+    bool traced;
+    struct uni20__lanes *lanes; /* of the automatic stream, else NULL */
+    struct uni20_graph *graph;  /* of a recording stream, else NULL */
+    uni20_stream *next_recording;
 
     uni20__peer *peers; /* by slot index */
     uint32_t peer_count;
@@ -82,6 +89,12 @@ uni20_status uni20__stream_check_capture(uni20_stream *stream);
 /* uni20__stream_check(), and then the capture: all that must hold before work is enqueued. */
 uni20_status uni20__stream_check_ready(uni20_stream *stream);
 
+/* Refuses the automatic stream, for a call that needs one queue. */
+uni20_status uni20__stream_check_single(const uni20_stream *stream);
+
+/* As uni20_stream_wait(), with nothing checked. */
+uni20_status uni20__stream_wait(uni20_stream *stream, uni20_completion *completion);
+
 void uni20__stream_mark_finished(uni20_stream *stream, uint64_t sequence);
 
 /* Waits, without an event, until the stream is idle. `*sequence`, if asked for, is a new point that
@@ -98,6 +111,11 @@ uni20__label uni20__stream_label(uni20_stream *stream);
 
 /* For a stream whose last use is ending. May run deleters. */
 void uni20__scratch_destroy(uni20_stream *stream);
+/* stream_source.c */
+
+/* Makes a stream that the caller of the library may use, but not destroy. */
+uni20_status uni20__stream_create_owned(uni20_stream **stream, uni20_device *device,
+                                        uni20__stream_origin origin);
 
 /* stream_set.c: the streams of a device. */
 

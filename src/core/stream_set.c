@@ -3,7 +3,7 @@
 #include <sched.h>
 
 #include "base/memory.h"
-#include "core/stream.h"
+#include "core/automatic.h"
 
 static uni20__table table = UNI20__TABLE(uni20_stream);
 
@@ -41,6 +41,7 @@ uni20_status uni20__streams_add(uni20_stream **stream, uni20_device *device,
     made->device = device;
     made->native = native;
     made->origin = origin;
+    made->traced = device->traced && origin != UNI20__STREAM_RECORDING;
     made->native_id = adopted ? adopted->id : 0;
     made->thread = adopted && adopted->per_thread ? uni20__thread_serial() : 0;
     made->references = 1;
@@ -92,11 +93,12 @@ uni20_status uni20__stream_query_idle(uni20_stream *stream)
     return status ? status : uni20__stream_await_idle(stream, 0, NULL);
 }
 
-/* An adopted stream's handle may be gone already, so it is never asked. */
+/* An adopted stream's handle may be gone already, and a recording one has run nothing. */
 static bool can_remove(uni20_stream *stream)
 {
     return is_unused(stream) && stream->origin != UNI20__STREAM_POOLED &&
-           (stream->origin == UNI20__STREAM_ADOPTED || !uni20__stream_query_idle(stream));
+           (stream->origin == UNI20__STREAM_ADOPTED || stream->origin == UNI20__STREAM_RECORDING ||
+            !uni20__stream_query_idle(stream));
 }
 
 /* With the device's lock held. */
@@ -120,6 +122,7 @@ void uni20__stream_unuse(uni20_stream *stream)
     if (atomic_fetch_sub(&stream->users, 1) > 1)
         return;
     uni20__scratch_destroy(stream);
+    uni20__lanes_destroy(stream->lanes);
     uni20_device *device = stream->device;
     uni20__take_lock(&device->slot.lock);
     stream->in_use = false;
@@ -166,7 +169,7 @@ uni20__traffic uni20__streams_traffic(uni20_device *device)
 static bool can_synchronize(const uni20_stream *stream)
 {
     if (stream->origin != UNI20__STREAM_ADOPTED)
-        return true;
+        return stream->origin != UNI20__STREAM_RECORDING;
     return stream->in_use && uni20__stream_is_nameable(stream);
 }
 

@@ -1,4 +1,4 @@
-/* The three ways to get a stream, and the one way to give it up. */
+/* Creating, adopting and taking streams, and the one way to give them up. */
 #include <inttypes.h>
 
 #include "base/clock.h"
@@ -9,15 +9,26 @@ static uni20_status check_arguments(uni20_stream **stream, const uni20_device *d
     return stream ? uni20__device_check(device) : uni20__fail_null("stream");
 }
 
-uni20_status uni20__stream_create(uni20_stream **stream, uni20_device *device)
+uni20_status uni20__stream_create_owned(uni20_stream **stream, uni20_device *device,
+                                        uni20__stream_origin origin)
 {
     uni20_status status = check_arguments(stream, device);
     if (status)
         return status;
     uni20__take_lock(&device->slot.lock);
-    status = uni20__streams_add(stream, device, UNI20__STREAM_CREATED, NULL);
+    status = uni20__streams_add(stream, device, origin, NULL);
     uni20__unlock(&device->slot.lock);
     return status;
+}
+
+uni20_status uni20__stream_create(uni20_stream **stream, uni20_device *device)
+{
+    return uni20__stream_create_owned(stream, device, UNI20__STREAM_CREATED);
+}
+
+static bool is_borrowed(const uni20_stream *stream)
+{
+    return stream->origin == UNI20__STREAM_LANE || stream->origin == UNI20__STREAM_RECORDING;
 }
 
 uni20_status uni20_stream_create(uni20_stream **stream, uni20_device *device)
@@ -29,7 +40,7 @@ uni20_status uni20_stream_create(uni20_stream **stream, uni20_device *device)
 /* Our own handles cannot have been reused, but an adopted one may name a new stream by now. */
 static bool is_same_stream(const uni20_stream *stream, const uni20__stream_identity *identity)
 {
-    if (!stream->handles || stream->native != identity->native)
+    if (!stream->handles || is_borrowed(stream) || stream->native != identity->native)
         return false;
     return stream->origin != UNI20__STREAM_ADOPTED ||
            (stream->native_id == identity->id && uni20__stream_is_nameable(stream));
@@ -147,6 +158,9 @@ uni20_status uni20_stream_destroy(uni20_stream *stream)
     uni20_status status = uni20__enter(__func__);
     if (status || !stream || (status = uni20__stream_check_handle(stream)))
         return status;
+    if (is_borrowed(stream))
+        return uni20__fail(UNI20_ERROR_NOT_OWNER, "the stream belongs to %s",
+                           stream->graph ? "a graph" : "the automatic stream");
     uni20__stream_destroy(stream);
     return UNI20_OK;
 }

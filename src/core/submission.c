@@ -1,5 +1,6 @@
 /* The leases of the library's own operations. */
 #include "core/lease.h"
+#include "core/route.h"
 #include "core/storage.h"
 #include "core/tail.h"
 
@@ -26,11 +27,12 @@ static void bury_all(const uni20__claim *dead)
         uni20__storage_bury(dead->whole);
 }
 
-uni20_status uni20__submission_begin(uni20__submission *submission, uni20_stream *stream,
-                                     uni20__claim *claims, int64_t count)
+static uni20_status begin_submission(uni20__submission *submission, uni20_stream *stream,
+                                     uni20__claim *claims, int64_t count, bool kept)
 {
     uni20__group group;
-    uni20_status status = uni20__stream_check_ready(stream);
+    group.kept = kept;
+    uni20_status status = uni20__route(&stream, claims, count);
     if (status || (status = uni20__group_lock(&group, claims, count, stream)))
         return status;
     uni20__group_grant(&group, UNI20__OPERATION);
@@ -40,10 +42,24 @@ uni20_status uni20__submission_begin(uni20__submission *submission, uni20_stream
     return status;
 }
 
+uni20_status uni20__submission_begin(uni20__submission *submission, uni20_stream *stream,
+                                     uni20__claim *claims, int64_t count)
+{
+    return begin_submission(submission, stream, claims, count, false);
+}
+
+uni20_status uni20__submission_begin_kept(uni20__submission *submission, uni20_stream *stream,
+                                          uni20__claim *claims, int64_t count)
+{
+    return begin_submission(submission, stream, claims, count, true);
+}
+
 uni20_status uni20__submission_end(uni20__submission *submission, uni20_status status,
                                    uni20_completion **done)
 {
     uni20_access_completion tail;
+    if (status && submission->stream->graph)
+        uni20__graph_spoil(submission->stream->graph, status);
     status = uni20__tail_record_after(&tail, submission->stream, status);
     uni20__outcome outcome = {tail.completion, .follows = true, .lost = !tail.sequence};
     const uni20__claim *dead = end_leases(submission, &outcome);

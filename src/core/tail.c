@@ -1,5 +1,7 @@
 #include "core/tail.h"
 
+#include "core/graph.h"
+
 static bool try_record(uni20_access_completion *tail, uni20_stream *stream)
 {
     uni20_completion *completion;
@@ -13,6 +15,13 @@ static UNI20__SELDOM uni20_status synchronize_instead(uni20_access_completion *t
                                                       uni20_stream *stream)
 {
     *tail = (uni20_access_completion){.stream = stream->slot.index};
+    if (stream->graph) {
+        /* Nothing is running, and the graph never will: its end reports the failure. */
+        uni20_status status = uni20__device_health(stream->device);
+        uni20__graph_spoil(stream->graph, status ? status : UNI20_ERROR_DRIVER);
+        tail->sequence = 1;
+        return status;
+    }
     if (!uni20__stream_await_idle(stream, UNI20_FOREVER, &tail->sequence))
         return UNI20_OK;
     uni20__device_mark_failed(stream->device);
@@ -44,7 +53,8 @@ uni20_status uni20_access_completion_record(uni20_access_completion *shared, uni
     if (!shared)
         return uni20__fail_null("shared");
     *shared = (uni20_access_completion){0};
-    if (status || (status = uni20__stream_check(stream)))
+    if (status || (status = uni20__stream_check(stream)) ||
+        (status = uni20__stream_check_single(stream)))
         return status;
     status = uni20__stream_check_capture(stream);
     return status == UNI20_ERROR_CAPTURING ? status : uni20__tail_record(shared, stream);

@@ -4,7 +4,7 @@
  * and not of its submission. Each mark ends the stream's open slice, and may begin another. Nothing
  * here fails or changes the thread's message: a mark that cannot be made is left out.
  *
- * The callers test `device->traced`, which is all that tracing costs when it is off. */
+ * The callers test `stream->traced`, which is all that tracing costs when it is off. */
 #ifndef UNI20_CORE_TRACE_H
 #define UNI20_CORE_TRACE_H
 

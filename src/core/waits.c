@@ -54,10 +54,10 @@ static uni20_status issue_one(uni20__waits *waits, uni20__peer *peer)
     uni20_status status = uni20__device_health(completion->stream->device);
     if (status || !uni20__completion_pin(completion))
         return status;
-    if (stream->device->traced)
+    if (stream->traced)
         uni20__trace_begin(stream, "wait");
     status = UNI20__DRIVE(stream->device, stream_wait, stream->native, completion->event);
-    if (stream->device->traced)
+    if (stream->traced)
         (void)uni20__trace_end(stream, status ? 0 : completion->mark);
     uni20__completion_unpin(completion);
     if (status)

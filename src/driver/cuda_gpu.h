@@ -82,6 +82,12 @@ uni20_status uni20__cuda_memory_copy(void *context, void *stream, const uni20__c
 uni20_status uni20__cuda_pinned_allocate(void *context, void **memory, size_t bytes);
 void uni20__cuda_pinned_free(void *context, void *memory);
 
+/* cuda_graph.c */
+uni20_status uni20__cuda_capture_begin(void *context, void *stream, void *origin);
+uni20_status uni20__cuda_capture_end(void *context, void **graph, void *origin);
+uni20_status uni20__cuda_graph_launch(void *context, void *stream, void *graph);
+void uni20__cuda_graph_destroy(void *context, void *graph);
+
 /* cuda_stamp.c */
 uni20_status uni20__cuda_stamp_record(void *context, void **stamp, void *stream);
 uni20_status uni20__cuda_stamp_prepare(void *context);

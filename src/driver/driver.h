@@ -78,6 +78,16 @@ typedef struct uni20__driver {
     uni20_status (*kernel_prepare)(void *context, int *blocks, const uni20__launch *launch);
     uni20_status (*launch)(void *context, void *stream, const uni20__launch *launch);
 
+    /* Work on `stream` is recorded from now on, not run. A NULL `origin` starts a recording;
+     * another stream joins it by this call and then a wait for an event of the origin's. */
+    uni20_status (*capture_begin)(void *context, void *stream, void *origin);
+    /* Ends the recording whatever fails; the origin has waited for all its streams, which must then
+     * be destroyed. A NULL `graph` throws it away. */
+    uni20_status (*capture_end)(void *context, void **graph, void *origin);
+    uni20_status (*graph_launch)(void *context, void *stream, void *graph);
+    /* Its launches are over. */
+    void (*graph_destroy)(void *context, void *graph);
+
     /* For tracing. A stamp is the time, on uni20__now()'s clock, at which a stream passes a point.
      * Prepare once after opening. A read frees the stamp unless it gives UNI20_PENDING; no two run
      * at once. */

@@ -9,7 +9,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "driver/driver.h"
-#include "driver/host_worker.h"
+#include "driver/host_tape.h"
 
 /* Several, so that code for several GPUs can be developed without them. */
 enum {
@@ -103,6 +103,15 @@ static uni20_status stream_synchronize(void *context, void *stream, int64_t time
     return uni20__worker_wait(uni20__worker_tail(stream), timeout_ns) ? UNI20_OK : UNI20_PENDING;
 }
 
+static uni20_status enqueue(uni20__worker *worker, const uni20__task *task)
+{
+    uni20__tape *tape = *uni20__worker_tape(worker);
+    if (tape)
+        return uni20__tape_append(tape, task);
+    uni20__worker_push(worker, task);
+    return UNI20_OK;
+}
+
 static void run_wait(const uni20__task *task)
 {
     uni20__worker_wait(task->point, INT64_MAX);
@@ -128,8 +137,7 @@ static void run_call(const uni20__task *task)
 static uni20_status stream_call(void *context, void *stream, void (*function)(void *), void *arg)
 {
     (void)context;
-    uni20__worker_push(stream, &(uni20__task){.run = run_call, .call = {function, arg}});
-    return UNI20_OK;
+    return enqueue(stream, &(uni20__task){.run = run_call, .call = {function, arg}});
 }
 
 static uni20_status event_create(void *context, void **event)
@@ -223,8 +231,7 @@ static void run_set(const uni20__task *task)
 static uni20_status memory_set(void *context, void *stream, void *memory, int byte, size_t bytes)
 {
     (void)context;
-    uni20__worker_push(stream, &(uni20__task){.run = run_set, .set = {memory, bytes, byte}});
-    return UNI20_OK;
+    return enqueue(stream, &(uni20__task){.run = run_set, .set = {memory, bytes, byte}});
 }
 
 static void run_copy(const uni20__task *task)
@@ -236,8 +243,7 @@ static uni20_status memory_copy(void *context, void *stream, const uni20__copy *
 {
     (void)context;
     uni20__task task = {.run = run_copy, .copy = {copy->to, copy->from, copy->bytes}};
-    uni20__worker_push(stream, &task);
-    return UNI20_OK;
+    return enqueue(stream, &task);
 }
 
 static uni20_status kernel_prepare(void *context, int *blocks, const uni20__launch *launch)
@@ -249,8 +255,7 @@ static uni20_status kernel_prepare(void *context, int *blocks, const uni20__laun
 
 static void run_routine(const uni20__task *task)
 {
-    task->launch.routine(task->launch.params);
-    uni20__free(task->launch.params);
+    task->routine(task->owned);
 }
 
 static uni20_status launch_routine(void *context, void *stream, const uni20__launch *launch)
@@ -260,9 +265,40 @@ static uni20_status launch_routine(void *context, void *stream, const uni20__lau
     if (!params)
         return UNI20_ERROR_OUT_OF_MEMORY;
     memcpy(params, launch->params, launch->params_size);
-    uni20__task task = {.run = run_routine, .launch = {launch->routine, params}};
-    uni20__worker_push(stream, &task);
+    uni20__task task = {.run = run_routine, .owned = params, .routine = launch->routine};
+    uni20_status status = enqueue(stream, &task);
+    if (status)
+        uni20__free(params);
+    return status;
+}
+
+/* A recording worker runs nothing, so its points are all passed, and waits for them do nothing. */
+static uni20_status capture_begin(void *context, void *stream, void *origin)
+{
+    (void)context;
+    uni20__tape *tape = origin ? *uni20__worker_tape(origin) : uni20__tape_create();
+    *uni20__worker_tape(stream) = tape;
+    return tape ? UNI20_OK : UNI20_ERROR_OUT_OF_MEMORY;
+}
+
+static void graph_destroy(void *context, void *graph)
+{
+    (void)context;
+    uni20__tape_destroy(graph);
+}
+
+static uni20_status capture_end(void *context, void **graph, void *origin)
+{
+    if (graph)
+        *graph = *uni20__worker_tape(origin);
+    else
+        graph_destroy(context, *uni20__worker_tape(origin));
     return UNI20_OK;
+}
+
+static uni20_status graph_launch(void *context, void *stream, void *graph)
+{
+    return stream_call(context, stream, uni20__tape_play, graph);
 }
 
 static uni20_status stamp_prepare(void *context)
@@ -322,6 +358,10 @@ const uni20__driver uni20__host_driver = {
     .pinned_free = pinned_free,
     .kernel_prepare = kernel_prepare,
     .launch = launch_routine,
+    .capture_begin = capture_begin,
+    .capture_end = capture_end,
+    .graph_launch = graph_launch,
+    .graph_destroy = graph_destroy,
     .stamp_prepare = stamp_prepare,
     .stamp_record = stamp_record,
     .stamp_read = stamp_read,

@@ -24,6 +24,7 @@ struct uni20__worker {
     uint64_t wanted; /* the least count that a sleeper waits for */
     bool stopping;
     uni20__task *queue;
+    uni20__tape *tape;
 };
 
 static void *run_tasks(void *argument)
@@ -38,6 +39,7 @@ static void *run_tasks(void *argument)
         const uni20__task *task = &worker->queue[worker->finished % QUEUE_SIZE];
         pthread_mutex_unlock(&worker->lock);
         task->run(task);
+        uni20__free(task->owned);
         pthread_mutex_lock(&worker->lock);
         if (++worker->finished >= worker->wanted) {
             worker->wanted = UINT64_MAX;
@@ -148,6 +150,11 @@ void uni20__worker_push(uni20__worker *worker, const uni20__task *task)
     ++worker->pushed;
     pthread_cond_signal(&worker->work);
     pthread_mutex_unlock(&worker->lock);
+}
+
+uni20__tape **uni20__worker_tape(uni20__worker *worker)
+{
+    return &worker->tape;
 }
 
 uni20__worker_point uni20__worker_tail(uni20__worker *worker)

@@ -5,6 +5,7 @@
 #include <uni20/status.h>
 
 typedef struct uni20__worker uni20__worker;
+typedef struct uni20__tape uni20__tape;
 
 /* The moment when a worker has finished its first `tasks` tasks. */
 typedef struct uni20__worker_point {
@@ -14,16 +15,14 @@ typedef struct uni20__worker_point {
 
 typedef struct uni20__task {
     void (*run)(const struct uni20__task *task);
+    void *owned; /* heap memory that goes with the task, or NULL */
     union {
         uni20__worker_point point;
         struct {
             void (*function)(void *);
             void *argument;
         } call;
-        struct {
-            void (*routine)(const void *);
-            void *params;
-        } launch;
+        void (*routine)(const void *); /* takes `owned` */
         struct {
             void *to;
             const void *from;
@@ -49,6 +48,9 @@ void uni20__worker_release(uni20__worker *worker);
 
 /* Blocks while the queue is full, as CUDA does, so a caller cannot run ahead without bound. */
 void uni20__worker_push(uni20__worker *worker, const uni20__task *task);
+
+/* The tape that its stream records on, or NULL. The worker only keeps it. */
+uni20__tape **uni20__worker_tape(uni20__worker *worker);
 
 uni20__worker_point uni20__worker_tail(uni20__worker *worker);
 

@@ -127,8 +127,9 @@ uni20_status uni20__copy_across(uni20_stream *stream, const uni20__placed *dst,
 {
     crossing c = {.stream = stream};
     const bool one_kind = uni20_device_get_kind(dst->device) == uni20_device_get_kind(src->device);
-    const uni20_status status =
-        one_kind ? copy_within_kind(&c, dst, src) : copy_between_kinds(&c, dst, src);
+    uni20_status status = uni20__stream_check_eager(stream, "a copy between devices");
+    if (status == UNI20_OK)
+        status = one_kind ? copy_within_kind(&c, dst, src) : copy_between_kinds(&c, dst, src);
     if (c.helper)
         uni20__stream_destroy(c.helper);
     return status;

@@ -128,6 +128,9 @@ uni20_status uni20__transfer_run(uni20_stream *stream, const uni20__transfer *tr
     job work = {.stream = stream, .array = transfer->array, .upload = transfer->upload};
     uni20_status status = uni20__operand_check(&work.tensor, stream, transfer->tensor, work.upload,
                                                transfer->dtype, role);
+    if (status == UNI20_OK && (!transfer->async || transfer->done))
+        status = uni20__stream_check_eager(stream, transfer->async ? "a completion"
+                                                                   : "a transfer that blocks");
     if (status == UNI20_OK)
         status = array_check(&work, transfer->async);
     if (status != UNI20_OK)

@@ -4,11 +4,13 @@
 #include <time.h>
 
 #include "backend.h"
+#include "core/core.h"
 #include "tap.h"
 
 enum {
     POLL_NS = 200000,
-    ALIGNMENT = 256
+    ALIGNMENT = 256,
+    MAX_RECORDED_JOBS = 1 << 16
 };
 
 static void start(uni20_device *device)
@@ -44,16 +46,37 @@ static gate_flags *hold(uni20_stream *stream, int index)
     return &flags[index];
 }
 
-static void run_and_free(void *argument)
+static void run_job(void *argument)
 {
-    job *work = argument;
+    const job *work = argument;
     for (int64_t i = 0; i < work->count; ++i)
         job_step(work, i);
-    free(work);
+}
+
+static void run_and_free(void *argument)
+{
+    run_job(argument);
+    free(argument);
+}
+
+/* A graph runs its jobs any number of times, so they last as long as the program. */
+static void record(uni20_stream *stream, job work)
+{
+    static job recorded[MAX_RECORDED_JOBS];
+    static _Atomic int count;
+    int index = count++;
+    if (index >= MAX_RECORDED_JOBS)
+        tap_bail_out("too many recorded jobs");
+    recorded[index] = work;
+    CHECK_OK(uni20_stream_call(stream, run_job, &recorded[index]));
 }
 
 static void run(uni20_stream *stream, job work)
 {
+    if (uni20__stream_check_eager(stream, "a job")) {
+        record(stream, work);
+        return;
+    }
     job *copy = malloc(sizeof *copy);
     if (!copy)
         tap_bail_out("out of memory");
