@@ -22,6 +22,7 @@ nodist_libuni20cuda_a_SOURCES =
 uni20includedir = $(includedir)/uni20
 uni20include_HEADERS = \
 	include/uni20/access.h \
+	include/uni20/batch.h \
 	include/uni20/buffer.h \
 	include/uni20/compiler.h \
 	include/uni20/copy.h \
@@ -137,6 +138,7 @@ include src/core.mk
 include src/tensor.mk
 include kernels/kernels.mk
 include src/ops/reduce.mk
+include src/batch/batch.mk
 include tests/tests.mk
 include tests/random/random.mk
 include tests/reduce/reduce.mk
@@ -144,6 +146,7 @@ include tests/order/order.mk
 include tests/faults/faults.mk
 include tests/diagnostics/diagnostics.mk
 include tests/elementwise/elementwise.mk
+include tests/batch/batch.mk
 include tests/graph/graph.mk
 include tests/install/install.mk
 include bench/bench.mk

@@ -7,6 +7,7 @@ EXTRA_DIST += bench/axpby_fused.op
 
 if UNI20_HAVE_CUDA
 bench_run_SOURCES += bench/harness.c bench/harness.h bench/torch.c
+bench_run_SOURCES += bench/automatic.c bench/ragged.c bench/replay.c
 bench_run_SOURCES += bench/flat.c
 bench_run_SOURCES += bench/reduce.c
 bench_run_SOURCES += bench/lease.c bench/lease_kernel.cu bench/lease_kernel.h

@@ -42,6 +42,9 @@ static const figure figures[] = {
     {"axpby_adjoint", AT_LEAST, 0.88, ON_GPU(bench_axpby)},
     {"norm", AT_LEAST, 0.98, ON_GPU(bench_reduce)},
     {"dot_transposed", AT_LEAST, 0.88, ON_GPU(bench_reduce)},
+    {"ragged_copy", AT_MOST, 3.0, ON_GPU(bench_ragged)},
+    {"graph_replay", AT_MOST, 0.4, ON_GPU(bench_replay)},
+    {"auto_streams", AT_LEAST, 3.0, ON_GPU(bench_automatic)},
 };
 
 enum {

@@ -22,6 +22,9 @@
 UNI20_BEGIN_DECLS
 
 /* The groups of figures. */
+void bench_automatic(const bench_setup *setup);
+void bench_ragged(const bench_setup *setup);
+void bench_replay(const bench_setup *setup);
 void bench_lease(const bench_setup *setup);
 void bench_flat(const bench_setup *setup);
 void bench_permute(const bench_setup *setup);

@@ -1,4 +1,4 @@
-/* The small kernel that the lease figures launch. */
+/* The small kernels that the figures of launch costs use. */
 #ifndef UNI20_BENCH_LEASE_KERNEL_H
 #define UNI20_BENCH_LEASE_KERNEL_H
 
@@ -12,6 +12,10 @@ enum {
 
 /* y = x + 1. */
 cudaError_t bench_launch_increment(cudaStream_t stream, double *y, const double *x);
+
+/* The same, in one block that takes this long. */
+cudaError_t bench_launch_slow_increment(cudaStream_t stream, double *y, const double *x,
+                                        int64_t nanoseconds);
 
 UNI20_END_DECLS
 

@@ -24,6 +24,7 @@ libuni20cuda_a_SOURCES += \
 	src/core/completion.c \
 	src/core/completion.h \
 	src/core/core.h \
+	src/core/cover.c \
 	src/core/device.c \
 	src/core/device.h \
 	src/core/device_open.c \

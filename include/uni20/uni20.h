@@ -6,6 +6,7 @@
 #define UNI20_UNI20_H
 
 #include <uni20/access.h>
+#include <uni20/batch.h>
 #include <uni20/buffer.h>
 #include <uni20/config.h>
 #include <uni20/copy.h>

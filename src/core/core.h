@@ -53,6 +53,29 @@ typedef struct uni20__buffer_facts {
 uni20_status uni20__buffer_describe(uni20__buffer_facts *facts, uni20_buffer buffer,
                                     const char *role);
 
+/* The same, but refuses a part. */
+uni20_status uni20__buffer_describe_whole(uni20__buffer_facts *facts, bool *partitioned,
+                                          uni20_buffer buffer, const char *role);
+
+/* The buffer that this one is a part of, or itself, and that one's address. */
+uni20_status uni20__buffer_whole(uni20_buffer *whole, char **data, uni20_buffer buffer,
+                                 const char *role);
+
+/* Bytes of a buffer, counted from its start. A list of them is in order, and they do not overlap.
+ */
+typedef struct uni20__stretch {
+    int64_t begin, end;
+} uni20__stretch;
+
+/* How many bytes of `other` the list holds. */
+int64_t uni20__stretches_share(const uni20__stretch *stretches, int64_t count,
+                               uni20__stretch other);
+
+/* The parts that hold any of the list, for uni20__free(). NULL if the whole must be leased, since
+ * the list reaches between the parts, or may as well be, since it reaches them all. */
+uni20_status uni20__buffer_cover(uni20_buffer **parts, int64_t *part_count, uni20_buffer whole,
+                                 const uni20__stretch *stretches, int64_t count, const char *role);
+
 /* Who may destroy a buffer. */
 typedef enum uni20__owner {
     UNI20__OWNED_BY_HANDLE,
@@ -128,10 +151,12 @@ enum {
     UNI20__SCRATCH_BYTES = 768 * 1024
 };
 
-/* Gives a claim on the stream's scratch, for a submission on that stream, and the scratch's
- * address. It holds nothing that is known when the submission begins. The first call allocates it,
- * so never call this inside a submission. */
-uni20_status uni20__scratch_claim(uni20__claim *claim, char **data, uni20_stream *stream);
+/* Sets `claims[count]` to a claim on the stream's scratch, for a submission on that stream, and the
+ * scratch's address. It holds nothing that is known when the submission begins. The first call
+ * allocates it, so never call this inside a submission. An automatic stream is first replaced by
+ * the one that it chooses for the other claims. */
+uni20_status uni20__scratch_claim(uni20__claim *claims, int64_t count, char **data,
+                                  uni20_stream **stream);
 
 uni20_status uni20__submit_launch(const uni20__submission *submission, const uni20__launch *launch);
 

@@ -1,6 +1,6 @@
 /* A stream's scratch is an ordinary buffer, so leases keep threads apart in it, and the graveyard
  * keeps it until its work is over. */
-#include "core/stream.h"
+#include "core/automatic.h"
 
 static uni20_status create_scratch(uni20_buffer *scratch, uni20_stream *stream)
 {
@@ -16,15 +16,19 @@ static uni20_status create_scratch(uni20_buffer *scratch, uni20_stream *stream)
     return UNI20_OK;
 }
 
-uni20_status uni20__scratch_claim(uni20__claim *claim, char **data, uni20_stream *stream)
+uni20_status uni20__scratch_claim(uni20__claim *claims, int64_t count, char **data,
+                                  uni20_stream **chosen)
 {
+    if ((*chosen)->lanes)
+        *chosen = uni20__lanes_choose((*chosen)->lanes, claims, count);
+    uni20_stream *stream = *chosen;
     const char *role = "the stream's scratch";
     uni20_buffer scratch = {atomic_load(&stream->scratch)};
     uni20__buffer_facts facts;
     uni20_status status = scratch.id ? UNI20_OK : create_scratch(&scratch, stream);
     if (status || (status = uni20__buffer_describe(&facts, scratch, role)))
         return status;
-    *claim = (uni20__claim){.handle = scratch, .write = true, .role = role};
+    claims[count] = (uni20__claim){.handle = scratch, .write = true, .role = role};
     *data = facts.data;
     return UNI20_OK;
 }

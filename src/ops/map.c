@@ -16,10 +16,10 @@ typedef struct map_launch {
 } map_launch;
 
 /* Selects the last word of an element, which holds the imaginary part's sign. */
-static uint8_t conjugation_flips(const uni20_tensor *view, int element_size)
+uint8_t uni20__map_flips(const uni20_tensor *view)
 {
     const bool conjugate = view->conjugate && uni20_dtype_is_complex(view->dtype);
-    return conjugate ? (uint8_t)(1U << (element_size / 4 - 1)) : 0;
+    return conjugate ? (uint8_t)(1U << (uni20__dtype_size(view->dtype) / 4 - 1)) : 0;
 }
 
 /* The input's strides along the output's axes: its own, or `room` with zeros where it repeats. */
@@ -37,6 +37,13 @@ static const int64_t *broadcast_strides(int64_t *room, const uni20__placed *out,
     return room;
 }
 
+void uni20__map_set_source(uni20__map_arguments *arguments, int index, const uni20__placed *source)
+{
+    arguments->sources[index] = source->data;
+    if (uni20_dtype_is_complex(source->view->dtype))
+        arguments->source_signs[index] = source->view->conjugate ? -1 : 1;
+}
+
 static void describe_scalars(uni20__map_arguments *arguments, const uni20__map_job *job)
 {
     const uni20__map_operation *operation = job->operation;
@@ -46,11 +53,8 @@ static void describe_scalars(uni20__map_arguments *arguments, const uni20__map_j
            (size_t)(operation->scalars * uni20__dtype_size(dtype)));
     for (int i = 0; i < operation->scalars; ++i) {
         const uni20__placed *source = job->tensors[UNI20__MAX_OPERANDS + i];
-        if (!source)
-            continue;
-        arguments->sources[i] = source->data;
-        if (uni20_dtype_is_complex(source->view->dtype))
-            arguments->source_signs[i] = source->view->conjugate ? -1 : 1;
+        if (source)
+            uni20__map_set_source(arguments, i, source);
     }
 }
 
@@ -77,7 +81,7 @@ static void describe(uni20__map_work *work, const uni20__map_job *job)
         const int size = (int)uni20__dtype_size(operand->view->dtype);
         views[k] =
             (uni20__loop_operand){operand->data, broadcast_strides(strides[k], out, operand), size};
-        work->arguments.flips[k] = conjugation_flips(operand->view, size);
+        work->arguments.flips[k] = uni20__map_flips(operand->view);
     }
     uni20__loop_init(&work->loop, out->view->rank, out->view->extents, views, count);
     memcpy(work->arguments.data, work->loop.data, (size_t)count * sizeof(char *));

@@ -25,4 +25,10 @@ typedef struct uni20__map_job {
  * same elements in the same places. An empty shape launches nothing. */
 uni20_status uni20__map(const uni20__submission *submission, const uni20__map_job *job);
 
+/* The `flips` that conjugate the view's elements, if it is conjugated. */
+uint8_t uni20__map_flips(const uni20_tensor *view);
+
+/* Makes scalar `index` a multiple of the tensor's first element. */
+void uni20__map_set_source(uni20__map_arguments *arguments, int index, const uni20__placed *source);
+
 #endif

@@ -76,41 +76,23 @@ static uni20_status choose_instance(uni20__map_job *job)
     return fail_dtype(job, most);
 }
 
-static uni20_status check_device_scalar(uni20__placed *placed, const uni20_stream *stream,
-                                        const uni20_tensor *tensor, uni20_dtype dtype,
-                                        const char *name)
-{
-    if (!tensor)
-        return uni20__fail_null(name);
-    const uni20_status status = uni20__operand_check(placed, stream, tensor, false, 0, name);
-    if (status != UNI20_OK)
-        return status;
-    if (tensor->rank != 0)
-        return uni20__fail(UNI20_ERROR_RANK, "%s has rank %d, but a scalar must have rank 0", name,
-                           tensor->rank);
-    if (tensor->dtype != dtype && tensor->dtype != uni20_dtype_real(dtype))
-        return uni20__fail(UNI20_ERROR_DTYPE, "%s has dtype %s, but the operands have %s", name,
-                           uni20_dtype_name(tensor->dtype), uni20_dtype_name(dtype));
-    return UNI20_OK;
-}
-
 static uni20_status check_scalar(checked *call, const uni20_stream *stream, int index,
                                  const uni20_scalar *scalar)
 {
     const uni20__map_operation *operation = call->job.operation;
     const uni20_dtype dtype = operation->instances[call->job.instance].scalar_dtype;
     const char *name = operation->scalar_names[index];
-    if (scalar->im != 0 && !uni20_dtype_is_complex(dtype))
-        return uni20__fail(UNI20_ERROR_DTYPE,
-                           "%s has the imaginary part %g, but the operands have dtype %s", name,
-                           scalar->im, uni20_dtype_name(dtype));
-    uni20__element_set(call->scalars + index * uni20__dtype_size(dtype), dtype, scalar->re,
-                       scalar->im);
-    if (!scalar->on_device)
-        return UNI20_OK;
+    uni20_status status =
+        uni20__scalar_store(call->scalars + index * uni20__dtype_size(dtype), dtype, scalar, name);
+    if (status != UNI20_OK || !scalar->on_device)
+        return status;
     const int k = UNI20__MAX_OPERANDS + index;
     call->job.tensors[k] = &call->placed[k];
-    return check_device_scalar(&call->placed[k], stream, scalar->tensor, dtype, name);
+    status = uni20__device_scalar_check(&call->placed[k], stream, scalar->tensor, dtype, name);
+    if (status == UNI20_OK && scalar->tensor->rank != 0)
+        return uni20__fail(UNI20_ERROR_RANK, "%s has rank %d, but a scalar must have rank 0", name,
+                           scalar->tensor->rank);
+    return status;
 }
 
 /* With a zero beta the output need not be loaded at all. */

@@ -74,6 +74,30 @@ void uni20__element_set(void *element, uni20_dtype dtype, double re, double im)
         memcpy(element, doubles, sizeof doubles);
 }
 
+uni20_status uni20__scalar_store(void *element, uni20_dtype dtype, const uni20_scalar *scalar,
+                                 const char *name)
+{
+    if (scalar->im != 0 && !uni20_dtype_is_complex(dtype))
+        return uni20__fail(UNI20_ERROR_DTYPE,
+                           "%s has the imaginary part %g, but the operands have dtype %s", name,
+                           scalar->im, uni20_dtype_name(dtype));
+    uni20__element_set(element, dtype, scalar->re, scalar->im);
+    return UNI20_OK;
+}
+
+uni20_status uni20__device_scalar_check(uni20__placed *placed, const uni20_stream *stream,
+                                        const uni20_tensor *tensor, uni20_dtype dtype,
+                                        const char *name)
+{
+    if (!tensor)
+        return uni20__fail_null(name);
+    const uni20_status status = uni20__operand_check(placed, stream, tensor, false, 0, name);
+    if (status == UNI20_OK && tensor->dtype != dtype && tensor->dtype != uni20_dtype_real(dtype))
+        return uni20__fail(UNI20_ERROR_DTYPE, "%s has dtype %s, but the operands have %s", name,
+                           uni20_dtype_name(tensor->dtype), uni20_dtype_name(dtype));
+    return status;
+}
+
 bool uni20__needs_staging(const uni20__placed *output, const uni20__placed *input)
 {
     const bool identical = output->data == input->data &&

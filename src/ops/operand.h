@@ -2,6 +2,8 @@
 #ifndef UNI20_OPS_OPERAND_H
 #define UNI20_OPS_OPERAND_H
 
+#include <uni20/scalar.h>
+
 #include "tensor/check.h"
 
 /* Enters the call and checks its stream. */
@@ -23,6 +25,15 @@ uni20_status uni20__broadcast_check(const uni20__placed *output, const uni20__pl
 
 /* Stores re + i im, or re alone, as one element of the dtype. */
 void uni20__element_set(void *element, uni20_dtype dtype, double re, double im);
+
+/* Stores a scalar's number. Refuses an imaginary part for a real dtype. */
+uni20_status uni20__scalar_store(void *element, uni20_dtype dtype, const uni20_scalar *scalar,
+                                 const char *name);
+
+/* Checks a scalar's tensor, but for its shape, for operands of the dtype. */
+uni20_status uni20__device_scalar_check(uni20__placed *placed, const uni20_stream *stream,
+                                        const uni20_tensor *tensor, uni20_dtype dtype,
+                                        const char *name);
 
 /* Whether an elementwise operation must copy this input before it writes this output. */
 bool uni20__needs_staging(const uni20__placed *output, const uni20__placed *input);

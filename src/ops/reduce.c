@@ -10,11 +10,11 @@
 #include "tensor/tile_shape.h"
 
 enum {
-    MOST_BLOCKS = 4096,
     LONE_BLOCK_TURNS = 2 /* one block does these sooner than a second launch starts */
 };
 
-_Static_assert(MOST_BLOCKS * sizeof(uni20__total) <= UNI20__SCRATCH_BYTES, "the totals must fit");
+_Static_assert(UNI20__REDUCE_MOST_BLOCKS * sizeof(uni20__total) <= UNI20__SCRATCH_BYTES,
+               "the totals must fit");
 
 typedef struct host_params {
     uni20__reduce_routines routines;
@@ -79,9 +79,10 @@ static void plan_host(plan *made, const uni20__reduce_routines *routines)
 static void plan_launch(plan *made, const void *kernel, uni20__reduce_arguments *arguments,
                         size_t size, int64_t turns)
 {
-    const int64_t blocks = turns <= LONE_BLOCK_TURNS
-                               ? 1
-                               : uni20__divide_up(turns, uni20__divide_up(turns, MOST_BLOCKS));
+    const int64_t blocks =
+        turns <= LONE_BLOCK_TURNS
+            ? 1
+            : uni20__divide_up(turns, uni20__divide_up(turns, UNI20__REDUCE_MOST_BLOCKS));
     *arguments = made->host.arguments;
     arguments->blocks = (unsigned)blocks;
     made->arguments = arguments;
@@ -157,6 +158,21 @@ static void touch_inputs(uni20_stream *stream, const uni20__loop *inputs, char *
     uni20__touch_loop(stream, &loop);
 }
 
+uni20_status uni20__reduce_join(const uni20__submission *submission, const void *kernel,
+                                const uni20__reduce_arguments *arguments, int out_size)
+{
+    if (uni20__touch_hook) {
+        uni20__touch_hook(submission->stream, arguments->out, (size_t)out_size, true);
+        uni20__touch_hook(submission->stream, arguments->totals,
+                          arguments->blocks * sizeof *arguments->totals, false);
+    }
+    return uni20__submit_launch(submission, &(uni20__launch){.kernel = kernel,
+                                                             .params = arguments,
+                                                             .params_size = sizeof *arguments,
+                                                             .blocks = 1,
+                                                             .threads = UNI20__REDUCE_THREADS});
+}
+
 static uni20_status launch_passes(const uni20__submission *submission, const plan *made)
 {
     const uni20__reduce_arguments *arguments = made->arguments;
@@ -168,15 +184,7 @@ static uni20_status launch_passes(const uni20__submission *submission, const pla
     const uni20_status status = uni20__submit_launch(submission, &made->launch);
     if (status != UNI20_OK || !totals)
         return status;
-    if (uni20__touch_hook) {
-        uni20__touch_hook(submission->stream, arguments->out, (size_t)made->out_size, true);
-        uni20__touch_hook(submission->stream, totals, (size_t)totals_size, false);
-    }
-    return uni20__submit_launch(submission, &(uni20__launch){.kernel = made->totals_kernel,
-                                                             .params = arguments,
-                                                             .params_size = sizeof *arguments,
-                                                             .blocks = 1,
-                                                             .threads = UNI20__REDUCE_THREADS});
+    return uni20__reduce_join(submission, made->totals_kernel, arguments, made->out_size);
 }
 
 /* The output is written after the last read, so it may overlap an input. */
@@ -193,7 +201,7 @@ uni20_status uni20__reduce(uni20_stream *stream, const uni20__reduction *reducti
         claims[count++] = uni20__claim_of(&inputs[k], false);
     char *scratch = NULL;
     if (made.arguments->blocks > 1)
-        status = uni20__scratch_claim(&claims[count++], &scratch, stream);
+        status = uni20__scratch_claim(claims, count++, &scratch, &stream);
     made.arguments->totals = (uni20__total *)scratch;
     uni20__submission submission;
     if (status == UNI20_OK)

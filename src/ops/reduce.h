@@ -24,4 +24,10 @@ uni20_status uni20__reduce_to_host(const char *name, uni20_stream *stream, void 
 uni20_status uni20__reduce(uni20_stream *stream, const uni20__reduction *reduction,
                            const uni20__placed *out, const uni20__placed *inputs);
 
+/* Launches the kernel that joins the blocks' totals into the result. */
+uni20_status uni20__reduce_join(const uni20__submission *submission, const void *kernel,
+                                const uni20__reduce_arguments *arguments, int out_size);
+
+extern const uni20__reduction uni20__dot_reduction, uni20__norm_reduction;
+
 #endif

@@ -94,6 +94,8 @@ uni20_status uni20__reduce_to_host(const char *name, uni20_stream *stream, void 
     checked made;
     bool pinned;
     uni20_status status = check_inputs(&made, name, stream, call);
+    if (status == UNI20_OK)
+        status = uni20__stream_check_eager(stream, "a result on the host");
     if (status == UNI20_OK && !result)
         return uni20__fail_null("result");
     if (status == UNI20_OK && dtype)

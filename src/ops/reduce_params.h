@@ -10,6 +10,7 @@ enum {
     UNI20__REDUCE_INPUTS = 2,
     UNI20__REDUCE_THREADS = UNI20__TILE_THREADS,
     UNI20__REDUCE_BATCH = 4, /* vectors that a thread loads before it uses the first */
+    UNI20__REDUCE_MOST_BLOCKS = 4096,
     UNI20__TOTAL_PARTS = 3
 };
 

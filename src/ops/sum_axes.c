@@ -117,7 +117,7 @@ static uni20_status submit(uni20_stream *stream, const job *work, const uni20__p
     char *scratch = NULL;
     uni20__submission submission;
     uni20_status status =
-        splits > 1 ? uni20__scratch_claim(&claims[count++], &scratch, stream) : UNI20_OK;
+        splits > 1 ? uni20__scratch_claim(claims, count++, &scratch, &stream) : UNI20_OK;
     if (status == UNI20_OK)
         status = uni20__submission_begin(&submission, stream, claims, count);
     if (status != UNI20_OK)

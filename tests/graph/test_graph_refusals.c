@@ -23,6 +23,7 @@ TEST(a_call_that_cannot_be_recorded_is_refused_and_the_recording_goes_on)
     CHECK_NOT_RECORDED(uni20_upload(recorder, x, array));
     CHECK_NOT_RECORDED(uni20_download(recorder, array, x));
     CHECK_NOT_RECORDED(uni20_download_async(recorder, array, x, &made));
+    CHECK_NOT_RECORDED(uni20_norm_to_host(recorder, array, x));
     CHECK_NOT_RECORDED(uni20_print(recorder, stdout, x));
     CHECK_NOT_RECORDED(uni20_copy(recorder, x, elsewhere));
     CHECK_NOT_RECORDED(uni20_graph_replay(recorder, graph));

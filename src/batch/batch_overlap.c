@@ -1,0 +1,166 @@
+/* What a list of blocks reaches, and whether any two overlap.
+ *
+ * Blocks are sorted by address, and only those whose reaches chain together, a cluster, can
+ * overlap. Comparing each two would take quadratic time, so a large cluster marks its elements in
+ * a bitmap instead. */
+#include "tensor/overlap.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "batch/batch.h"
+
+enum {
+    SMALL_CLUSTER = 16
+};
+
+typedef const uni20__placed *member;
+
+typedef struct cluster {
+    const uni20__batch_views *views;
+    const member *members;
+    int64_t count;
+    uintptr_t begin, end;
+} cluster;
+
+static int by_address(const void *left, const void *right)
+{
+    const member a = *(const member *)left, b = *(const member *)right;
+    if (a->begin != b->begin)
+        return a->begin < b->begin ? -1 : 1;
+    return (a > b) - (a < b);
+}
+
+static uni20_status fail_pair(const cluster *group, member a, member b)
+{
+    const char *name = group->views->name;
+    return uni20__fail(UNI20_ERROR_OVERLAP, "%s[%td] and %s[%td] overlap", name,
+                       (a < b ? a : b) - group->views->placed, name,
+                       (a < b ? b : a) - group->views->placed);
+}
+
+/* UNI20_PENDING if some pair is too intricate to decide. */
+static uni20_status compare_pairs(const cluster *group)
+{
+    uni20_status status = UNI20_OK;
+    for (int64_t j = 1; j < group->count; ++j) {
+        for (int64_t i = 0; i < j; ++i) {
+            const uni20__overlap found = uni20__overlap_of(group->members[i], group->members[j]);
+            if (found == UNI20__OVERLAPPING)
+                return fail_pair(group, group->members[i], group->members[j]);
+            if (found == UNI20__UNDECIDED)
+                status = UNI20_PENDING;
+        }
+    }
+    return status;
+}
+
+/* Whether any of the block's elements has its bit set. With `mark`, it sets them all. */
+static bool meets_marks(uint64_t *bits, const cluster *group, member block, bool mark)
+{
+    const int size = (int)uni20__dtype_size(block->view->dtype);
+    uni20__loop loop;
+    uni20__loop_init(&loop, block->view->rank, block->view->extents,
+                     &(uni20__loop_operand){block->data, block->view->strides, size}, 1);
+    int64_t indices[UNI20_MAX_RANK] = {0};
+    const uint64_t step = (uint64_t)(loop.axes[0].strides[0] / size);
+    uint64_t met = 0;
+    int64_t offset = (int64_t)((uintptr_t)loop.data[0] - group->begin);
+    for (int a = 0; a < loop.rank;) {
+        uint64_t bit = (uint64_t)(offset / size);
+        for (int64_t i = 0; i < loop.axes[0].extent; ++i, bit += step) {
+            met |= bits[bit / 64] >> bit % 64 & 1;
+            bits[bit / 64] |= (uint64_t)mark << bit % 64;
+        }
+        for (a = 1; a < loop.rank && ++indices[a] == loop.axes[a].extent; ++a) {
+            offset -= (indices[a] - 1) * loop.axes[a].strides[0];
+            indices[a] = 0;
+        }
+        offset += a < loop.rank ? loop.axes[a].strides[0] : 0;
+    }
+    return met;
+}
+
+static uni20_status compare_marks(const cluster *group)
+{
+    const uintptr_t size = (uintptr_t)uni20__dtype_size(group->members[0]->view->dtype);
+    const size_t words = (group->end - group->begin) / size / 64 + 1;
+    uint64_t *bits = uni20__calloc(words, sizeof *bits);
+    if (!bits)
+        return UNI20_ERROR_OUT_OF_MEMORY;
+    int64_t later = 0;
+    while (later < group->count && !meets_marks(bits, group, group->members[later], true))
+        ++later;
+    uni20_status status = UNI20_OK;
+    if (later < group->count) {
+        memset(bits, 0, words * sizeof *bits);
+        meets_marks(bits, group, group->members[later], true);
+        int64_t earlier = 0;
+        while (!meets_marks(bits, group, group->members[earlier], false))
+            ++earlier;
+        status = fail_pair(group, group->members[earlier], group->members[later]);
+    }
+    uni20__free(bits);
+    return status;
+}
+
+static uni20_status check_cluster(const cluster *group)
+{
+    const uni20_status status =
+        group->count <= SMALL_CLUSTER ? compare_pairs(group) : UNI20_PENDING;
+    return status == UNI20_PENDING ? compare_marks(group) : status;
+}
+
+static void add_stretch(uni20__batch_list *list, const cluster *group)
+{
+    const uni20__stretch next = {(int64_t)(group->begin - group->views->base),
+                                 (int64_t)(group->end - group->views->base)};
+    if (list->stretch_count > 0 && list->stretches[list->stretch_count - 1].end == next.begin)
+        list->stretches[list->stretch_count - 1].end = next.end;
+    else
+        list->stretches[list->stretch_count++] = next;
+}
+
+uni20_status uni20__batch_survey(uni20__batch_list *list, const uni20__batch_views *views,
+                                 int64_t count, bool written)
+{
+    list->stretches = uni20__malloc((size_t)count, sizeof *list->stretches);
+    member *sorted = list->stretches ? uni20__malloc((size_t)count, sizeof(member)) : NULL;
+    if (!sorted)
+        return UNI20_ERROR_OUT_OF_MEMORY;
+    int64_t used = 0;
+    for (int64_t i = 0; i < count; ++i)
+        if (views->placed[i].size > 0)
+            sorted[used++] = &views->placed[i];
+    qsort(sorted, (size_t)used, sizeof(member), by_address);
+
+    uni20_status status = UNI20_OK;
+    for (int64_t i = 0; i < used && status == UNI20_OK;) {
+        cluster group = {views, sorted + i, 0, sorted[i]->begin, sorted[i]->end};
+        for (; i < used && sorted[i]->begin < group.end; ++i, ++group.count)
+            group.end = sorted[i]->end > group.end ? sorted[i]->end : group.end;
+        add_stretch(list, &group);
+        status = written ? check_cluster(&group) : UNI20_OK;
+    }
+    uni20__free(sorted);
+    return status;
+}
+
+bool uni20__batch_works_in_place(const uni20_batch *batch, const uni20__batch_views *views)
+{
+    const uni20__batch_list *outputs = &batch->lists[0];
+    for (int64_t i = 0; i < batch->count; ++i) {
+        const uni20__placed *out = &views[0].placed[i], *in = &views[1].placed[i];
+        if (in->size == 0)
+            continue;
+        const uni20__stretch read = {(int64_t)(in->begin - views[1].base),
+                                     (int64_t)(in->end - views[1].base)};
+        const bool identical = out->begin - views[0].base == in->begin - views[1].base &&
+                               uni20__has_strides(out->view, in->view->strides);
+        if (!identical &&
+            uni20__stretches_share(outputs->stretches, outputs->stretch_count, read) > 0)
+            return false;
+    }
+    return true;
+}
