@@ -18,6 +18,8 @@ tests_libsupport_a_SOURCES = \
 	tests/support/process.h \
 	tests/support/random.c \
 	tests/support/random.h \
+	tests/support/recordings.c \
+	tests/support/recordings.h \
 	tests/support/seam.c \
 	tests/support/seam.h \
 	tests/support/support.h \

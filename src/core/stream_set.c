@@ -123,6 +123,7 @@ void uni20__stream_unuse(uni20_stream *stream)
         return;
     uni20__scratch_destroy(stream);
     uni20__lanes_destroy(stream->lanes);
+    stream->lanes = NULL;
     uni20_device *device = stream->device;
     uni20__take_lock(&device->slot.lock);
     stream->in_use = false;

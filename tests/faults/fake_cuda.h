@@ -17,6 +17,8 @@ enum {
 typedef enum fake_kind {
     FAKE_STREAM,
     FAKE_EVENT,
+    FAKE_GRAPH,
+    FAKE_EXECUTABLE,
     FAKE_POOL,
     FAKE_POOL_MEMORY,
     FAKE_PINNED_MEMORY,

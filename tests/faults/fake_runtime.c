@@ -195,6 +195,47 @@ FAKE(cudaStreamDestroy)(cudaStream_t stream)
     return destroy(UNSAFE(), FAKE_STREAM, stream);
 }
 
+FAKE(cudaStreamBeginCapture)(cudaStream_t stream, enum cudaStreamCaptureMode mode)
+{
+    cudaError_t error = enqueue(QUERY(), stream);
+    CHECK(mode == cudaStreamCaptureModeRelaxed && !fake_get(FAKE_STREAM, stream)->capturing);
+    fake_get(FAKE_STREAM, stream)->capturing = !error;
+    return error;
+}
+
+FAKE(cudaStreamEndCapture)(cudaStream_t stream, cudaGraph_t *graph)
+{
+    fake_object *origin = fake_get(FAKE_STREAM, stream);
+    cudaError_t error = QUERY();
+    CHECK(origin->capturing);
+    origin->capturing = false;
+    *graph = error ? NULL : fake_make(FAKE_GRAPH, origin->gpu, 0);
+    return error;
+}
+
+FAKE(cudaGraphInstantiateWithFlags)
+(cudaGraphExec_t *made, cudaGraph_t graph, unsigned long long flags)
+{
+    CHECK(flags == 0 && fake_get(FAKE_GRAPH, graph)->gpu == fake_current_gpu());
+    return make(UNSAFE(), made, FAKE_EXECUTABLE, 0);
+}
+
+FAKE(cudaGraphLaunch)(cudaGraphExec_t graph, cudaStream_t stream)
+{
+    CHECK_EQ(fake_get(FAKE_EXECUTABLE, graph)->gpu, fake_current_gpu());
+    return enqueue(BEGIN(SITE_WORK, NEEDS_RELAXED_MODE), stream);
+}
+
+FAKE(cudaGraphDestroy)(cudaGraph_t graph)
+{
+    return destroy(QUERY(), FAKE_GRAPH, graph);
+}
+
+FAKE(cudaGraphExecDestroy)(cudaGraphExec_t graph)
+{
+    return destroy(UNSAFE(), FAKE_EXECUTABLE, graph);
+}
+
 FAKE(cudaEventCreateWithFlags)(cudaEvent_t *event, unsigned flags)
 {
     (void)flags;

@@ -8,12 +8,14 @@ sweep_sources = \
 	tests/faults/faulty_driver.h \
 	tests/faults/heap.c \
 	tests/faults/scenarios_acquire.c \
+	tests/faults/scenarios_batch.c \
 	tests/faults/scenarios_buffer.c \
 	tests/faults/scenarios_copy.c \
 	tests/faults/scenarios_device.c \
 	tests/faults/scenarios_elementwise.c \
 	tests/faults/scenarios_reduce.c \
 	tests/faults/scenarios_random.c \
+	tests/faults/scenarios_graph.c \
 	tests/faults/scenarios_release.c \
 	tests/faults/scenarios_stream.c \
 	tests/faults/scenarios_trace.c \

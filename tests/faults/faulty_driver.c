@@ -3,6 +3,7 @@
 #include "core/stream.h"
 #include "fault.h"
 #include "ops/touch.h"
+#include "tests/support/recordings.h"
 #include "tests/support/tap.h"
 #include "timeline.h"
 
@@ -54,13 +55,19 @@ static uni20_status count(int *counter, uni20_status status)
 
 static uni20_status finish_work(void *context, void *stream, uni20_status status)
 {
-    if (status)
+    if (status || stream_is_recording(stream))
         return status;
     futile_queries = 0;
     fault_pause(true);
     CHECK_OK(real(context)->stream_synchronize(context, stream, UNI20_FOREVER));
     fault_pause(false);
     return UNI20_OK;
+}
+
+static void touch(const void *stream, const void *start, size_t bytes, bool write)
+{
+    if (!recording_takes(stream, start, bytes, write))
+        timeline_touch(stream, start, bytes, write);
 }
 
 static uni20_status observe(const void *handle, int64_t timeout_ns, uni20_status status)
@@ -150,6 +157,7 @@ static void stream_destroy(void *context, void *stream)
 {
     --live.streams;
     timeline_forget(stream);
+    recording_forget(stream);
     real(context)->stream_destroy(context, stream);
 }
 
@@ -241,8 +249,8 @@ static uni20_status memory_copy(void *context, void *stream, const uni20__copy *
 {
     FORWARD(SITE_WORK, memory_copy, stream, copy);
     if (!status) {
-        timeline_touch(stream, copy->from, copy->bytes, false);
-        timeline_touch(stream, copy->to, copy->bytes, true);
+        touch(stream, copy->from, copy->bytes, false);
+        touch(stream, copy->to, copy->bytes, true);
     }
     return finish_work(context, stream, status);
 }
@@ -271,6 +279,39 @@ static uni20_status launch(void *context, void *stream, const uni20__launch *wor
     return finish_work(context, stream, status);
 }
 
+static uni20_status capture_begin(void *context, void *stream, void *origin)
+{
+    FORWARD(SITE_DRIVER, capture_begin, stream, origin);
+    if (!status)
+        recording_begin(stream, origin);
+    return status;
+}
+
+/* The capture ends even if this fails. */
+static uni20_status capture_end(void *context, void **graph, void *origin)
+{
+    const uni20_status injected = inject(SITE_DRIVER, "capture_end");
+    uni20_status status = real(context)->capture_end(context, injected ? NULL : graph, origin);
+    status = injected ? injected : status;
+    recording_end(origin, graph && !status ? *graph : NULL, NULL);
+    return graph ? count(&live.graphs, status) : status;
+}
+
+static uni20_status graph_launch(void *context, void *stream, void *graph)
+{
+    FORWARD(SITE_WORK, graph_launch, stream, graph);
+    if (!status)
+        recording_play(graph, stream, timeline_touch);
+    return finish_work(context, stream, status);
+}
+
+static void graph_destroy(void *context, void *graph)
+{
+    --live.graphs;
+    recording_forget(graph);
+    real(context)->graph_destroy(context, graph);
+}
+
 static uni20_status stamp_prepare(void *context)
 {
     uni20_status status = inject(SITE_DRIVER, "stamp_prepare");
@@ -290,7 +331,7 @@ const void *faulty_driver_handle(const uni20_stream *stream)
 
 static void launch_touches(uni20_stream *stream, const void *start, size_t bytes, bool write)
 {
-    timeline_touch(stream->native, start, bytes, write);
+    touch(stream->native, start, bytes, write);
 }
 
 static void block_is_freed(const void *block)
@@ -329,6 +370,10 @@ static void wrap(int kind)
     table->pinned_free = pinned_free;
     table->kernel_prepare = kernel_prepare;
     table->launch = launch;
+    table->capture_begin = capture_begin;
+    table->capture_end = capture_end;
+    table->graph_launch = graph_launch;
+    table->graph_destroy = graph_destroy;
     table->stamp_prepare = stamp_prepare;
     table->stamp_record = stamp_record;
     uni20__drivers[kind] = table;

@@ -8,7 +8,7 @@
 #include <uni20/stream.h>
 
 typedef struct driver_objects {
-    int devices, streams, events, allocations, pinned;
+    int devices, streams, events, allocations, pinned, graphs;
 } driver_objects;
 
 /* With `beneath`, the calls are not sites, since those that they make are. */

@@ -107,8 +107,8 @@ static void check_nothing_is_left(void)
     driver_objects live = faulty_driver_objects();
     bool clean = CHECK_EQ(live.devices, 0) && CHECK_EQ(live.streams, 0) &&
                  CHECK_EQ(live.events, 0) && CHECK_EQ(live.allocations, 0) &&
-                 CHECK_EQ(live.pinned, 0) && CHECK_EQ(heap_blocks(), 0) &&
-                 CHECK_EQ(heap_handles(), 0);
+                 CHECK_EQ(live.pinned, 0) && CHECK_EQ(live.graphs, 0) &&
+                 CHECK_EQ(heap_blocks(), 0) && CHECK_EQ(heap_handles(), 0);
     if (!clean)
         tap_bail_out("%s leaks when %s fails %s, which would fail every later trial",
                      trial.scenario->call, fault_history().first, fault_mode_name(trial.mode));

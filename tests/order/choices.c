@@ -25,6 +25,11 @@ uni20_stream *pick_stream_on(actor *self, int device)
     return index < OWN_STREAMS ? self->streams[device][index] : self->world->shared_streams[device];
 }
 
+uni20_stream *pick_operation_stream(actor *self, int device)
+{
+    return one_in(self, 4) ? self->world->automatic[device] : pick_stream_on(self, device);
+}
+
 uni20_stream *pick_stream(actor *self)
 {
     return pick_stream_on(self, pick(self, WATCH_DEVICES));

@@ -5,6 +5,7 @@
 const step mix[] = {
     {"async lease", 500, step_lease_async},
     {"async group", 300, step_group_async},
+    {"automatic group", 100, step_group_automatic},
     {"async owning read", 30, step_owning_async},
     {"sync lease", 8, step_lease_sync},
     {"sync group", 4, step_group_sync},
@@ -42,6 +43,10 @@ const step mix[] = {
     {"add", 30, step_add},
     {"axpby with device scalars", 30, step_axpby},
     {"identity", 10, step_identity},
+
+    {"batch", 8, step_batch},
+    {"record a graph", 4, step_record_graph},
+    {"replay", 50, step_replay},
 };
 
 const int mix_count = COUNT_OF(mix);

@@ -21,6 +21,16 @@ static uni20_stream *make_shared_stream(uni20_device *device, bool first)
     return stream;
 }
 
+/* The pool's size at that moment is its number of lanes. */
+static uni20_stream *make_automatic_stream(uni20_device *device)
+{
+    uni20_stream *stream = NULL;
+    CHECK_OK(uni20_device_set_stream_pool_size(device, AUTOMATIC_LANES));
+    CHECK_OK(uni20_stream_automatic(&stream, device));
+    CHECK_OK(uni20_device_set_stream_pool_size(device, MAX_ACTORS));
+    return stream;
+}
+
 /* Pinned memory can be wrapped on every device. */
 static void set_up_world(run *all)
 {
@@ -28,6 +38,7 @@ static void set_up_world(run *all)
     for (int device = 0; device < WATCH_DEVICES; ++device) {
         shared->devices[device] = watch_open_device(device);
         shared->shared_streams[device] = make_shared_stream(shared->devices[device], device == 0);
+        shared->automatic[device] = make_automatic_stream(shared->devices[device]);
     }
     const size_t bytes = (MAX_BUFFERS + MAX_ACTORS) * REGION_SIZE * sizeof(double);
     void *pinned;
@@ -57,6 +68,7 @@ static void set_up_actor(run *all, int index, rng random)
 static void take_down_actor(actor *self)
 {
     finish_transfer(self);
+    finish_graph(self);
     for (int i = 0; i < KEPT_POINTS; ++i)
         marker_drop(&self->kept[i]);
     for (int device = 0; device < WATCH_DEVICES; ++device)
@@ -86,6 +98,7 @@ static void take_down(run *all)
         if (device == 0)
             free_pinned(all);
         CHECK_OK(uni20_stream_destroy(shared->shared_streams[device]));
+        CHECK_OK(uni20_stream_destroy(shared->automatic[device]));
         CHECK_OK(uni20_device_close(shared->devices[device]));
     }
     order_call_end();

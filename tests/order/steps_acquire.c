@@ -124,7 +124,7 @@ static bool lease(actor *self, int (*acquire)(actor *, held *), uni20_stream *st
     if (stream && one_in(self, 8))
         CHECK_OK(uni20_access_completion_record(&group->shared, stream));
     const int count = group->count = acquire(self, group);
-    held_work(group, stream);
+    held_work(group, group->stream);
     if (!count || !one_in(self, 4))
         held_release(self, group);
     group->taken = false;
@@ -144,6 +144,20 @@ bool step_lease_sync(actor *self)
 bool step_group_async(actor *self)
 {
     return lease(self, acquire_group, pick_stream(self));
+}
+
+/* The work and the release go to the stream that was chosen. */
+static int acquire_automatic(actor *self, held *group)
+{
+    group->stream = self->world->automatic[pick(self, WATCH_DEVICES)];
+    const int count = acquire_group(self, group);
+    group->stream = count ? uni20_access_stream(group->accesses) : NULL;
+    return count;
+}
+
+bool step_group_automatic(actor *self)
+{
+    return lease(self, acquire_automatic, NULL);
 }
 
 bool step_group_sync(actor *self)

@@ -23,7 +23,7 @@ bool pick_operand(operand *picked, actor *self, bool write)
     pick_extents(self, extents);
     picked->view = pick_view(self, &in, extents);
     picked->lease = in.lease;
-    picked->stream = pick_stream_on(self, in.device);
+    picked->stream = pick_operation_stream(self, in.device);
     return true;
 }
 
@@ -41,7 +41,7 @@ static bool copy(actor *self, const target *to, const target *from)
     int64_t extents[2];
     pick_extents(self, extents);
     const uni20_tensor dst = pick_view(self, to, extents), src = pick_view(self, from, extents);
-    uni20_stream *stream = pick_stream_on(self, one_in(self, 2) ? to->device : from->device);
+    uni20_stream *stream = pick_operation_stream(self, one_in(self, 2) ? to->device : from->device);
     order_lease leases[] = {to->lease, from->lease};
     leases[1].write = false;
     order_call_begin(self->step_name, leases, COUNT_OF(leases));

@@ -10,6 +10,7 @@
 #include "devices.h"
 #include "ops/touch.h"
 #include "tests/support/fixture.h"
+#include "tests/support/recordings.h"
 
 enum {
     MAX_TOUCHES = 64, /* of one launch */
@@ -49,9 +50,20 @@ static void enter(void)
 static uni20_status leave_work(void *context, void *stream, uni20_status status)
 {
     order_unlock();
-    if (!status && chosen.lockstep)
+    if (!status && chosen.lockstep && !stream_is_recording(stream))
         return real->stream_synchronize(context, stream, UNI20_FOREVER);
     return status;
+}
+
+/* Recorded work is checked twice: against other work at each replay, and against the rest of its
+ * graph now, at addresses that no memory has and no other thread uses. */
+static void note_access(const void *stream, const void *start, size_t bytes, bool write,
+                        const char *what)
+{
+    const bool recorded = recording_takes(stream, start, bytes, write);
+    const uintptr_t apart = recorded ? (uintptr_t)(1 + uni20__thread_serial() % 32767) << 48 : 0;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    order_access(stream, (const void *)((uintptr_t)start + apart), bytes, write, what);
 }
 
 static uni20_status event_create(void *context, void **event)
@@ -148,6 +160,7 @@ static uni20_status stream_synchronize(void *context, void *stream, int64_t time
 static void stream_destroy(void *context, void *stream)
 {
     order_stream_gone(stream);
+    recording_forget(stream);
     real->stream_destroy(context, stream);
 }
 
@@ -180,8 +193,11 @@ static uni20_status memory_copy(void *context, void *stream, const uni20__copy *
     enter();
     const uni20_status status = real->memory_copy(context, stream, copy);
     if (!status) {
-        order_access(stream, copy->from, copy->bytes, false, "a memcpy");
-        order_access(stream, copy->to, copy->bytes, true, "a memcpy");
+        /* The library's own heap array may lie where a host device's buffer was freed. */
+        if (!copy->from_context)
+            order_allocate(NULL, copy->from, copy->bytes);
+        note_access(stream, copy->from, copy->bytes, false, "a memcpy");
+        note_access(stream, copy->to, copy->bytes, true, "a memcpy");
     }
     return leave_work(context, stream, status);
 }
@@ -204,9 +220,52 @@ static uni20_status launch(void *context, void *stream, const uni20__launch *wor
     if (touch_count == 0)
         order_report(ORDER_SILENT_LAUNCH, "a launch did not tell the touch hook its ranges");
     for (int i = 0; i < touch_count && !status; ++i)
-        order_access(stream, touches[i].start, touches[i].bytes, touches[i].write, "a launch");
+        note_access(stream, touches[i].start, touches[i].bytes, touches[i].write, "a launch");
     touch_count = 0;
     return leave_work(context, stream, status);
+}
+
+static uni20_status capture_begin(void *context, void *stream, void *origin)
+{
+    const uni20_status status = real->capture_begin(context, stream, origin);
+    if (!status)
+        recording_begin(stream, origin);
+    return status;
+}
+
+/* It follows nothing outside its graph, so this tells the checker nothing about other work. */
+static void forget_recorded_work(const void *stream)
+{
+    order_point *tail = order_tail(stream);
+    order_host_saw(tail);
+    order_point_release(tail);
+}
+
+static uni20_status capture_end(void *context, void **graph, void *origin)
+{
+    const uni20_status status = real->capture_end(context, graph, origin);
+    recording_end(origin, graph && !status ? *graph : NULL, forget_recorded_work);
+    return status;
+}
+
+static void note_replayed(const void *stream, const void *start, size_t bytes, bool write)
+{
+    order_access(stream, start, bytes, write, "a replay");
+}
+
+static uni20_status graph_launch(void *context, void *stream, void *graph)
+{
+    enter();
+    const uni20_status status = real->graph_launch(context, stream, graph);
+    if (!status)
+        recording_play(graph, stream, note_replayed);
+    return leave_work(context, stream, status);
+}
+
+static void graph_destroy(void *context, void *graph)
+{
+    recording_forget(graph);
+    real->graph_destroy(context, graph);
 }
 
 static uni20_device_properties test_device_properties(void)
@@ -241,6 +300,10 @@ static void install(void)
     wrapper.memory_set = memory_set;
     wrapper.memory_copy = memory_copy;
     wrapper.launch = launch;
+    wrapper.capture_begin = capture_begin;
+    wrapper.capture_end = capture_end;
+    wrapper.graph_launch = graph_launch;
+    wrapper.graph_destroy = graph_destroy;
     uni20__drivers[kind] = &wrapper;
 }
 

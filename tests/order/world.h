@@ -8,6 +8,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include <uni20/graph.h>
 #include <uni20/tensor_access.h>
 
 #include "program.h"
@@ -25,6 +26,8 @@ enum {
     MAX_GROUP = 4,
     MAX_HELD = MAX_ACTORS + 2,
     OWN_STREAMS = 2, /* of an actor, on each device */
+    AUTOMATIC_LANES = 3,
+    MAX_GRAPH_LEASES = 11,
     KEPT_POINTS = 4
 };
 
@@ -67,10 +70,17 @@ typedef struct marker {
     order_point *point;
 } marker;
 
+/* A graph, and the leases that its replays should take. */
+typedef struct kept_graph {
+    uni20_graph *handle;
+    int device, lease_count;
+    order_lease leases[MAX_GRAPH_LEASES];
+} kept_graph;
+
 typedef struct world {
     const program *plan;
     uni20_device *devices[WATCH_DEVICES];
-    uni20_stream *shared_streams[WATCH_DEVICES];
+    uni20_stream *shared_streams[WATCH_DEVICES], *automatic[WATCH_DEVICES];
     slot slots[MAX_BUFFERS];
     held groups[MAX_HELD];
     _Atomic uint64_t last_id;
@@ -82,6 +92,7 @@ struct actor {
     const char *step_name;
     uni20_stream *streams[WATCH_DEVICES][OWN_STREAMS];
     marker kept[KEPT_POINTS];
+    kept_graph graph;
     double *pinned;
     uni20_completion *transfer; /* that last used `pinned` */
     double pageable[MAX_EXTENT * MAX_EXTENT];
@@ -95,6 +106,9 @@ bool one_in(actor *self, int n);
 slot *pick_slot(actor *self);
 uni20_stream *pick_stream_on(actor *self, int device);
 uni20_stream *pick_stream(actor *self);
+
+/* For a call that can take the automatic stream too. */
+uni20_stream *pick_operation_stream(actor *self, int device);
 
 /* False if the slot that it tried is empty. */
 bool pick_target(target *picked, actor *self, bool write);
@@ -145,6 +159,7 @@ held *take_group(actor *self);
 bool step_lease_async(actor *self);
 bool step_lease_sync(actor *self);
 bool step_group_async(actor *self);
+bool step_group_automatic(actor *self);
 bool step_group_sync(actor *self);
 bool step_owning_async(actor *self);
 bool step_owning_sync(actor *self);
@@ -182,6 +197,15 @@ bool step_upload(actor *self);
 bool step_download(actor *self);
 bool step_upload_async(actor *self);
 bool step_download_async(actor *self);
+
+/* steps_batching.c */
+
+/* Destroys the actor's graph, if there is one. */
+void finish_graph(actor *self);
+
+bool step_batch(actor *self);
+bool step_record_graph(actor *self);
+bool step_replay(actor *self);
 
 /* steps_elementwise.c */
 

@@ -1,0 +1,142 @@
+/* Steps for ragged batches and graphs. The automatic stream takes part in the other steps. */
+#include <uni20/uni20.h>
+
+#include "world.h"
+
+enum {
+    MAX_TRIES = 8,
+    GRAPH_OPERATIONS = 5,
+    GRAPH_STREAMS = 2
+};
+
+static bool pick_target_on(target *picked, actor *self, int device, bool write)
+{
+    for (int tries = 0; tries < MAX_TRIES; ++tries)
+        if (pick_target(picked, self, write) && picked->device == device)
+            return true;
+    return false;
+}
+
+/* A list of blocks, and the leases that a run should take for it. */
+typedef struct list {
+    uni20_buffer whole;
+    int device;
+    uni20_tensor views[2];
+    order_lease leases[2];
+} list;
+
+/* Two blocks, in one part or in two if the buffer has parts. Should another thread partition the
+ * buffer meanwhile, the run takes less than the whole, and that may always be waited for. */
+static bool pick_list(list *picked, actor *self, bool write)
+{
+    slot *place = pick_slot(self);
+    target in[2];
+    pthread_mutex_lock(&place->lock);
+    const target whole = place->whole;
+    const int part_count = place->part_count;
+    for (int i = 0; i < 2; ++i)
+        in[i] = part_count ? place->parts[pick(self, part_count)] : whole;
+    pthread_mutex_unlock(&place->lock);
+    *picked = (list){.whole = whole.handle, .device = whole.device};
+    /* A run that reaches every part leases the whole. */
+    const bool all = part_count == 1 + (in[0].handle.id != in[1].handle.id);
+    for (int64_t i = 0; i < 2; ++i) {
+        picked->views[i] = uni20_view(in[i].handle, UNI20_F64, 4 * i + pick(self, 2), 1,
+                                      (const int64_t[]){2 + i}, (const int64_t[]){1});
+        picked->leases[i] = all ? whole.lease : in[i].lease;
+        picked->leases[i].write = write;
+    }
+    return whole.handle.id != 0;
+}
+
+bool step_batch(actor *self)
+{
+    list to, from;
+    bool found = false;
+    for (int tries = 0; tries < MAX_TRIES && !found; ++tries)
+        found =
+            pick_list(&to, self, true) && pick_list(&from, self, false) && to.device == from.device;
+    if (!found)
+        return false;
+    uni20_batch *batch = NULL;
+    order_call_begin("plan a batch", NULL, 0);
+    if (!finish_call(
+            uni20_batch_plan(&batch, pick_stream_on(self, to.device), 2, to.views, from.views)))
+        return false;
+    order_lease leases[] = {to.leases[0], to.leases[1], from.leases[0], from.leases[1]};
+    /* A run within one buffer may stage its inputs, under a lease of the whole. */
+    if (to.whole.id == from.whole.id)
+        leases[2].part = ORDER_WHOLE;
+    bool ran = false;
+    for (int run = 0; run < 3; ++run) {
+        uni20_stream *stream = pick_operation_stream(self, to.device);
+        order_call_begin(self->step_name, leases, run ? COUNT_OF(leases) : 2);
+        ran |= finish_call(run == 0 ? uni20_batch_fill(stream, batch, to.whole, &(double){1})
+                           : run == 1
+                               ? uni20_batch_copy(stream, batch, to.whole, from.whole)
+                               : uni20_batch_axpby(stream, batch, to.whole, 0.5, from.whole, 0.5));
+    }
+    CHECK_OK(uni20_batch_destroy(batch));
+    return ran;
+}
+
+/* Gives how many leases it added. */
+static int record_copy(actor *self, order_lease *leases, uni20_stream *recorder, int device)
+{
+    target to, from;
+    if (!pick_target_on(&to, self, device, true) || !pick_target_on(&from, self, device, false))
+        return 0;
+    const int64_t extents[] = {MAX_EXTENT, MAX_EXTENT};
+    leases[0] = to.lease;
+    leases[1] = from.lease;
+    order_call_begin("record a copy", leases, 2);
+    return 2 * finish_call(uni20_copy(recorder, pick_view(self, &to, extents),
+                                      pick_view(self, &from, extents)));
+}
+
+void finish_graph(actor *self)
+{
+    order_call_begin("destroy a graph", NULL, 0);
+    finish_call(uni20_graph_destroy(self->graph.handle));
+    self->graph.handle = NULL;
+}
+
+/* Replaces the actor's graph, or sometimes abandons the recording. */
+bool step_record_graph(actor *self)
+{
+    finish_graph(self);
+    kept_graph *made = &self->graph;
+    uni20_stream *recorders[GRAPH_STREAMS];
+    made->device = pick(self, WATCH_DEVICES);
+    order_call_begin(self->step_name, NULL, 0);
+    CHECK_OK(uni20_graph_begin(&made->handle, recorders, self->world->devices[made->device]));
+    for (int i = 1; i < GRAPH_STREAMS; ++i)
+        CHECK_OK(uni20_graph_add_stream(&recorders[i], made->handle));
+    order_call_end();
+
+    /* Replays conflict with each other, as if they all wrote one more buffer. */
+    const uint64_t id = ++self->world->last_id;
+    made->leases[0] = (order_lease){id, id, ORDER_WHOLE, true};
+    made->lease_count = 1;
+    _Static_assert(1 + 2 * GRAPH_OPERATIONS <= MAX_GRAPH_LEASES, "the leases must fit");
+    for (int i = 0; i < GRAPH_OPERATIONS; ++i)
+        made->lease_count += record_copy(self, made->leases + made->lease_count,
+                                         recorders[pick(self, GRAPH_STREAMS)], made->device);
+    if (one_in(self, 4)) {
+        finish_graph(self);
+        return true;
+    }
+    order_call_begin(self->step_name, NULL, 0);
+    return finish_call(uni20_graph_end(made->handle));
+}
+
+/* By now other steps may have destroyed the graph's buffers. */
+bool step_replay(actor *self)
+{
+    const kept_graph *graph = &self->graph;
+    if (!graph->handle)
+        return false;
+    uni20_stream *stream = pick_operation_stream(self, graph->device);
+    order_call_begin(self->step_name, graph->leases, graph->lease_count);
+    return finish_call(uni20_graph_replay(stream, graph->handle));
+}
