@@ -34,9 +34,17 @@ static void consider(candidate *best, const uni20__lanes *lanes, const uni20__le
     }
 }
 
+/* Never blocks. Under the lane's lock, the answer holds for every point recorded so far. */
 static bool is_idle(uni20_stream *lane)
 {
-    return !uni20__stream_check_capture(lane) && !uni20__stream_await_idle(lane, 0, NULL);
+    if (!uni20__try_lock(&lane->slot.lock))
+        return false;
+    bool idle = !uni20__stream_check_capture(lane) &&
+                !UNI20__DRIVE(lane->device, stream_synchronize, lane->native, 0);
+    if (idle)
+        uni20__stream_mark_finished(lane, lane->sequence);
+    uni20__unlock(&lane->slot.lock);
+    return idle;
 }
 
 /* In turn, but past one busy lane: asking about them all would cost more than a launch. */
