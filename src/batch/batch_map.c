@@ -31,20 +31,21 @@ static uni20__stretch span_of(const uni20__batch_list *list)
     return (uni20__stretch){list->stretches[0].begin, list->stretches[list->stretch_count - 1].end};
 }
 
-/* The copy has the same offsets, so that the plan serves for it. */
+/* The plan counts from a buffer's start, so it is given where the copy's would be. */
 static uni20_status stage_inputs(job *work)
 {
     uni20__batch_run *run = &work->run;
+    const uni20__stretch span = span_of(&run->batch->lists[1]);
     uni20__buffer_facts facts;
-    uni20_status status =
-        uni20__buffer_create(&work->staged_inputs, run->stream, span_of(&run->batch->lists[1]).end,
-                             1, UNI20__OWNED_BY_HANDLE);
+    uni20_status status = uni20__buffer_create(&work->staged_inputs, run->stream,
+                                               span.end - span.begin, 1, UNI20__OWNED_BY_HANDLE);
     if (status == UNI20_OK)
         status = uni20__buffer_describe(&facts, work->staged_inputs, "a temporary");
     if (status != UNI20_OK)
         return status;
     work->inputs = run->params.arguments.data[1];
-    run->params.arguments.data[1] = facts.data;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): it lies outside the allocation. */
+    run->params.arguments.data[1] = (char *)((uintptr_t)facts.data - (uintptr_t)span.begin);
     run->claims[run->claim_count++] =
         (uni20__claim){work->staged_inputs, true, .role = "a temporary"};
     return UNI20_OK;

@@ -53,10 +53,11 @@ static uni20_status check_buffer(const uni20__batch_run *run, const uni20__batch
         return uni20__fail(UNI20_ERROR_OUT_OF_BOUNDS,
                            "%s has %" PRId64 " bytes, but the plan's blocks reach %" PRId64, role,
                            facts->bytes, needed);
-    if ((uintptr_t)facts->data % (uintptr_t)run->params.element_size != 0)
-        return uni20__fail(UNI20_ERROR_MISALIGNED, "%s is at %p, but %s needs a multiple of %d",
-                           role, (void *)facts->data, uni20_dtype_name(batch->dtype),
-                           run->params.element_size);
+    char *first = facts->data + list->stretches[0].begin;
+    if ((uintptr_t)first % (uintptr_t)run->params.element_size != 0)
+        return uni20__fail(UNI20_ERROR_MISALIGNED,
+                           "%s has its first block at %p, but %s needs a multiple of %d", role,
+                           (void *)first, uni20_dtype_name(batch->dtype), run->params.element_size);
     return UNI20_OK;
 }
 

@@ -78,6 +78,11 @@ uni20_stream *uni20__lanes_choose(uni20__lanes *lanes, const uni20__claim *claim
     return lane;
 }
 
+uni20_stream *uni20__stream_for_host_memory(uni20_stream *stream)
+{
+    return stream->lanes ? stream->lanes->streams[0] : stream;
+}
+
 void uni20__lanes_destroy(uni20__lanes *lanes)
 {
     for (unsigned i = 0; lanes && i < lanes->count; ++i)

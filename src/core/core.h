@@ -22,6 +22,10 @@ uni20_status uni20__stream_create(uni20_stream **stream, uni20_device *device);
 /* Refuses a graph's recording stream, for `what`: work that cannot be recorded. */
 uni20_status uni20__stream_check_eager(const uni20_stream *stream, const char *what);
 
+/* The stream for work on the caller's host memory, which no lease orders: for the automatic stream,
+ * always the same lane. */
+uni20_stream *uni20__stream_for_host_memory(uni20_stream *stream);
+
 void uni20__stream_destroy(uni20_stream *stream);
 uni20_status uni20__completion_wait(uni20_completion *completion, int64_t timeout_ns);
 

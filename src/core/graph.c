@@ -205,6 +205,8 @@ static uni20_status replay_locked(uni20_stream *stream, uni20_graph *graph)
     if (!graph->executable)
         return uni20__fail(UNI20_ERROR_INVALID_ARGUMENT, "the graph's recording %s",
                            graph->origin ? "has not ended" : "failed");
+    if (graph->uses_host_memory)
+        stream = uni20__stream_for_host_memory(stream);
     uni20__submission submission;
     uni20_status status =
         uni20__submission_begin_kept(&submission, stream, graph->claims, graph->claim_count);

@@ -27,6 +27,8 @@ struct uni20_graph {
     uni20_buffer token;
     uni20__shadow *shadows; /* each of a whole keeps the real one, as a lease would */
 
+    atomic_bool uses_host_memory; /* it has transfers or host functions */
+
     /* While it is recorded. */
     uni20_stream *origin;    /* the first stream; the others follow through `next_recording` */
     uni20_stream *allocator; /* a real stream, since memory is allocated at once */

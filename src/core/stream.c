@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "core/automatic.h"
+#include "core/graph.h"
 #include "core/storage.h"
 #include "core/waits.h"
 
@@ -179,6 +180,8 @@ uni20_status uni20_stream_call(uni20_stream *stream, void (*function)(void *), v
         return uni20__fail_null("function");
     if ((status = uni20__stream_check_single(stream)))
         return status;
+    if (stream->graph)
+        stream->graph->uses_host_memory = true;
     return UNI20__DRIVE(stream->device, stream_call, stream->native, function, argument);
 }
 

@@ -84,6 +84,8 @@ uni20_status uni20__submit_copy(const uni20__submission *submission, void *to,
                                 uni20_device *from_device, int64_t bytes)
 {
     const uni20_stream *stream = submission->stream;
+    if (stream->graph && (!to_device || !from_device))
+        stream->graph->uses_host_memory = true;
     uni20__copy copy = {to, to_device ? to_device->context : NULL, from,
                         from_device ? from_device->context : NULL, (size_t)bytes};
     return bytes ? UNI20__DRIVE(stream->device, memory_copy, stream->native, &copy) : UNI20_OK;

@@ -31,6 +31,9 @@ static uni20_status array_check(job *work, bool async)
         return uni20__fail(UNI20_ERROR_INVALID_ARGUMENT,
                            "array is %p, which is not pinned; see uni20_pinned_allocate()",
                            work->array);
+    /* An earlier transfer may still be using pinned memory. */
+    if (pinned)
+        work->stream = uni20__stream_for_host_memory(work->stream);
     work->pageable = !pinned && uni20_device_get_kind(work->tensor.device) == UNI20_DEVICE_CUDA;
     return status;
 }
@@ -140,7 +143,7 @@ uni20_status uni20__transfer_run(uni20_stream *stream, const uni20__transfer *tr
     if (status == UNI20_OK && !transfer->async)
         status = uni20__completion_wait(work.copied, UNI20_FOREVER);
     if (status != UNI20_OK && work.enqueued)
-        status = drain(stream, status);
+        status = drain(work.stream, status);
     else if (status == UNI20_OK && transfer->done)
         *transfer->done = uni20_completion_retain(work.copied);
     uni20_completion_release(work.copied);

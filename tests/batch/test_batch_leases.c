@@ -143,6 +143,20 @@ TEST(a_run_in_place_needs_no_temporary_unless_blocks_cross)
     CHECK_OK(uni20_batch_destroy(swap));
 }
 
+TEST(a_temporary_holds_only_what_the_inputs_span)
+{
+    uni20_stream *stream = test_stream();
+    const uni20_tensor all = counting_tensor(stream, UNI20_F64, EXTENTS(1000, 2, 2));
+    const uni20_tensor to = uni20_select(all, 0, 999), from = uni20_transpose(to);
+    uni20_batch *batch = NULL;
+    CHECK_OK(uni20_batch_plan(&batch, stream, 1, &to, &from));
+    const int64_t peak = test_counters().bytes_peak;
+    CHECK_OK(uni20_batch_copy(stream, batch, all.buffer, all.buffer));
+    CHECK_EQ(test_counters().bytes_peak - peak, 4 * sizeof(double));
+    CHECK(view_holds(stream, to, NUMBERS(3996, 3998, 3997, 3999)));
+    CHECK_OK(uni20_batch_destroy(batch));
+}
+
 TEST(a_recorded_run_outlives_its_plan)
 {
     uni20_stream *stream = test_stream(), *recorder = NULL;

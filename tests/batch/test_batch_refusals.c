@@ -92,3 +92,20 @@ TEST(a_refused_run_names_the_cause_and_changes_nothing)
     CHECK_OK(uni20_batch_destroy(alone));
     CHECK_OK(uni20_batch_destroy(reads));
 }
+
+TEST(it_is_the_blocks_that_must_be_aligned_and_not_their_buffer)
+{
+    uni20_stream *stream = test_stream();
+    uni20_buffer odd, part;
+    CHECK_OK(uni20_buffer_wrap(&odd, test_device(), (char *)test_memory(64) + 4, 8, 4, NULL));
+    test_own_buffer(odd);
+    CHECK_OK(uni20_buffer_partition(&part, odd, 1, INT64S(1), INT64S(4)));
+    const uni20_tensor block = uni20_view(part, UNI20_F64, 0, EXTENTS(2), INT64S(1));
+    uni20_batch *batch = NULL;
+    CHECK_OK(uni20_batch_plan(&batch, stream, 1, &block, NULL));
+    CHECK_OK(uni20_batch_fill(stream, batch, odd, &(double){3}));
+    CHECK(view_holds(stream, block, NUMBERS(3, 3)));
+    CHECK_FAILS(uni20_batch_fill(stream, batch, test_buffer(8, 0), &(double){3}),
+                UNI20_ERROR_MISALIGNED, "dst");
+    CHECK_OK(uni20_batch_destroy(batch));
+}

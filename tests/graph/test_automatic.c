@@ -167,6 +167,37 @@ TEST(a_program_gives_the_same_values_as_on_one_stream)
     CHECK_EQ(wrong, 0);
 }
 
+TEST_IF(needs_gates, transfers_through_one_pinned_array_keep_their_order)
+{
+    uni20_stream *lanes[LANES], *writer = test_stream(), *recorder = NULL;
+    start(lanes);
+    const uni20_tensor x = counting_tensor(writer, UNI20_F64, EXTENTS(2));
+    const uni20_tensor y = counting_tensor(writer, UNI20_F64, EXTENTS(2));
+    const uni20_tensor z = counting_tensor(writer, UNI20_F64, EXTENTS(2));
+    void *array = NULL;
+    uni20_graph *graph = NULL;
+    CHECK_OK(uni20_pinned_allocate(&array, test_device(), 2 * sizeof(double)));
+    CHECK_OK(uni20_download(writer, array, x));
+    CHECK_OK(uni20_fill(writer, x, 7.0));
+    CHECK_OK(uni20_graph_begin(&graph, &recorder, test_device()));
+    CHECK_OK(uni20_upload_async(recorder, z, array, NULL));
+    CHECK_OK(uni20_graph_end(graph));
+    CHECK_OK(uni20_graph_replay(automatic, graph));
+    CHECK_OK(uni20_device_synchronize(test_device()));
+
+    gate *shut = gate_shut(writer);
+    CHECK_OK(uni20_fill(writer, x, 7.0));
+    CHECK_OK(uni20_download_async(automatic, array, x, NULL));
+    CHECK_OK(uni20_upload_async(automatic, y, array, NULL));
+    CHECK_OK(uni20_graph_replay(automatic, graph));
+    gate_open_soon(shut);
+    CHECK(view_holds(writer, y, NUMBERS(7, 7)));
+    CHECK(view_holds(writer, z, NUMBERS(7, 7)));
+    CHECK_OK(uni20_graph_destroy(graph));
+    CHECK_OK(uni20_stream_synchronize(automatic));
+    CHECK_OK(uni20_pinned_free(test_device(), array));
+}
+
 static void do_nothing(void *unused)
 {
     (void)unused;
