@@ -17,15 +17,14 @@ static uni20_status create_scratch(uni20_buffer *scratch, uni20_stream *stream)
 }
 
 uni20_status uni20__scratch_claim(uni20__claim *claims, int64_t count, char **data,
-                                  uni20_stream **chosen)
+                                  uni20_stream **stream)
 {
-    if ((*chosen)->lanes)
-        *chosen = uni20__lanes_choose((*chosen)->lanes, claims, count);
-    uni20_stream *stream = *chosen;
+    if ((*stream)->lanes)
+        *stream = uni20__lanes_choose((*stream)->lanes, claims, count);
     const char *role = "the stream's scratch";
-    uni20_buffer scratch = {atomic_load(&stream->scratch)};
+    uni20_buffer scratch = {atomic_load(&(*stream)->scratch)};
     uni20__buffer_facts facts;
-    uni20_status status = scratch.id ? UNI20_OK : create_scratch(&scratch, stream);
+    uni20_status status = scratch.id ? UNI20_OK : create_scratch(&scratch, *stream);
     if (status || (status = uni20__buffer_describe(&facts, scratch, role)))
         return status;
     claims[count] = (uni20__claim){.handle = scratch, .write = true, .role = role};
