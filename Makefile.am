@@ -23,12 +23,16 @@ uni20includedir = $(includedir)/uni20
 uni20include_HEADERS = \
 	include/uni20/access.h \
 	include/uni20/batch.h \
+	include/uni20/batch_factorize.h \
+	include/uni20/batch_gemm.h \
 	include/uni20/buffer.h \
 	include/uni20/compiler.h \
+	include/uni20/contract.h \
 	include/uni20/copy.h \
 	include/uni20/device.h \
 	include/uni20/dtype.h \
 	include/uni20/element.h \
+	include/uni20/factorize.h \
 	include/uni20/graph.h \
 	include/uni20/pointer.h \
 	include/uni20/random.h \
@@ -60,7 +64,7 @@ CLEANFILES = $(generated_headers) $(generated_sources) $(cuda_depfiles)
 ## C.
 
 includes = -Iinclude -I$(srcdir)/include -I$(srcdir)/src -I$(srcdir) -D_GNU_SOURCE
-AM_CPPFLAGS = $(includes) $(CUDA_CPPFLAGS)
+AM_CPPFLAGS = $(includes) $(CUDA_CPPFLAGS) $(LAPACK_CPPFLAGS)
 AM_CFLAGS = -std=c11 -pthread -fPIC -fno-semantic-interposition \
 	-Wall -Wextra -Wshadow -Wmissing-prototypes -Wstrict-prototypes
 LDADD = libuni20cuda.a $(UNI20_LIBS)
@@ -132,6 +136,9 @@ AM_DISTCHECK_CONFIGURE_FLAGS = --with-cuda NVCC='$(NVCC)' --with-cuda-arch=$(CUD
 else
 AM_DISTCHECK_CONFIGURE_FLAGS = --without-cuda
 endif
+if !UNI20_HAVE_LAPACK
+AM_DISTCHECK_CONFIGURE_FLAGS += --without-lapack
+endif
 
 include generator/generator.mk
 include src/core.mk
@@ -139,7 +146,12 @@ include src/tensor.mk
 include kernels/kernels.mk
 include src/ops/reduce.mk
 include src/batch/batch.mk
+include src/linalg/linalg.mk
 include tests/tests.mk
+include src/linalg/contract/contract.mk
+include src/linalg/factorize/factorize.mk
+include src/linalg/batch_factorize/batch_factorize.mk
+include src/linalg/batch_gemm/batch_gemm.mk
 include tests/random/random.mk
 include tests/reduce/reduce.mk
 include tests/order/order.mk

@@ -25,12 +25,15 @@ AM_CONDITIONAL([UNI20_WERROR], [test "$enable_werror" = yes])
 
 UNI20_CHECK_PYTHON
 UNI20_CHECK_CUDA
+UNI20_CHECK_LINALG
 
 dnl There is only an archive, so a program links all that the library depends on.
-AC_SUBST([UNI20_LIBS], ["${CUDA_LIBS:+$CUDA_LIBS }-pthread -lm"])
+AC_SUBST([UNI20_LIBS], ["${CUDA_LIBS:+$CUDA_LIBS }${LINALG_LIBS:+$LINALG_LIBS }-pthread -lm"])
 
 AS_IF([test "$uni20_have_cuda" = yes], [UNI20_WITH_CUDA=1], [UNI20_WITH_CUDA=0])
 AC_SUBST([UNI20_WITH_CUDA])
+AS_IF([test "$uni20_have_lapack" = yes], [UNI20_WITH_LAPACK=1], [UNI20_WITH_LAPACK=0])
+AC_SUBST([UNI20_WITH_LAPACK])
 
 AC_CONFIG_FILES([Makefile uni20cuda.pc include/uni20/config.h])
 AC_OUTPUT
@@ -38,3 +41,5 @@ AC_OUTPUT
 AS_IF([test "$uni20_have_cuda" = yes],
   [AC_MSG_NOTICE([building for CUDA architectures $CUDA_ARCHS and for the host])],
   [AC_MSG_NOTICE([building for the host alone: $uni20_no_cuda_reason])])
+AS_IF([test "$uni20_have_lapack" = no],
+  [AC_MSG_NOTICE([building for a host without linear algebra: it needs CBLAS and LAPACKE])])

@@ -3,9 +3,9 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "config.h"
+#include <uni20/config.h>
 
-#ifdef UNI20_HAVE_CUDA
+#if UNI20_WITH_CUDA
 #include "bench/harness.h"
 #define ON_GPU(group) group
 #else

@@ -3,7 +3,6 @@
 #include <string.h>
 #include <time.h>
 
-#include "config.h" /* UNI20_HAVE_CUDA */
 #include "pipeline.h"
 
 static const char usage[] =
@@ -48,7 +47,7 @@ static void rotate_on_host(void *argument)
 
 static void submit_rotate(uni20_stream *stream, uni20_write_span_c128 y)
 {
-#ifdef UNI20_HAVE_CUDA
+#if UNI20_WITH_CUDA
     if (uni20_device_get_kind(uni20_stream_device(stream)) == UNI20_DEVICE_CUDA) {
         const char *error = launch_rotate(uni20_stream_native(stream), y);
         if (error)

@@ -1,7 +1,7 @@
 # UNI20_CHECK_CUDA
 # Handles --with-cuda and --with-cuda-arch. Sets uni20_have_cuda, and uni20_no_cuda_reason if that
 # is "no". Substitutes NVCC, CUDA_ARCHS, CUDA_GENCODE, CUDA_CPPFLAGS and CUDA_LIBS. UNI20_HAVE_CUDA
-# is both an Automake conditional and a macro in config.h.
+# is an Automake conditional.
 AC_DEFUN([UNI20_CHECK_CUDA],
 [AC_ARG_WITH([cuda],
   [AS_HELP_STRING([--with-cuda@<:@=DIR@:>@],
@@ -23,8 +23,7 @@ AS_IF([test $uni20_have_cuda = yes], [_UNI20_CUDA_CHECK_VERSION])
 AS_IF([test $uni20_have_cuda = yes],
   [_UNI20_CUDA_CHECK_NVCC
    _UNI20_CUDA_GENCODE
-   _UNI20_CUDA_RUNTIME
-   AC_DEFINE([UNI20_HAVE_CUDA], [1], [Define to 1 if the CUDA device is built.])])
+   _UNI20_CUDA_RUNTIME])
 AM_CONDITIONAL([UNI20_HAVE_CUDA], [test $uni20_have_cuda = yes])
 AC_SUBST([CUDA_ARCHS])
 AC_SUBST([CUDA_GENCODE])

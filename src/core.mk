@@ -18,6 +18,7 @@ libuni20cuda_a_SOURCES += \
 	src/base/thread.h \
 	src/core/access.c \
 	src/core/addresses.c \
+	src/core/attachment.c \
 	src/core/automatic.c \
 	src/core/automatic.h \
 	src/core/buffer.h \

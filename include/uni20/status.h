@@ -45,7 +45,9 @@ typedef enum uni20_status {
     UNI20_ERROR_UNSUPPORTED = 26,     /**< This device or build cannot do that. */
     UNI20_ERROR_IO = 27,              /**< Writing to a file failed. */
     UNI20_ERROR_DRIVER = 28,          /**< A driver call failed; the device is still usable. */
-    UNI20_ERROR_DEVICE_FAILED = 29    /**< The device is lost; objects can only be destroyed. */
+    UNI20_ERROR_DEVICE_FAILED = 29,   /**< The device is lost; objects can only be destroyed. */
+    UNI20_ERROR_NOT_FINITE = 30,      /**< A matrix to factorize holds a NaN or an infinity. */
+    UNI20_ERROR_NOT_CONVERGED = 31    /**< A factorization did not reach an accurate result. */
 } uni20_status;
 
 /** The name of a status, such as "UNI20_ERROR_BUSY". Never NULL. */

@@ -7,13 +7,17 @@
 
 #include <uni20/access.h>
 #include <uni20/batch.h>
+#include <uni20/batch_factorize.h>
+#include <uni20/batch_gemm.h>
 #include <uni20/buffer.h>
 #include <uni20/config.h>
+#include <uni20/contract.h>
 #include <uni20/copy.h>
 #include <uni20/device.h>
 #include <uni20/dtype.h>
 #include <uni20/element.h>
 #include <uni20/elementwise.h>
+#include <uni20/factorize.h>
 #include <uni20/graph.h>
 #include <uni20/pointer.h>
 #include <uni20/random.h>

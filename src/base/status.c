@@ -33,6 +33,8 @@ static const char *const names[] = {
     NAME(UNI20_ERROR_IO),
     NAME(UNI20_ERROR_DRIVER),
     NAME(UNI20_ERROR_DEVICE_FAILED),
+    NAME(UNI20_ERROR_NOT_FINITE),
+    NAME(UNI20_ERROR_NOT_CONVERGED),
 };
 
 const char *uni20_status_name(uni20_status status)

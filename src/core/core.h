@@ -162,6 +162,26 @@ enum {
 uni20_status uni20__scratch_claim(uni20__claim *claims, int64_t count, char **data,
                                   uni20_stream **stream);
 
+/* The same for a second buffer, which has the same `bytes` at every call. */
+uni20_status uni20__workspace_claim(uni20__claim *claims, int64_t count, char **data, int64_t bytes,
+                                    uni20_stream **stream);
+
+/* Replaces an automatic stream by the one that it chooses for the claims. */
+void uni20__stream_settle(uni20_stream **stream, uni20__claim *claims, int64_t count);
+
+/* Something that is kept for a stream, such as a cuBLAS handle. When the stream goes it passes to
+ * another, though the first one's work may be unfinished. It is dropped when the device closes. */
+typedef struct uni20__attachment {
+    const void *kind;
+    void (*drop)(struct uni20__attachment *attachment, void *driver_context);
+    struct uni20__attachment *next;
+} uni20__attachment;
+
+/* Both are for a submission that holds the stream's workspace. The first gives NULL if the caller
+ * must make one, and attach it. */
+uni20__attachment *uni20__attachment_find(uni20_stream *stream, const void *kind);
+void uni20__attach(uni20_stream *stream, uni20__attachment *attachment);
+
 uni20_status uni20__submit_launch(const uni20__submission *submission, const uni20__launch *launch);
 
 /* A NULL device means the caller's host memory. The devices are of the stream's kind. */

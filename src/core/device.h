@@ -51,6 +51,9 @@ struct uni20_device {
     uni20__traffic gone;
     _Atomic int64_t events_created, events_live;
 
+    uni20__lock spares_lock;   /* no other is taken under it */
+    uni20__attachment *spares; /* left by streams that have gone */
+
     uni20__device_memory memory;
     char failure[UNI20__MESSAGE_SIZE]; /* set once, before `failed` */
 };

@@ -220,6 +220,7 @@ static uni20_status try_close(uni20_device *device)
     open_devices[device->properties.kind][device->properties.ordinal] = NULL;
     if (device->traced)
         uni20__trace_detach(device);
+    uni20__attachments_drop(device);
     device->driver->device_close(device->context);
     uni20__device_release(device);
     return UNI20_OK;

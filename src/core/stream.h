@@ -46,8 +46,9 @@ struct uni20_stream {
     uni20__name name;
     atomic_bool renamed; /* since the trace last showed the name */
     uni20__track track;
-    _Atomic uint64_t scratch; /* a buffer's handle, or 0 */
-    atomic_int recorders;     /* visitors that are using `native` now */
+    _Atomic uint64_t scratch, workspace; /* each a buffer's handle, or 0 */
+    uni20__attachment *attachments;      /* guarded by the lease of the workspace */
+    atomic_int recorders;                /* visitors that are using `native` now */
 
     atomic_long users;      /* the caller's leases, and one for all its handles */
     atomic_long references; /* the completions made, and one while the device lists it */
@@ -111,6 +112,15 @@ uni20__label uni20__stream_label(uni20_stream *stream);
 
 /* For a stream whose last use is ending. May run deleters. */
 void uni20__scratch_destroy(uni20_stream *stream);
+
+/* attachment.c */
+
+/* For a stream whose last use is ending. */
+void uni20__attachments_spare(uni20_stream *stream);
+
+/* For a device that has no streams left. */
+void uni20__attachments_drop(uni20_device *device);
+
 /* stream_source.c */
 
 /* Makes a stream that the caller of the library may use, but not destroy. */

@@ -324,8 +324,18 @@ static uni20_status find_function(CUfunction *function, const gpu *device, const
     return status;
 }
 
+/* Such a library may allocate or query, which must not ruin another thread's capture. */
+static uni20_status call_library(void *context, const uni20__launch *launch)
+{
+    visit call;
+    uni20_status status = enter_relaxed(&call, context);
+    return leave(&call, status ? status : launch->call(launch->params));
+}
+
 static uni20_status launch_kernel(void *context, void *stream, const uni20__launch *launch)
 {
+    if (launch->call)
+        return call_library(context, launch);
     visit call;
     CUfunction function = NULL;
     void *params = (void *)launch->params;

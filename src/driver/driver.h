@@ -13,7 +13,10 @@ UNI20_BEGIN_DECLS
 
 /* A kernel or a host routine. Either takes one struct, which is copied during the launch. */
 typedef struct uni20__launch {
-    const void *kernel;                  /* CUDA: the address of a __global__ function */
+    const void *kernel; /* CUDA: the address of a __global__ function */
+    /* CUDA, in place of a kernel: enqueues work through another library. It runs at once, on the
+     * calling thread, with the device current. */
+    uni20_status (*call)(const void *params);
     void (*routine)(const void *params); /* host: runs on the stream's worker */
     const void *params;                  /* aligned to 16 bytes at most */
     size_t params_size;

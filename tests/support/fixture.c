@@ -1,4 +1,4 @@
-#include "config.h"
+#include <uni20/config.h>
 
 #include "fixture.h"
 
@@ -78,7 +78,7 @@ bool test_on_gpu(void)
 
 const backend *backend_of(const uni20_device *device)
 {
-#ifdef UNI20_HAVE_CUDA
+#if UNI20_WITH_CUDA
     if (uni20_device_get_kind(device) == UNI20_DEVICE_CUDA)
         return &gpu_backend;
 #endif
@@ -180,4 +180,9 @@ const char *needs_gpu(void)
 const char *needs_host(void)
 {
     return test_on_gpu() ? "the device is not the host" : NULL;
+}
+
+const char *needs_linalg(void)
+{
+    return UNI20_WITH_LAPACK || test_on_gpu() ? NULL : "the host device was built without LAPACK";
 }

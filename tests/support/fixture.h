@@ -53,6 +53,7 @@ void test_threads(int count, void (*body)(int index, void *shared), void *shared
 /* For TEST_IF. */
 const char *needs_gpu(void);
 const char *needs_host(void);
+const char *needs_linalg(void);
 
 UNI20_END_DECLS
 

@@ -1,0 +1,43 @@
+/** @file
+ * Ragged factorizations: those of factorize.h, over the sectors of a block tensor.
+ *
+ * Each array has `count` views of one precision, in any buffers of the stream's device. Outputs
+ * must not overlap each other. Each call blocks. On a GPU, the small blocks share one launch.
+ *
+ * A bad argument refuses the whole call, which changes nothing. Otherwise `statuses[i]`, unless
+ * `statuses` is NULL, tells how block i fared: UNI20_OK, UNI20_ERROR_NOT_FINITE or
+ * UNI20_ERROR_NOT_CONVERGED. A block that failed leaves its outputs alone, and the others are
+ * written. The call returns the first such failure, with a message that names the block.
+ */
+#ifndef UNI20_BATCH_FACTORIZE_H
+#define UNI20_BATCH_FACTORIZE_H
+
+#include <uni20/factorize.h>
+
+UNI20_BEGIN_DECLS
+
+/** uni20_svd() of each block. */
+uni20_status uni20_batch_svd(uni20_stream *stream, int64_t count, const uni20_tensor *u,
+                             const uni20_tensor *s, const uni20_tensor *vh, const uni20_tensor *a,
+                             uni20_status *statuses, const uni20_svd_options *options);
+
+/** uni20_svd_truncated() of the block-diagonal matrix. The largest values of all blocks are kept,
+ * an earlier block's first among equals, and `ranks[i]` tells how many are block i's: perhaps none.
+ * `ranks` and `truncation` are set only if every block succeeds. */
+uni20_status uni20_batch_svd_truncated(uni20_stream *stream, int64_t count, const uni20_tensor *u,
+                                       const uni20_tensor *s, const uni20_tensor *vh,
+                                       const uni20_tensor *a, uni20_status *statuses,
+                                       int64_t *ranks, uni20_truncation *truncation,
+                                       const uni20_svd_options *options);
+
+/** uni20_eigh() of each block. */
+uni20_status uni20_batch_eigh(uni20_stream *stream, int64_t count, const uni20_tensor *w,
+                              const uni20_tensor *v, const uni20_tensor *a, uni20_status *statuses);
+
+/** uni20_qr() of each block. For LQ, pass the transposes of q, l and a. */
+uni20_status uni20_batch_qr(uni20_stream *stream, int64_t count, const uni20_tensor *q,
+                            const uni20_tensor *r, const uni20_tensor *a, uni20_status *statuses);
+
+UNI20_END_DECLS
+
+#endif

@@ -1,0 +1,42 @@
+/** @file
+ * Ragged matrix products: many of different shapes, as one submission. A plan is a uni20_batch with
+ * three lists, and batch.h's rules for lists, buffers and statuses hold for it.
+ */
+#ifndef UNI20_BATCH_GEMM_H
+#define UNI20_BATCH_GEMM_H
+
+#include <uni20/batch.h>
+
+UNI20_BEGIN_DECLS
+
+/** Plans `count` terms `c[i] += a[i] b[i]`, for matrices of one dtype. Terms whose `c` is the very
+ * same view add into that block in the order of the list; any other overlap of outputs returns
+ * UNI20_ERROR_OVERLAP, naming the two. Otherwise as uni20_batch_plan(). */
+uni20_status uni20_batch_plan_gemm(uni20_batch **batch, uni20_stream *stream, int64_t count,
+                                   const uni20_tensor *c, const uni20_tensor *a,
+                                   const uni20_tensor *b);
+
+/** For each output block, `c = alpha * (the sum of its terms) + beta * c`, as uni20_gemm(). The
+ * same plan gives the same bits on every run. */
+uni20_status uni20_batch_gemm(uni20_stream *stream, uni20_batch *batch, uni20_buffer c,
+                              uni20_scalar alpha, uni20_buffer a, uni20_buffer b,
+                              uni20_scalar beta);
+
+UNI20_END_DECLS
+
+/** @cond */
+#ifdef __cplusplus
+extern "C++" inline uni20_status uni20_batch_gemm(uni20_stream *stream, uni20_batch *batch,
+                                                  uni20_buffer c, uni20__any_scalar alpha,
+                                                  uni20_buffer a, uni20_buffer b,
+                                                  uni20__any_scalar beta)
+{
+    return uni20_batch_gemm(stream, batch, c, alpha.value, a, b, beta.value);
+}
+#else
+#define uni20_batch_gemm(stream, batch, c, alpha, a, b, beta)                                      \
+    uni20_batch_gemm(stream, batch, c, UNI20__SCALAR(alpha), a, b, UNI20__SCALAR(beta))
+#endif
+/** @endcond */
+
+#endif

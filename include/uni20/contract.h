@@ -1,0 +1,77 @@
+/** @file
+ * Matrix products and contractions of any views. docs/linear-algebra.md has the rules.
+ *
+ * The three tensors have one dtype; conjugation comes from the views. `c` may overlap `a` and `b`.
+ * If beta is zero, what `c` held is not used. A call leases its tensors, and does not block.
+ *
+ * A call returns UNI20_ERROR_DTYPE, UNI20_ERROR_RANK, UNI20_ERROR_SHAPE, UNI20_ERROR_WRONG_DEVICE,
+ * UNI20_ERROR_READ_ONLY for a conjugated or read-only `c`, UNI20_ERROR_OVERLAP if `c` overlaps
+ * itself, UNI20_ERROR_BUSY if a caller holds a conflicting lease, and UNI20_ERROR_UNSUPPORTED on
+ * the host device of a build without LAPACK.
+ */
+#ifndef UNI20_CONTRACT_H
+#define UNI20_CONTRACT_H
+
+#include <uni20/scalar.h>
+
+UNI20_BEGIN_DECLS
+
+/** `c[i, j] = alpha * (sum over k of a[i, k] * b[k, j]) + beta * c[i, j]`. */
+uni20_status uni20_gemm(uni20_stream *stream, uni20_tensor c, uni20_scalar alpha, uni20_tensor a,
+                        uni20_tensor b, uni20_scalar beta);
+
+/** `c = alpha * einsum(labels, a, b) + beta * c`, where `labels` is like "ik,kj->ij": a letter for
+ * each axis of `a`, `b` and `c`. Spaces are ignored.
+ *
+ * Labels that `c` lacks are summed over. One that is repeated in `a` or `b` takes a diagonal. All
+ * axes with one label have one extent. Also returns UNI20_ERROR_INVALID_ARGUMENT for a malformed
+ * string, and for a label of `c` that is repeated or that both inputs lack. */
+uni20_status uni20_contract(uni20_stream *stream, const char *labels, uni20_tensor c,
+                            uni20_scalar alpha, uni20_tensor a, uni20_tensor b, uni20_scalar beta);
+
+/** uni20_contract() with any integers as labels, one for each axis. An array may be NULL at rank 0.
+ */
+uni20_status uni20_contract_arrays(uni20_stream *stream, const int *a_labels, const int *b_labels,
+                                   const int *c_labels, uni20_tensor c, uni20_scalar alpha,
+                                   uni20_tensor a, uni20_tensor b, uni20_scalar beta);
+
+UNI20_END_DECLS
+
+/** @cond */
+#ifdef __cplusplus
+extern "C++" {
+
+inline uni20_status uni20_gemm(uni20_stream *stream, uni20_tensor c, uni20__any_scalar alpha,
+                               uni20_tensor a, uni20_tensor b, uni20__any_scalar beta)
+{
+    return uni20_gemm(stream, c, alpha.value, a, b, beta.value);
+}
+
+inline uni20_status uni20_contract(uni20_stream *stream, const char *labels, uni20_tensor c,
+                                   uni20__any_scalar alpha, uni20_tensor a, uni20_tensor b,
+                                   uni20__any_scalar beta)
+{
+    return uni20_contract(stream, labels, c, alpha.value, a, b, beta.value);
+}
+
+inline uni20_status uni20_contract_arrays(uni20_stream *stream, const int *a_labels,
+                                          const int *b_labels, const int *c_labels, uni20_tensor c,
+                                          uni20__any_scalar alpha, uni20_tensor a, uni20_tensor b,
+                                          uni20__any_scalar beta)
+{
+    return uni20_contract_arrays(stream, a_labels, b_labels, c_labels, c, alpha.value, a, b,
+                                 beta.value);
+}
+}
+#else
+#define uni20_gemm(stream, c, alpha, a, b, beta)                                                   \
+    uni20_gemm(stream, c, UNI20__SCALAR(alpha), a, b, UNI20__SCALAR(beta))
+#define uni20_contract(stream, labels, c, alpha, a, b, beta)                                       \
+    uni20_contract(stream, labels, c, UNI20__SCALAR(alpha), a, b, UNI20__SCALAR(beta))
+#define uni20_contract_arrays(stream, a_labels, b_labels, c_labels, c, alpha, a, b, beta)          \
+    uni20_contract_arrays(stream, a_labels, b_labels, c_labels, c, UNI20__SCALAR(alpha), a, b,     \
+                          UNI20__SCALAR(beta))
+#endif
+/** @endcond */
+
+#endif

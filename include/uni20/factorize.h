@@ -1,0 +1,77 @@
+/** @file
+ * Factorizations of a matrix. docs/linear-algebra.md has the rules.
+ *
+ * `a` is any view with extents (m, n), and is left as it was unless an output overlaps it; k is
+ * min(m, n). The factors have its dtype, and `s` and `w` that of its real part. They may have any
+ * layout, but must not overlap each other.
+ *
+ * Each call blocks until it has checked its result, so a graph cannot record it. It writes its
+ * outputs only if it succeeds. It returns UNI20_ERROR_NOT_FINITE if `a` holds a NaN or an infinity,
+ * or a result would; UNI20_ERROR_NOT_CONVERGED if no driver gave accurate, orthonormal factors;
+ * UNI20_ERROR_DTYPE, UNI20_ERROR_RANK, UNI20_ERROR_SHAPE, UNI20_ERROR_WRONG_DEVICE,
+ * UNI20_ERROR_READ_ONLY, UNI20_ERROR_OVERLAP or UNI20_ERROR_BUSY; and UNI20_ERROR_UNSUPPORTED on
+ * the host device of a build without LAPACK.
+ */
+#ifndef UNI20_FACTORIZE_H
+#define UNI20_FACTORIZE_H
+
+#include <uni20/tensor.h>
+
+UNI20_BEGIN_DECLS
+
+/** How an SVD is computed. A driver that is named is the only one tried; one that the device lacks
+ * gives UNI20_ERROR_UNSUPPORTED. */
+typedef enum uni20_svd_driver {
+    UNI20_SVD_AUTO = 0,   /**< The fastest whose result passes the checks. */
+    UNI20_SVD_QR = 1,     /**< QR iteration: gesvd. */
+    UNI20_SVD_JACOBI = 2, /**< Jacobi rotations. */
+    UNI20_SVD_POLAR = 3,  /**< Polar decomposition: gesvdp. On a GPU only. */
+    UNI20_SVD_DIVIDE = 4  /**< Divide and conquer: gesdd. On the host only. */
+} uni20_svd_driver;
+
+/** Options of an SVD. NULL, and zero in any field, mean the default. */
+typedef struct uni20_svd_options {
+    size_t struct_size;      /**< Set to sizeof(uni20_svd_options). */
+    uni20_svd_driver driver; /**< Which algorithm to use. */
+} uni20_svd_options;
+
+/** Where to cut a spectrum, and where it was cut. The weight of some singular values is the sum of
+ * their squares over that of all the squares. */
+typedef struct uni20_truncation {
+    size_t struct_size; /**< Set to sizeof(uni20_truncation). */
+    int64_t max_rank;   /**< In: keep at most this many values; 0 for no limit. */
+    double max_weight;  /**< In: also drop the smallest values while their weight is within this. */
+    int64_t rank;       /**< Out: how many are kept; at least one, if there is room for one. */
+    double discarded_weight; /**< Out: the weight of all the others; 0 for a zero matrix. */
+} uni20_truncation;
+
+/** `a = u diag(s) vh`, with orthonormal columns in u (m, k) and rows in vh (k, n); s (k) falls. */
+uni20_status uni20_svd(uni20_stream *stream, uni20_tensor u, uni20_tensor s, uni20_tensor vh,
+                       uni20_tensor a, const uni20_svd_options *options);
+
+/** The `s` of uni20_svd() alone. */
+uni20_status uni20_svd_values(uni20_stream *stream, uni20_tensor s, uni20_tensor a,
+                              const uni20_svd_options *options);
+
+/** The leading r triplets of uni20_svd(), where the outputs have extents (m, r), (r) and (r, n) for
+ * any r up to k. Sets `truncation->rank`, at most r, to how many of them to keep: slice the outputs
+ * to that. Also returns UNI20_ERROR_INVALID_ARGUMENT for a negative or NaN limit. */
+uni20_status uni20_svd_truncated(uni20_stream *stream, uni20_tensor u, uni20_tensor s,
+                                 uni20_tensor vh, uni20_tensor a, uni20_truncation *truncation,
+                                 const uni20_svd_options *options);
+
+/** `a = v diag(w) adjoint(v)` for a Hermitian matrix, of which only the lower triangle and the real
+ * part of the diagonal count. The columns of v (n, n) are orthonormal, and w (n) rises. */
+uni20_status uni20_eigh(uni20_stream *stream, uni20_tensor w, uni20_tensor v, uni20_tensor a);
+
+/** `a = q r`, with orthonormal columns in q (m, k). r (k, n) is upper triangular, and its diagonal
+ * is real and not negative. */
+uni20_status uni20_qr(uni20_stream *stream, uni20_tensor q, uni20_tensor r, uni20_tensor a);
+
+/** `a = l q`, with orthonormal rows in q (k, n). l (m, k) is lower triangular, and its diagonal is
+ * real and not negative. */
+uni20_status uni20_lq(uni20_stream *stream, uni20_tensor l, uni20_tensor q, uni20_tensor a);
+
+UNI20_END_DECLS
+
+#endif

@@ -1,0 +1,1 @@
+## Ragged factorizations, and their tests.

@@ -1,0 +1,1 @@
+## Ragged matrix products, and their tests.

@@ -1,0 +1,1 @@
+## Contractions, and their tests.

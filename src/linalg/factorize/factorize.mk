@@ -1,0 +1,1 @@
+## Factorizations of one matrix, and their tests.
