@@ -1,0 +1,75 @@
+/* One factorization: checking its arguments, solving it, and cutting its spectrum. */
+#ifndef UNI20_LINALG_FACTORIZE_PROBLEM_H
+#define UNI20_LINALG_FACTORIZE_PROBLEM_H
+
+#include <uni20/factorize.h>
+
+#include "linalg/linalg.h"
+
+/* With a (m, n) and k = min(m, n), the outputs that each kind has. */
+typedef enum uni20__factor_kind {
+    UNI20__SVD,           /* left (m, k), values (k), right (k, n) */
+    UNI20__SVD_TRUNCATED, /* the same with r for k, where r <= k is the extent of values */
+    UNI20__SVD_VALUES,    /* values (k) */
+    UNI20__EIGH,          /* left (n, n), values (n) */
+    UNI20__QR,            /* left (m, k), right (k, n) */
+    UNI20__LQ             /* the same; only checked, and then solved as the QR of the transposes */
+} uni20__factor_kind;
+
+/* Indices of a problem's tensors. The outputs come first. */
+enum {
+    UNI20__LEFT,
+    UNI20__VALUES,
+    UNI20__RIGHT,
+    UNI20__INPUT,
+    UNI20__FACTOR_TENSORS
+};
+
+/* It points to the caller's views and role names, which must outlive it. */
+typedef struct uni20__factor_problem {
+    uni20__factor_kind kind;
+    uni20_svd_driver driver;
+    uni20_dtype dtype; /* the input's */
+    int64_t m, n, k;
+    int64_t wanted;                               /* r, or else k */
+    uni20__placed tensors[UNI20__FACTOR_TENSORS]; /* all zero for an output that the kind lacks */
+} uni20__factor_problem;
+
+/* Enters the call, checks its stream, and refuses a graph's. */
+uni20_status uni20__factor_begin(const char *call, const uni20_stream *stream);
+
+/* Reads the options. Refuses a driver that is unknown, or that the stream's device lacks. */
+uni20_status uni20__svd_driver_read(uni20_svd_driver *driver, const uni20_stream *stream,
+                                    const uni20_svd_options *options);
+
+/* Checks the views' devices, dtypes, ranks and extents, and that the outputs can be written and do
+ * not overlap each other. A view is NULL for an output that the kind lacks. Sets all of `problem`,
+ * with UNI20_SVD_AUTO for its driver. */
+uni20_status uni20__factor_check(uni20__factor_problem *problem, const uni20_stream *stream,
+                                 uni20__factor_kind kind,
+                                 const uni20_tensor *const views[UNI20__FACTOR_TENSORS],
+                                 const char *const roles[UNI20__FACTOR_TENSORS]);
+
+/* Solves a checked problem, which may be empty, by LAPACK or cuSOLVER. It blocks, reads the input
+ * before it writes, and writes all outputs in one submission, only if the result is sound. For an
+ * SVD, `spectrum`, unless NULL, gets all k singular values; it is scratch after a failure. */
+uni20_status uni20__factor_solve(uni20_stream *stream, const uni20__factor_problem *problem,
+                                 double *spectrum);
+
+/* The same by one kernel, if the stream is a GPU's and the problem suits it. If `*solved` is false
+ * after success, nothing was written and the problem is left to uni20__factor_solve(). */
+uni20_status uni20__factor_solve_small(bool *solved, uni20_stream *stream,
+                                       const uni20__factor_problem *problem, double *spectrum);
+
+/* Copies the caller's struct. Refuses NULL, and a negative or NaN limit. */
+uni20_status uni20__truncation_read(uni20_truncation *rule, const uni20_truncation *truncation);
+
+/* Sets the rule's `rank`, at most `room`, and its `discarded_weight`. The values are finite, not
+ * negative, and fall. */
+void uni20__truncation_cut(uni20_truncation *rule, const double *values, int64_t count,
+                           int64_t room);
+
+/* Gives that outcome to the caller's struct, which uni20__truncation_read() has accepted. */
+void uni20__truncation_write(uni20_truncation *truncation, const uni20_truncation *rule);
+
+#endif
