@@ -81,28 +81,19 @@ static uni20_status check_scalar(checked *call, const uni20_stream *stream, int 
 {
     const uni20__map_operation *operation = call->job.operation;
     const uni20_dtype dtype = operation->instances[call->job.instance].scalar_dtype;
-    const char *name = operation->scalar_names[index];
-    uni20_status status =
-        uni20__scalar_store(call->scalars + index * uni20__dtype_size(dtype), dtype, scalar, name);
-    if (status != UNI20_OK || !scalar->on_device)
-        return status;
     const int k = UNI20__MAX_OPERANDS + index;
-    call->job.tensors[k] = &call->placed[k];
-    status = uni20__device_scalar_check(&call->placed[k], stream, scalar->tensor, dtype, name);
-    if (status == UNI20_OK && scalar->tensor->rank != 0)
-        return uni20__fail(UNI20_ERROR_RANK, "%s has rank %d, but a scalar must have rank 0", name,
-                           scalar->tensor->rank);
-    return status;
+    if (scalar->on_device)
+        call->job.tensors[k] = &call->placed[k];
+    return uni20__scalar_check(call->scalars + index * uni20__dtype_size(dtype), &call->placed[k],
+                               stream, scalar, dtype, operation->scalar_names[index]);
 }
 
 /* With a zero beta the output need not be loaded at all. */
 static void simplify(uni20__map_job *job, const uni20_scalar *const *scalars)
 {
     const uni20__map_operation *operation = job->operation;
-    if (!operation->if_last_scalar_is_zero)
-        return;
-    const uni20_scalar *last = scalars[operation->scalars - 1];
-    if (last->on_device || last->re != 0 || last->im != 0)
+    if (!operation->if_last_scalar_is_zero ||
+        !uni20__scalar_is_zero(scalars[operation->scalars - 1]))
         return;
     job->tensors[operation->inputs] = NULL;
     job->operation = operation->if_last_scalar_is_zero;

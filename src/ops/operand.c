@@ -98,6 +98,19 @@ uni20_status uni20__device_scalar_check(uni20__placed *placed, const uni20_strea
     return status;
 }
 
+uni20_status uni20__scalar_check(void *element, uni20__placed *placed, const uni20_stream *stream,
+                                 const uni20_scalar *scalar, uni20_dtype dtype, const char *name)
+{
+    uni20_status status = uni20__scalar_store(element, dtype, scalar, name);
+    if (status != UNI20_OK || !scalar->on_device)
+        return status;
+    status = uni20__device_scalar_check(placed, stream, scalar->tensor, dtype, name);
+    if (status == UNI20_OK && scalar->tensor->rank != 0)
+        return uni20__fail(UNI20_ERROR_RANK, "%s has rank %d, but a scalar must have rank 0", name,
+                           scalar->tensor->rank);
+    return status;
+}
+
 bool uni20__needs_staging(const uni20__placed *output, const uni20__placed *input)
 {
     const bool identical = output->data == input->data &&

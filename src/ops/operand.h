@@ -35,6 +35,17 @@ uni20_status uni20__device_scalar_check(uni20__placed *placed, const uni20_strea
                                         const uni20_tensor *tensor, uni20_dtype dtype,
                                         const char *name);
 
+/* All that a scalar of one element needs: stores its number, and places its tensor if it has one.
+ */
+uni20_status uni20__scalar_check(void *element, uni20__placed *placed, const uni20_stream *stream,
+                                 const uni20_scalar *scalar, uni20_dtype dtype, const char *name);
+
+/* Whether the host knows it to be zero. */
+static inline bool uni20__scalar_is_zero(const uni20_scalar *scalar)
+{
+    return !scalar->on_device && scalar->re == 0 && scalar->im == 0;
+}
+
 /* Whether an elementwise operation must copy this input before it writes this output. */
 bool uni20__needs_staging(const uni20__placed *output, const uni20__placed *input);
 

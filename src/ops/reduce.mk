@@ -8,6 +8,7 @@ libuni20cuda_a_SOURCES += \
 	src/ops/reduce_call.c \
 	src/ops/reduce_params.h \
 	src/ops/sum_axes.c \
+	src/ops/sum_axes.h \
 	src/ops/sum_axes_plan.c \
 	src/ops/sum_axes_plan.h
 

@@ -4,6 +4,7 @@
 #include <uni20/config.h>
 
 #include "ops/staging.h"
+#include "ops/sum_axes.h"
 #include "ops/sum_axes_plan.h"
 #include "ops/touch.h"
 #include "tensor/overlap.h"
@@ -46,19 +47,20 @@ static uni20_status check_output(const job *work)
 }
 
 /* The output has elements. If x has none, each output gets a sum of no terms. */
-static void plan(uni20__sum_pass *pass, const job *work, const uni20__placed *out)
+static void plan(uni20__sum_pass *pass, const uni20__placed *out, const uni20__placed *input,
+                 uint64_t axes)
 {
     static const int64_t no_strides[UNI20_MAX_RANK];
-    const uni20_tensor *x = work->x.view;
-    const bool empty = work->x.size == 0;
+    const uni20_tensor *x = input->view;
+    const bool empty = input->size == 0;
     int64_t extents[UNI20_MAX_RANK], strides[UNI20_MAX_RANK];
     for (int axis = 0, kept = 0; axis < x->rank; ++axis) {
-        const bool summed = work->summed >> axis & 1;
+        const bool summed = axes >> axis & 1;
         extents[axis] = summed && empty ? 1 : x->extents[axis];
         strides[axis] = summed ? 0 : out->view->strides[kept++];
     }
     const int size = (int)uni20__dtype_size(x->dtype);
-    const uni20__loop_operand views[] = {{work->x.data, empty ? no_strides : x->strides, size},
+    const uni20__loop_operand views[] = {{input->data, empty ? no_strides : x->strides, size},
                                          {out->data, strides, size}};
     uni20__loop loop;
     uni20__loop_init(&loop, x->rank, extents, views, 2);
@@ -103,6 +105,31 @@ static uni20_status launch_pass(const uni20__submission *submission, const uni20
     return uni20__submit_launch(submission, &launch);
 }
 
+static unsigned splits_of(const uni20__sum_pass *pass, const uni20__placed *out)
+{
+    const bool on_gpu = uni20__device_properties(out->device)->kind == UNI20_DEVICE_CUDA;
+    return on_gpu ? uni20__sum_pass_splits(pass, UNI20__SCRATCH_BYTES) : 1;
+}
+
+bool uni20__sum_axes_plan(uni20__sum_pass *pass, const uni20__placed *out, const uni20__placed *x,
+                          uint64_t axes)
+{
+    plan(pass, out, x, axes);
+    return splits_of(pass, out) > 1;
+}
+
+uni20_status uni20__sum_axes_submit(const uni20__submission *submission, uni20__sum_pass *pass,
+                                    const uni20__placed *out, char *scratch)
+{
+    const unsigned splits = splits_of(pass, out);
+    if (splits == 1)
+        return launch_pass(submission, pass);
+    uni20__sum_pass second;
+    uni20__sum_pass_split(pass, &second, splits, scratch);
+    const uni20_status status = launch_pass(submission, pass);
+    return status == UNI20_OK ? launch_pass(submission, &second) : status;
+}
+
 /* `sums` is the output, or a temporary that is then copied to it. */
 static uni20_status submit(uni20_stream *stream, const job *work, const uni20__placed *sums)
 {
@@ -110,23 +137,17 @@ static uni20_status submit(uni20_stream *stream, const job *work, const uni20__p
     int count = 2;
     if (sums != &work->out)
         claims[count++] = uni20__claim_of(sums, true);
-    uni20__sum_pass first, second;
-    plan(&first, work, sums);
-    const bool on_gpu = uni20__device_properties(sums->device)->kind == UNI20_DEVICE_CUDA;
-    const unsigned splits = on_gpu ? uni20__sum_pass_splits(&first, UNI20__SCRATCH_BYTES) : 1;
+    uni20__sum_pass pass;
     char *scratch = NULL;
     uni20__submission submission;
-    uni20_status status =
-        splits > 1 ? uni20__scratch_claim(claims, count++, &scratch, &stream) : UNI20_OK;
+    uni20_status status = uni20__sum_axes_plan(&pass, sums, &work->x, work->summed)
+                              ? uni20__scratch_claim(claims, count++, &scratch, &stream)
+                              : UNI20_OK;
     if (status == UNI20_OK)
         status = uni20__submission_begin(&submission, stream, claims, count);
     if (status != UNI20_OK)
         return status;
-    if (splits > 1)
-        uni20__sum_pass_split(&first, &second, splits, scratch);
-    status = launch_pass(&submission, &first);
-    if (status == UNI20_OK && splits > 1)
-        status = launch_pass(&submission, &second);
+    status = uni20__sum_axes_submit(&submission, &pass, sums, scratch);
     if (status == UNI20_OK && sums != &work->out)
         status = uni20__map_copy(&submission, &work->out, sums);
     return uni20__submission_end(&submission, status, NULL);
