@@ -1,0 +1,109 @@
+/* The public contractions: checking their arguments. */
+#include <uni20/contract.h>
+
+#include <inttypes.h>
+
+#include "linalg/contract/contraction.h"
+
+static const char *const roles[] = {"c", "a", "b", "alpha", "beta"};
+
+/* The arguments that all the calls have. */
+typedef struct arguments {
+    const uni20_tensor *operands[UNI20__CONTRACTION_OPERANDS];
+    uni20_scalar alpha, beta;
+} arguments;
+
+static uni20_status check(uni20__contraction *work, uni20_stream *stream, const arguments *given)
+{
+    work->stream = stream;
+    work->dtype = given->operands[UNI20__C]->dtype;
+    work->alpha = given->alpha;
+    work->beta = given->beta;
+    uni20_status status = UNI20_OK;
+    for (int k = 0; k < UNI20__CONTRACTION_OPERANDS && status == UNI20_OK; ++k) {
+        const uni20_tensor *view = given->operands[k];
+        status = uni20__operand_check(&work->tensors[k], stream, view, k == UNI20__C, 0, roles[k]);
+        if (status == UNI20_OK && view->dtype != work->dtype)
+            return uni20__fail(UNI20_ERROR_DTYPE, "%s has dtype %s, but c has %s", roles[k],
+                               uni20_dtype_name(view->dtype), uni20_dtype_name(work->dtype));
+    }
+    for (int k = UNI20__ALPHA; k <= UNI20__BETA && status == UNI20_OK; ++k) {
+        uni20_c128 number;
+        work->tensors[k] = (uni20__placed){0};
+        status = uni20__scalar_check(&number, &work->tensors[k], stream,
+                                     k == UNI20__ALPHA ? &work->alpha : &work->beta, work->dtype,
+                                     roles[k]);
+    }
+    return status;
+}
+
+static uni20_status contract(uni20__contraction *work, const uni20__labels *labels)
+{
+    const uni20_status status = uni20__labels_bind(work, labels);
+    return status == UNI20_OK ? uni20__contraction_run(work) : status;
+}
+
+static uni20_status check_matrices(const arguments *given)
+{
+    for (int k = 0; k < UNI20__CONTRACTION_OPERANDS; ++k)
+        if (given->operands[k]->rank != 2)
+            return uni20__fail(UNI20_ERROR_RANK, "%s has rank %d, but must be a matrix", roles[k],
+                               given->operands[k]->rank);
+    const int64_t *c = given->operands[UNI20__C]->extents, *a = given->operands[UNI20__A]->extents,
+                  *b = given->operands[UNI20__B]->extents;
+    if (a[1] != b[0] || c[0] != a[0] || c[1] != b[1])
+        return uni20__fail(UNI20_ERROR_SHAPE,
+                           "c, a and b have extents %s, %s and %s, which are not (m, n), (m, k) "
+                           "and (k, n)",
+                           UNI20__TUPLE(2, c), UNI20__TUPLE(2, a), UNI20__TUPLE(2, b));
+    return UNI20_OK;
+}
+
+static uni20_status gemm(uni20_stream *stream, const arguments *given)
+{
+    static const int ij[] = {'i', 'j'}, ik[] = {'i', 'k'}, kj[] = {'k', 'j'};
+    uni20__contraction work;
+    uni20_status status = check(&work, stream, given);
+    if (status == UNI20_OK)
+        status = check_matrices(given);
+    return status == UNI20_OK ? contract(&work, &(uni20__labels){{ij, ik, kj}, true}) : status;
+}
+
+uni20_status uni20__gemm(uni20_stream *stream, const uni20_tensor *c, double alpha,
+                         const uni20_tensor *a, const uni20_tensor *b, double beta)
+{
+    return gemm(stream, &(arguments){{c, a, b}, {.re = alpha}, {.re = beta}});
+}
+
+uni20_status(uni20_gemm)(uni20_stream *stream, uni20_tensor c, uni20_scalar alpha, uni20_tensor a,
+                         uni20_tensor b, uni20_scalar beta)
+{
+    const uni20_status status = uni20__linalg_begin(__func__, stream);
+    return status == UNI20_OK ? gemm(stream, &(arguments){{&c, &a, &b}, alpha, beta}) : status;
+}
+
+uni20_status(uni20_contract)(uni20_stream *stream, const char *labels, uni20_tensor c,
+                             uni20_scalar alpha, uni20_tensor a, uni20_tensor b, uni20_scalar beta)
+{
+    uni20__contraction work;
+    uni20__labels parsed;
+    uni20__label_room room;
+    uni20_status status = uni20__linalg_begin(__func__, stream);
+    if (status == UNI20_OK)
+        status = check(&work, stream, &(arguments){{&c, &a, &b}, alpha, beta});
+    if (status == UNI20_OK)
+        status = uni20__labels_parse(&parsed, room, labels, &work);
+    return status == UNI20_OK ? contract(&work, &parsed) : status;
+}
+
+uni20_status(uni20_contract_arrays)(uni20_stream *stream, const int *a_labels, const int *b_labels,
+                                    const int *c_labels, uni20_tensor c, uni20_scalar alpha,
+                                    uni20_tensor a, uni20_tensor b, uni20_scalar beta)
+{
+    const uni20__labels labels = {{c_labels, a_labels, b_labels}, false};
+    uni20__contraction work;
+    uni20_status status = uni20__linalg_begin(__func__, stream);
+    if (status == UNI20_OK)
+        status = check(&work, stream, &(arguments){{&c, &a, &b}, alpha, beta});
+    return status == UNI20_OK ? contract(&work, &labels) : status;
+}

@@ -1,0 +1,142 @@
+/* A contraction as a list of modes, one for each label, and the steps from labels to launches. */
+#ifndef UNI20_LINALG_CONTRACT_CONTRACTION_H
+#define UNI20_LINALG_CONTRACT_CONTRACTION_H
+
+#include "linalg/gemm.h"
+
+/* A contraction's tensors. */
+enum {
+    UNI20__C,
+    UNI20__A,
+    UNI20__B,
+    UNI20__ALPHA,
+    UNI20__BETA,
+    UNI20__CONTRACTION_TENSORS,
+    UNI20__CONTRACTION_OPERANDS = UNI20__ALPHA
+};
+
+/* Sets of operands, and so the kinds of mode. One that is in a or b alone is summed. */
+enum {
+    UNI20__IN_C = 1 << UNI20__C,
+    UNI20__IN_A = 1 << UNI20__A,
+    UNI20__IN_B = 1 << UNI20__B,
+    UNI20__ROWS = UNI20__IN_C | UNI20__IN_A,
+    UNI20__COLUMNS = UNI20__IN_C | UNI20__IN_B,
+    UNI20__DEPTH = UNI20__IN_A | UNI20__IN_B,
+    UNI20__BATCH = UNI20__IN_C | UNI20__IN_A | UNI20__IN_B
+};
+
+/* Strides are in elements, and zero in an operand that lacks the mode. */
+typedef struct uni20__mode {
+    int64_t extent;
+    int64_t given[UNI20__CONTRACTION_OPERANDS]; /* in the caller's operands */
+    int64_t used[UNI20__CONTRACTION_OPERANDS];  /* in what the product reads and writes */
+    unsigned in;
+} uni20__mode;
+
+typedef struct uni20__contraction {
+    uni20_stream *stream;
+    uni20_dtype dtype;
+    /* An operand's `data` is where all modes are at zero. A scalar on the host has no view. */
+    uni20__placed tensors[UNI20__CONTRACTION_TENSORS];
+    uni20_scalar alpha, beta;
+    unsigned overlapping; /* a bit for each tensor that may overlap c */
+    unsigned summed;      /* a bit for each input that has modes of its own */
+    unsigned packed;      /* a bit for each tensor that goes through a temporary */
+    int mode_count;
+    uni20__mode modes[2 * UNI20_MAX_RANK]; /* once they are simplified, no extent is below 2 */
+} uni20__contraction;
+
+/* Stores the two numbers as an array of the dtype. */
+static inline void uni20__contraction_scalars(void *array, uni20_dtype dtype,
+                                              const uni20_scalar *alpha, const uni20_scalar *beta)
+{
+    uni20__element_set(array, dtype, alpha->re, alpha->im);
+    uni20__element_set((char *)array + uni20__dtype_size(dtype), dtype, beta->re, beta->im);
+}
+
+/* labels.c */
+
+/* An array for each operand, as long as its rank. */
+typedef struct uni20__labels {
+    const int *of[UNI20__CONTRACTION_OPERANDS];
+    bool letters; /* how messages show them */
+} uni20__labels;
+
+typedef int uni20__label_room[UNI20__CONTRACTION_OPERANDS][UNI20_MAX_RANK];
+
+uni20_status uni20__labels_parse(uni20__labels *labels, uni20__label_room room, const char *text,
+                                 const uni20__contraction *work);
+
+/* Checks the labels against the operands, and sets the modes. */
+uni20_status uni20__labels_bind(uni20__contraction *work, const uni20__labels *labels);
+
+/* modes.c */
+
+/* Some of a contraction's modes, the fastest first. */
+typedef struct uni20__mode_list {
+    int count;
+    uni20__mode *modes[UNI20_MAX_RANK];
+} uni20__mode_list;
+
+/* Drops the modes of extent 1, and turns the others so that they rise in c, or else in a. No
+ * operand is empty. */
+void uni20__modes_simplify(uni20__contraction *work);
+
+/* Leaves only c = beta c, for a product that has no terms. */
+void uni20__modes_drop_inputs(uni20__contraction *work);
+
+/* Lists the modes that are in all of `with` and in none of `without`, in the order of the `given`
+ * strides of the operand `lead`. */
+void uni20__modes_select(uni20__mode_list *list, uni20__contraction *work, unsigned with,
+                         unsigned without, int lead);
+
+/* The same for the modes of one kind. */
+static inline void uni20__modes_of_kind(uni20__mode_list *list, uni20__contraction *work,
+                                        unsigned kind, int lead)
+{
+    uni20__modes_select(list, work, kind, UNI20__BATCH & ~kind, lead);
+}
+
+/* The number of indices. */
+int64_t uni20__modes_size(const uni20__mode_list *list);
+int64_t uni20__kind_size(const uni20__contraction *work, unsigned kind);
+
+/* An operand's elements once its own modes are summed. */
+int64_t uni20__operand_size(const uni20__contraction *work, int operand);
+
+/* The kind of c's fastest mode, or 0. */
+unsigned uni20__fastest_kind(const uni20__contraction *work);
+
+/* Sets `packed`, and makes all `used` strides the given ones. */
+void uni20__modes_reset(uni20__contraction *work, unsigned packed);
+
+/* Lays the list's modes out in an operand without gaps, from `stride` on. Gives the next stride. */
+int64_t uni20__modes_pack(const uni20__mode_list *list, int operand, int64_t stride);
+
+/* gemm_plan.c */
+
+/* Sets `packed` and the `used` strides for BLAS, moving the fewest bytes. Of the product it sets
+ * all but the addresses and the scalars. */
+void uni20__gemm_plan(uni20__product *product, uni20__contraction *work);
+
+/* fused.c */
+
+typedef struct uni20__fused_choice {
+    int wide;       /* the input that a thread keeps in registers */
+    bool pointwise; /* a thread gives one element of c, and not all of a row */
+} uni20__fused_choice;
+
+/* Whether our own kernels beat the plan for BLAS that `work` holds. If so, this replaces it. */
+bool uni20__fused_plan(uni20__fused_choice *choice, uni20__contraction *work);
+
+/* `used` has the tensors or their temporaries. Without `terms`, it only scales c by beta. */
+uni20_status uni20__fused_submit(const uni20__submission *submission, uni20__contraction *work,
+                                 const uni20__placed *used, uni20__fused_choice choice, bool terms);
+
+/* contract_run.c */
+
+/* Plans and submits a contraction whose modes are bound. */
+uni20_status uni20__contraction_run(uni20__contraction *work);
+
+#endif

@@ -1,0 +1,280 @@
+/* Contractions with few terms, in one pass over the operands as they lie. */
+#include <stdlib.h>
+
+#include "linalg/contract/contraction.h"
+#include "linalg/contract/fused_params.h"
+#include "ops/map.h"
+#include "ops/touch.h"
+#include "tensor/tile_shape.h"
+
+enum {
+    TINY_PRODUCT = 4096, /* multiplications in one product of a batch, below which BLAS idles */
+    LEAST_ROWS = 128,    /* that keep a block's warps busy */
+    BLAS_TILE = 16,      /* columns and terms from which BLAS is at home */
+    HOST_GATE = 16,      /* the narrow input's elements up to which a plain loop beats packing */
+    WARP = 32
+};
+
+static int narrow_of(uni20__fused_choice choice)
+{
+    return UNI20__A + UNI20__B - choice.wide;
+}
+
+/* The kind of the modes that only this input shares with c. */
+static unsigned free_kind(int input)
+{
+    return UNI20__IN_C | 1U << input;
+}
+
+/* Where neither input is small, a warp's rows must be neighbours in c. */
+static int choose_wide(const uni20__contraction *work, int64_t m, int64_t n)
+{
+    if (m <= UNI20__FUSED_COLUMNS || n <= UNI20__FUSED_COLUMNS)
+        return m >= n ? UNI20__A : UNI20__B;
+    return uni20__fastest_kind(work) == UNI20__COLUMNS ? UNI20__B : UNI20__A;
+}
+
+static bool rows_beat_blas(const uni20__contraction *work, uni20__fused_choice choice,
+                           int64_t columns, int64_t depth)
+{
+    const bool moves_much = work->packed & ~work->summed & free_kind(choice.wide);
+    if (!uni20__linalg_on_gpu(work->stream))
+        return moves_much && columns <= HOST_GATE / depth;
+    if (columns > UNI20__FUSED_COLUMNS)
+        return work->packed & UNI20__IN_C && uni20__fastest_kind(work) == free_kind(choice.wide);
+    const bool scatters = uni20__fastest_kind(work) == free_kind(narrow_of(choice));
+    return moves_much || !scatters || columns < BLAS_TILE || depth < BLAS_TILE;
+}
+
+/* Whether each thread writes just the elements of the input that it has read, as when a gate is
+ * applied to a state in place. */
+static bool works_in_place(const uni20__contraction *work, uni20__fused_choice choice, int input)
+{
+    const unsigned columns = free_kind(narrow_of(choice));
+    if (uni20__needs_staging(&work->tensors[UNI20__C], &work->tensors[input]) ||
+        (!choice.pointwise &&
+         (input != choice.wide || uni20__kind_size(work, columns) > UNI20__FUSED_COLUMNS)))
+        return false;
+    for (const uni20__mode *mode = work->modes; mode < work->modes + work->mode_count; ++mode) {
+        const bool one_thread =
+            !choice.pointwise && (mode->in == columns || mode->in == UNI20__DEPTH);
+        if (!one_thread && mode->given[input] != mode->given[UNI20__C])
+            return false;
+    }
+    return true;
+}
+
+static void pack_what_must_be(uni20__contraction *work, uni20__fused_choice choice)
+{
+    unsigned packed = work->summed;
+    for (int k = UNI20__A; k <= UNI20__B; ++k)
+        if (work->overlapping >> k & 1 && !works_in_place(work, choice, k))
+            packed |= 1U << k;
+    uni20__modes_reset(work, packed);
+    for (int k = UNI20__A; k <= UNI20__B; ++k) {
+        uni20__mode_list list;
+        if (!(packed >> k & 1))
+            continue;
+        uni20__modes_select(&list, work, 1U << k, 0, k);
+        (void)uni20__modes_pack(&list, k, 1);
+    }
+}
+
+bool uni20__fused_plan(uni20__fused_choice *choice, uni20__contraction *work)
+{
+    const int64_t depth = uni20__kind_size(work, UNI20__DEPTH);
+    if (depth > UNI20__FUSED_DEPTH)
+        return false;
+    const int64_t m = uni20__kind_size(work, UNI20__ROWS),
+                  n = uni20__kind_size(work, UNI20__COLUMNS);
+    choice->wide = choose_wide(work, m, n);
+    const int64_t rows = choice->wide == UNI20__A ? m : n, columns = m * n / rows;
+    const int64_t tiny = uni20__linalg_on_gpu(work->stream) ? TINY_PRODUCT : HOST_GATE;
+    const bool by_rows = rows >= LEAST_ROWS && rows_beat_blas(work, *choice, columns, depth);
+    choice->pointwise = !by_rows;
+    if (!by_rows && m * n > tiny / depth)
+        return false;
+    pack_what_must_be(work, *choice);
+    return true;
+}
+
+/* Rows go in c's order. Once they fill a warp, the wide input's fastest comes next, so that its
+ * neighbours are still in the cache when they are wanted. */
+static void favour_input(uni20__mode_list *rows, int input)
+{
+    int next = 0, fastest = 0;
+    for (int64_t size = 1; next < rows->count && size < WARP; ++next)
+        size *= rows->modes[next]->extent;
+    for (int i = 0; i < rows->count; ++i) {
+        const int64_t stride = llabs(rows->modes[i]->used[input]);
+        const int64_t least = llabs(rows->modes[fastest]->used[input]);
+        fastest = stride != 0 && (least == 0 || stride < least) ? i : fastest;
+    }
+    for (; fastest > next; --fastest) {
+        uni20__mode *mode = rows->modes[fastest];
+        rows->modes[fastest] = rows->modes[fastest - 1];
+        rows->modes[fastest - 1] = mode;
+    }
+}
+
+/* What describing the parameters needs throughout. */
+typedef struct draft {
+    uni20__fused *params;
+    int operands[UNI20__FUSED_OPERANDS]; /* the contraction's, in the kernels' order */
+    int64_t element_size;
+    int axis_count;
+} draft;
+
+static bool continues(const uni20__fused_axis *axis, const uni20__fused_offsets *strides)
+{
+    bool same = true;
+    for (int k = 0; k < UNI20__FUSED_OPERANDS; ++k)
+        same &= strides->of[k] == axis->strides.of[k] * (int64_t)axis->extent;
+    return same;
+}
+
+static uint64_t reciprocal_of(uint64_t extent)
+{
+    const int bits = 64 - __builtin_clzll(extent - 1);
+    return (uint64_t)((((__uint128_t)1 << (63 + bits)) + extent - 1) / extent);
+}
+
+static uni20__fused_range add_axes(draft *d, const uni20__mode_list *list)
+{
+    uni20__fused_axis *axes = &d->params->axes[d->axis_count];
+    int count = 0;
+    for (int i = 0; i < list->count; ++i) {
+        uni20__fused_offsets strides;
+        for (int k = 0; k < UNI20__FUSED_OPERANDS; ++k)
+            strides.of[k] = list->modes[i]->used[d->operands[k]] * d->element_size;
+        if (count == 0 || !continues(&axes[count - 1], &strides))
+            axes[count++] = (uni20__fused_axis){.extent = 1, .strides = strides};
+        axes[count - 1].extent *= (uint64_t)list->modes[i]->extent;
+        axes[count - 1].reciprocal = reciprocal_of(axes[count - 1].extent);
+    }
+    d->axis_count += count;
+    return (uni20__fused_range){uni20__modes_size(list), d->axis_count - count, count};
+}
+
+static void add_terms(const draft *d, const uni20__mode_list *list)
+{
+    uni20__fused *params = d->params;
+    params->depth = (int)uni20__modes_size(list);
+    for (int term = 0; term < params->depth; ++term) {
+        int64_t wide = 0, narrow = 0, rest = term;
+        for (int i = 0; i < list->count; ++i) {
+            const uni20__mode *mode = list->modes[i];
+            wide += rest % mode->extent * mode->used[d->operands[UNI20__FUSED_WIDE]];
+            narrow += rest % mode->extent * mode->used[d->operands[UNI20__FUSED_NARROW]];
+            rest /= mode->extent;
+        }
+        params->wide_terms[term] = wide * d->element_size;
+        params->narrow_terms[term] = narrow * d->element_size;
+    }
+}
+
+/* For the pointwise kernel each element of c is a batch of its own. */
+static void describe_modes(draft *d, uni20__contraction *work, uni20__fused_choice choice)
+{
+    uni20__fused *params = d->params;
+    uni20__mode_list list;
+    uni20__modes_of_kind(&list, work, UNI20__DEPTH, choice.wide);
+    add_terms(d, &list);
+    uni20__modes_select(&list, work, choice.pointwise ? UNI20__IN_C : UNI20__BATCH, 0, UNI20__C);
+    params->batch = add_axes(d, &list);
+    params->rows = params->columns = (uni20__fused_range){.size = 1};
+    if (choice.pointwise)
+        return;
+    uni20__modes_of_kind(&list, work, free_kind(choice.wide), UNI20__C);
+    favour_input(&list, choice.wide);
+    params->rows = add_axes(d, &list);
+    uni20__modes_of_kind(&list, work, free_kind(narrow_of(choice)), UNI20__C);
+    params->columns = add_axes(d, &list);
+}
+
+static void describe_arguments(const draft *d, const uni20__contraction *work,
+                               const uni20__placed *used)
+{
+    uni20__map_arguments *arguments = &d->params->arguments;
+    *arguments = (uni20__map_arguments){0};
+    for (int k = 0; k < UNI20__FUSED_OPERANDS; ++k)
+        arguments->data[k] = used[d->operands[k]].data;
+    /* conj(x) y = conj(x conj(y)), so that nothing waits for the wide input as it is loaded. */
+    const uint8_t wide = uni20__map_flips(used[d->operands[UNI20__FUSED_WIDE]].view);
+    arguments->flips[UNI20__FUSED_OUT] = wide;
+    arguments->flips[UNI20__FUSED_NARROW] =
+        wide ^ uni20__map_flips(used[d->operands[UNI20__FUSED_NARROW]].view);
+    uni20__contraction_scalars(arguments->scalars, work->dtype, &work->alpha, &work->beta);
+    for (int k = UNI20__ALPHA; k <= UNI20__BETA; ++k)
+        if (used[k].view)
+            uni20__map_set_source(arguments, k - UNI20__ALPHA, &used[k]);
+}
+
+static void report_touch(uni20_stream *stream, const draft *d, int k)
+{
+    const uni20__fused *params = d->params;
+    const int64_t *terms = k == UNI20__FUSED_WIDE ? params->wide_terms : params->narrow_terms;
+    int64_t low = 0, high = 0;
+    for (int term = 0; k != UNI20__FUSED_OUT && term < params->depth; ++term) {
+        low = terms[term] < low ? terms[term] : low;
+        high = terms[term] > high ? terms[term] : high;
+    }
+    for (int a = 0; a < d->axis_count; ++a) {
+        const int64_t reach = ((int64_t)params->axes[a].extent - 1) * params->axes[a].strides.of[k];
+        *(reach < 0 ? &low : &high) += reach;
+    }
+    uni20__touch_hook(stream, params->arguments.data[k] + low,
+                      (size_t)(high - low + d->element_size), k == UNI20__FUSED_OUT);
+}
+
+static void report_touches(uni20_stream *stream, const draft *d, const uni20__placed *used)
+{
+    for (int k = 0; k < (d->params->depth > 0 ? UNI20__FUSED_OPERANDS : 1); ++k)
+        report_touch(stream, d, k);
+    for (int k = UNI20__ALPHA; k <= UNI20__BETA; ++k)
+        if (used[k].view)
+            uni20__touch_hook(stream, d->params->arguments.sources[k - UNI20__ALPHA],
+                              (size_t)uni20__placed_bytes(&used[k]), false);
+}
+
+#if UNI20_WITH_CUDA
+/* The output is real memory, so its blocks are far fewer than a launch can have. */
+static void choose_kernel(uni20__launch *launch, uni20__fused *params, int instance, bool pointwise)
+{
+    launch->threads = UNI20__FUSED_THREADS;
+    if (pointwise) {
+        launch->kernel = uni20__fused_point_kernels[instance];
+        launch->blocks = (unsigned)uni20__divide_up(params->batch.size, UNI20__FUSED_THREADS);
+        return;
+    }
+    const uni20__fused_kernel *kernel = uni20__fused_row_kernels[instance];
+    while (kernel->depth < params->depth)
+        ++kernel;
+    params->row_blocks = (uint32_t)uni20__divide_up(params->rows.size, kernel->rows_per_block);
+    params->column_blocks = (uint32_t)uni20__divide_up(params->columns.size, UNI20__FUSED_COLUMNS);
+    launch->kernel = kernel->address;
+    launch->blocks = params->row_blocks * params->column_blocks * (unsigned)params->batch.size;
+}
+#endif
+
+uni20_status uni20__fused_submit(const uni20__submission *submission, uni20__contraction *work,
+                                 const uni20__placed *used, uni20__fused_choice choice, bool terms)
+{
+    const int instance = (int)work->dtype - UNI20_F32;
+    uni20__fused params;
+    draft d = {
+        &params, {UNI20__C, choice.wide, narrow_of(choice)}, uni20__dtype_size(work->dtype), 0};
+    describe_modes(&d, work, choice);
+    describe_arguments(&d, work, used);
+    if (!terms)
+        params.depth = 0;
+    uni20__launch launch = {.routine = uni20__fused_routines[instance],
+                            .params = &params,
+                            .params_size = sizeof params};
+#if UNI20_WITH_CUDA
+    choose_kernel(&launch, &params, instance, choice.pointwise);
+#endif
+    if (uni20__touch_hook)
+        report_touches(submission->stream, &d, used);
+    return uni20__submit_launch(submission, &launch);
+}

@@ -1,0 +1,113 @@
+/* Sorting, measuring and laying out modes. */
+#include <stdlib.h>
+
+#include "linalg/contract/contraction.h"
+
+static void turn(uni20__contraction *work, uni20__mode *mode)
+{
+    for (int k = 0; k < UNI20__CONTRACTION_OPERANDS; ++k) {
+        work->tensors[k].data +=
+            (mode->extent - 1) * mode->given[k] * uni20__dtype_size(work->dtype);
+        mode->given[k] = -mode->given[k];
+    }
+}
+
+void uni20__modes_drop_inputs(uni20__contraction *work)
+{
+    work->alpha = (uni20_scalar){0};
+    work->tensors[UNI20__ALPHA].view = NULL;
+    for (uni20__mode *mode = work->modes; mode < work->modes + work->mode_count; ++mode) {
+        const bool kept = mode->in & UNI20__IN_C;
+        *mode = (uni20__mode){.extent = kept ? mode->extent : 1,
+                              .given = {[UNI20__C] = mode->given[UNI20__C]},
+                              .in = UNI20__BATCH};
+    }
+}
+
+void uni20__modes_simplify(uni20__contraction *work)
+{
+    int kept = 0;
+    work->summed = 0;
+    for (int i = 0; i < work->mode_count; ++i) {
+        uni20__mode mode = work->modes[i];
+        if (mode.extent == 1)
+            continue;
+        if (mode.given[mode.in & UNI20__IN_C ? UNI20__C : UNI20__A] < 0)
+            turn(work, &mode);
+        if (mode.in == UNI20__IN_A || mode.in == UNI20__IN_B)
+            work->summed |= mode.in;
+        work->modes[kept++] = mode;
+    }
+    work->mode_count = kept;
+}
+
+void uni20__modes_select(uni20__mode_list *list, uni20__contraction *work, unsigned with,
+                         unsigned without, int lead)
+{
+    list->count = 0;
+    for (uni20__mode *mode = work->modes; mode < work->modes + work->mode_count; ++mode) {
+        if ((mode->in & with) != with || mode->in & without)
+            continue;
+        int place = list->count++;
+        for (; place > 0 && llabs(list->modes[place - 1]->given[lead]) > llabs(mode->given[lead]);
+             --place)
+            list->modes[place] = list->modes[place - 1];
+        list->modes[place] = mode;
+    }
+}
+
+int64_t uni20__modes_size(const uni20__mode_list *list)
+{
+    int64_t size = 1;
+    for (int i = 0; i < list->count; ++i)
+        size *= list->modes[i]->extent;
+    return size;
+}
+
+int64_t uni20__kind_size(const uni20__contraction *work, unsigned kind)
+{
+    int64_t size = 1;
+    for (int i = 0; i < work->mode_count; ++i)
+        size *= work->modes[i].in == kind ? work->modes[i].extent : 1;
+    return size;
+}
+
+int64_t uni20__operand_size(const uni20__contraction *work, int operand)
+{
+    const unsigned own = 1U << operand;
+    int64_t size = 1;
+    for (const uni20__mode *mode = work->modes; mode < work->modes + work->mode_count; ++mode)
+        size *= mode->in & own && mode->in != own ? mode->extent : 1;
+    return size;
+}
+
+unsigned uni20__fastest_kind(const uni20__contraction *work)
+{
+    const uni20__mode *fastest = NULL;
+    for (const uni20__mode *mode = work->modes; mode < work->modes + work->mode_count; ++mode)
+        if (mode->in & UNI20__IN_C &&
+            (!fastest || mode->given[UNI20__C] < fastest->given[UNI20__C]))
+            fastest = mode;
+    return fastest ? fastest->in : 0;
+}
+
+void uni20__modes_reset(uni20__contraction *work, unsigned packed)
+{
+    work->packed = packed;
+    for (uni20__mode *mode = work->modes; mode < work->modes + work->mode_count; ++mode)
+        for (int k = 0; k < UNI20__CONTRACTION_OPERANDS; ++k)
+            mode->used[k] = mode->given[k];
+}
+
+int64_t uni20__modes_pack(const uni20__mode_list *list, int operand, int64_t stride)
+{
+    const unsigned own = 1U << operand;
+    for (int i = 0; i < list->count; ++i) {
+        uni20__mode *mode = list->modes[i];
+        if (mode->in & own && mode->in != own) {
+            mode->used[operand] = stride;
+            stride *= mode->extent;
+        }
+    }
+    return stride;
+}
