@@ -9,6 +9,8 @@ libuni20cuda_a_SOURCES += \
 	src/batch/batch_reduce.c \
 	src/batch/batch_run.c \
 	src/batch/batch_table.c \
+	src/batch/batch_update.c \
+	src/batch/batch_update.h \
 	src/batch/params.h
 
 if UNI20_HAVE_CUDA

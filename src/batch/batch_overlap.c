@@ -5,7 +5,6 @@
  * a bitmap instead. */
 #include "tensor/overlap.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -122,18 +121,44 @@ static void add_stretch(uni20__batch_list *list, const cluster *group)
         list->stretches[list->stretch_count++] = next;
 }
 
-uni20_status uni20__batch_survey(uni20__batch_list *list, const uni20__batch_views *views,
-                                 int64_t count, bool written)
+const uni20__placed **uni20__batch_sort(int64_t *used, const uni20__batch_views *views,
+                                        int64_t count)
 {
-    list->stretches = uni20__malloc((size_t)count, sizeof *list->stretches);
-    member *sorted = list->stretches ? uni20__malloc((size_t)count, sizeof(member)) : NULL;
+    member *sorted = uni20__malloc((size_t)count, sizeof(member));
     if (!sorted)
-        return UNI20_ERROR_OUT_OF_MEMORY;
-    int64_t used = 0;
+        return NULL;
+    *used = 0;
     for (int64_t i = 0; i < count; ++i)
         if (views->placed[i].size > 0)
-            sorted[used++] = &views->placed[i];
-    qsort(sorted, (size_t)used, sizeof(member), by_address);
+            sorted[(*used)++] = &views->placed[i];
+    qsort(sorted, (size_t)*used, sizeof(member), by_address);
+    return sorted;
+}
+
+/* Gives how many are left. Other blocks that start at one address overlap, so they may stay. */
+static int64_t drop_repeats(member *sorted, int64_t count)
+{
+    int64_t kept = 0;
+    for (int64_t i = 0; i < count; ++i) {
+        const member last = kept > 0 ? sorted[kept - 1] : NULL;
+        if (!last || last->data != sorted[i]->data ||
+            !uni20__same_shape(last->view, sorted[i]->view) ||
+            !uni20__has_strides(last->view, sorted[i]->view->strides))
+            sorted[kept++] = sorted[i];
+    }
+    return kept;
+}
+
+static uni20_status survey_list(uni20__batch_list *list, const uni20__batch_views *views,
+                                int64_t count, bool written, bool may_repeat)
+{
+    int64_t used = 0;
+    list->stretches = uni20__malloc((size_t)count, sizeof *list->stretches);
+    member *sorted = list->stretches ? uni20__batch_sort(&used, views, count) : NULL;
+    if (!sorted)
+        return UNI20_ERROR_OUT_OF_MEMORY;
+    if (written && may_repeat)
+        used = drop_repeats(sorted, used);
 
     uni20_status status = UNI20_OK;
     for (int64_t i = 0; i < used && status == UNI20_OK;) {
@@ -147,20 +172,34 @@ uni20_status uni20__batch_survey(uni20__batch_list *list, const uni20__batch_vie
     return status;
 }
 
-bool uni20__batch_works_in_place(const uni20_batch *batch, const uni20__batch_views *views)
+/* It may be true where the blocks only interleave. */
+static bool needs_staging(const uni20_batch *batch, const uni20__batch_views *views, int list,
+                          bool elementwise)
 {
     const uni20__batch_list *outputs = &batch->lists[0];
     for (int64_t i = 0; i < batch->count; ++i) {
-        const uni20__placed *out = &views[0].placed[i], *in = &views[1].placed[i];
+        const uni20__placed *out = &views[0].placed[i], *in = &views[list].placed[i];
         if (in->size == 0)
             continue;
-        const uni20__stretch read = {(int64_t)(in->begin - views[1].base),
-                                     (int64_t)(in->end - views[1].base)};
-        const bool identical = out->begin - views[0].base == in->begin - views[1].base &&
-                               uni20__has_strides(out->view, in->view->strides);
-        if (!identical &&
+        const uni20__stretch read = {(int64_t)(in->begin - views[list].base),
+                                     (int64_t)(in->end - views[list].base)};
+        const bool in_place = elementwise && (int64_t)(out->begin - views[0].base) == read.begin &&
+                              uni20__has_strides(out->view, in->view->strides);
+        if (!in_place &&
             uni20__stretches_share(outputs->stretches, outputs->stretch_count, read) > 0)
-            return false;
+            return true;
     }
-    return true;
+    return false;
+}
+
+uni20_status uni20__batch_survey(uni20_batch *batch, const uni20__batch_views *views,
+                                 const uni20__batch_kind *kind)
+{
+    uni20_status status = UNI20_OK;
+    for (int k = 0; k < batch->list_count && status == UNI20_OK; ++k) {
+        status = survey_list(&batch->lists[k], &views[k], batch->count, k == 0 && kind->writes,
+                             kind->products);
+        batch->lists[k].needs_staging = k > 0 && needs_staging(batch, views, k, !kind->products);
+    }
+    return status;
 }

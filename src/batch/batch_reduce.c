@@ -30,65 +30,56 @@ static uni20_status bind_out(job *work, const uni20_tensor *out)
     return UNI20_OK;
 }
 
-static uni20_status launch(job *work, const uni20__submission *submission)
+static void touch(uni20_stream *stream, const void *context, char *written, int bytes)
+{
+    const job *work = context;
+    for (int k = 0; k < work->reduction->inputs; ++k)
+        uni20__batch_touch(&work->run, stream, k, false);
+    uni20__touch_hook(stream, written, (size_t)bytes, true);
+}
+
+static uni20_status submit(job *work)
 {
     uni20__batch_run *run = &work->run;
     const uni20__reduction *reduction = work->reduction;
-    const uni20__reduce_arguments *arguments = &run->params.reduce;
     const int instance =
         (int)(run->batch->dtype ? run->batch->dtype : work->out.view->dtype) - UNI20_F32;
-    const int out_size = (int)uni20__placed_bytes(&work->out);
-    if (uni20__touch_hook) {
-        for (int k = 0; k < reduction->inputs; ++k)
-            uni20__batch_touch(run, submission->stream, k, false);
-        uni20__touch_hook(
-            submission->stream, arguments->totals ? (char *)arguments->totals : arguments->out,
-            arguments->totals ? arguments->blocks * sizeof *arguments->totals : (size_t)out_size,
-            true);
-    }
+    const uint32_t items = run->batch->table.chunks + run->batch->table.tiles;
+    run->params.reduce.blocks = items < 1                           ? 1
+                                : items < UNI20__REDUCE_MOST_BLOCKS ? items
+                                                                    : UNI20__REDUCE_MOST_BLOCKS;
     run->params.line = reduction->routines[instance].line;
     run->params.finish = reduction->routines[instance].finish;
     run->params.operands = reduction->inputs;
-    const bool host = uni20_device_get_kind(run->batch->device) == UNI20_DEVICE_HOST;
-    uni20__launch made =
-        host ? uni20__batch_host_launch(run)
-             : uni20__batch_launch(run, work->kernels[instance], reduction->inputs > 1 ? 3 : 1);
-    made.blocks = arguments->blocks;
-    const uni20_status status = uni20__submit_launch(submission, &made);
-    if (status != UNI20_OK || !arguments->totals)
-        return status;
-    return uni20__reduce_join(submission, reduction->kernels[instance].totals, arguments, out_size);
+    uni20__reduce_passes passes = {.arguments = &run->params.reduce,
+                                   .out_size = (int)uni20__placed_bytes(&work->out),
+                                   .touch = touch,
+                                   .context = work};
+    if (uni20_device_get_kind(run->batch->device) == UNI20_DEVICE_HOST) {
+        passes.first = uni20__batch_host_launch(run);
+    } else {
+        passes.first =
+            uni20__batch_launch(run, work->kernels[instance], reduction->inputs > 1 ? 3 : 1);
+        passes.first.blocks = run->params.reduce.blocks;
+        passes.totals_kernel = reduction->kernels[instance].totals;
+    }
+    return uni20__reduce_submit(run->stream, run->claims, run->claim_count, &passes);
 }
 
 /* Submits the job if `status`, that of its checks, allows. */
 static uni20_status complete(job *work, const uni20_tensor *out, uni20_status status)
 {
-    uni20__batch_run *run = &work->run;
     if (status == UNI20_OK)
         status = bind_out(work, out);
-    if (status != UNI20_OK)
-        return uni20__batch_finish(run, status);
-    const uint32_t items = run->batch->table.chunks + run->batch->table.tiles;
-    run->params.reduce.blocks = items < 1                           ? 1
-                                : items < UNI20__REDUCE_MOST_BLOCKS ? items
-                                                                    : UNI20__REDUCE_MOST_BLOCKS;
-    char *scratch = NULL;
-    if (items > 1)
-        status = uni20__scratch_claim(run->claims, run->claim_count++, &scratch, &run->stream);
-    run->params.reduce.totals = (uni20__total *)scratch;
-    uni20__submission submission;
-    if (status == UNI20_OK)
-        status = uni20__submission_begin(&submission, run->stream, run->claims, run->claim_count);
-    if (status == UNI20_OK)
-        status = uni20__submission_end(&submission, launch(work, &submission), NULL);
-    return uni20__batch_finish(run, status);
+    return uni20__batch_finish(&work->run, status == UNI20_OK ? submit(work) : status);
 }
 
 uni20_status uni20_batch_dot(uni20_stream *stream, uni20_batch *batch, uni20_tensor out,
                              uni20_buffer x, uni20_buffer y)
 {
     job work = {.reduction = &uni20__dot_reduction, .kernels = UNI20__BATCH_KERNELS(dot)};
-    uni20_status status = uni20__batch_start(&work.run, __func__, stream, batch, 2, false);
+    uni20_status status = uni20__batch_start(&work.run, uni20__operation_begin(__func__, stream),
+                                             stream, batch, 2, false);
     if (status == UNI20_OK)
         status = uni20__batch_bind(&work.run, 0, x, false, false, "x");
     if (status == UNI20_OK)
@@ -100,7 +91,8 @@ uni20_status uni20_batch_norm(uni20_stream *stream, uni20_batch *batch, uni20_te
                               uni20_buffer x)
 {
     job work = {.reduction = &uni20__norm_reduction, .kernels = UNI20__BATCH_KERNELS(norm)};
-    uni20_status status = uni20__batch_start(&work.run, __func__, stream, batch, 1, false);
+    uni20_status status = uni20__batch_start(&work.run, uni20__operation_begin(__func__, stream),
+                                             stream, batch, 1, false);
     if (status == UNI20_OK)
         status = uni20__batch_bind(&work.run, 0, x, false, false, "x");
     return complete(&work, &out, status);

@@ -6,26 +6,42 @@
 #include "ops/map_host.h"
 #include "ops/touch.h"
 
-uni20_status uni20__batch_start(uni20__batch_run *run, const char *call, uni20_stream *stream,
-                                uni20_batch *batch, int lists, bool writes)
+static uni20_status check_plan(const uni20_batch *batch, const uni20_stream *stream, int lists,
+                               bool writes)
 {
-    *run = (uni20__batch_run){.stream = stream, .batch = batch, .claims = run->local_claims};
-    const uni20_status status = uni20__operation_begin(call, stream);
-    if (status != UNI20_OK)
-        return status;
     if (!batch)
         return uni20__fail_null("batch");
     if (batch->device != uni20_stream_device(stream))
         return uni20__fail(UNI20_ERROR_WRONG_DEVICE, "batch is on %s, but the stream is on %s",
                            uni20_device_name(batch->device),
                            uni20_device_name(uni20_stream_device(stream)));
+    if (batch->products && lists < UNI20__BATCH_PRODUCT_LISTS)
+        return uni20__fail(UNI20_ERROR_INVALID_ARGUMENT,
+                           "batch was planned for products, which only uni20_batch_gemm() runs");
+    if (!batch->products && lists == UNI20__BATCH_PRODUCT_LISTS)
+        return uni20__fail(UNI20_ERROR_INVALID_ARGUMENT,
+                           "batch was not planned for products; use uni20_batch_plan_gemm()");
     if (writes && !batch->writes)
         return uni20__fail(UNI20_ERROR_INVALID_ARGUMENT,
                            "batch was planned for reading only; use uni20_batch_plan()");
     if (lists > batch->list_count)
         return uni20__fail(UNI20_ERROR_INVALID_ARGUMENT,
                            "batch was planned with one list of views, but two are needed");
-    run->params.table = batch->table;
+    return UNI20_OK;
+}
+
+uni20_status uni20__batch_start(uni20__batch_run *run, uni20_status entered, uni20_stream *stream,
+                                uni20_batch *batch, int lists, bool writes)
+{
+    run->stream = stream;
+    run->batch = batch;
+    run->claims = run->local_claims;
+    run->claim_count = 0;
+    const uni20_status status =
+        entered == UNI20_OK ? check_plan(batch, stream, lists, writes) : entered;
+    if (status != UNI20_OK)
+        return status;
+    run->params = (uni20__batch_params){.table = batch->table};
     run->params.element_size = (int)uni20__dtype_size(batch->dtype);
     run->claims[run->claim_count++] =
         (uni20__claim){.handle = batch->storage.buffer, .role = "batch"};
@@ -134,7 +150,7 @@ void uni20__batch_touch(const uni20__batch_run *run, uni20_stream *stream, int l
 {
     const uni20_batch *batch = run->batch;
     if (list == 0)
-        uni20__touch_hook(stream, batch->table.blocks,
+        uni20__touch_hook(stream, batch->storage_data,
                           (size_t)batch->storage.extents[0] * sizeof(uni20_c128), false);
     const uni20__batch_list *blocks = &batch->lists[list];
     for (int64_t i = 0; i < blocks->stretch_count; ++i)

@@ -1,16 +1,10 @@
-/* Builds the table of params.h. Its arrays grow apart, and go to the device as one block. */
+/* Plans for pairs of views: builds the table of params.h. Its arrays grow apart, and go to the
+ * device as one block. */
 #include <inttypes.h>
 
 #include "base/memory.h"
 #include "batch/batch.h"
 #include "ops/map.h"
-#include "ops/transfer.h"
-#include "tensor/tensor.h"
-
-typedef struct array {
-    char *bytes;
-    size_t used, capacity;
-} array;
 
 enum {
     BLOCKS,
@@ -24,19 +18,19 @@ enum {
 
 typedef struct builder {
     uni20_batch *batch;
-    array arrays[ARRAYS];
+    uni20__batch_array arrays[ARRAYS];
     uni20_status status; /* the first failure, after which nothing more is added */
 } builder;
 
 /* Gives the index of the new item. */
 static size_t append(builder *b, int which, const void *item, size_t size)
 {
-    array *to = &b->arrays[which];
+    uni20__batch_array *to = &b->arrays[which];
     if (b->status == UNI20_OK && to->capacity - to->used < size) {
         const size_t capacity = 2 * to->capacity + 16 * size;
         char *bytes = uni20__realloc(to->bytes, capacity, 1);
         if (bytes)
-            *to = (array){bytes, to->used, capacity};
+            *to = (uni20__batch_array){.bytes = bytes, .used = to->used, .capacity = capacity};
         else
             b->status = UNI20_ERROR_OUT_OF_MEMORY;
     }
@@ -117,49 +111,17 @@ static void add_block(builder *b, const uni20__batch_views *views, int64_t numbe
         add_to_sequence(b, block, &loop);
 }
 
-/* Lays the arrays end to end, each aligned as the storage's elements are. */
-static uni20_status upload(builder *b, uni20_stream *stream, size_t *offsets)
+static void point_into_storage(uni20__batch_table *table, const uni20__batch_array *arrays)
 {
-    int64_t size = 0;
-    for (int i = 0; i < ARRAYS; ++i) {
-        offsets[i] = (size_t)size * sizeof(uni20_c128);
-        size += (int64_t)((b->arrays[i].used + sizeof(uni20_c128) - 1) / sizeof(uni20_c128));
-    }
-    char *joined = uni20__calloc((size_t)size, sizeof(uni20_c128));
-    if (!joined)
-        return UNI20_ERROR_OUT_OF_MEMORY;
-    for (int i = 0; i < ARRAYS; ++i)
-        if (b->arrays[i].used > 0)
-            memcpy(joined + offsets[i], b->arrays[i].bytes, b->arrays[i].used);
-    uni20_tensor *storage = &b->batch->storage;
-    uni20_status status =
-        uni20__tensor_create(storage, stream, UNI20_C128, 1, &size, (const int64_t[]){1});
-    if (status == UNI20_OK)
-        status = uni20__transfer_run(
-            stream, &(uni20__transfer){.tensor = storage, .array = joined, .upload = true},
-            "the plan");
-    uni20__free(joined);
-    return status;
+    table->blocks = arrays[BLOCKS].stored;
+    table->axes = arrays[AXES].stored;
+    table->starts = arrays[STARTS].stored;
+    table->chunk_blocks = arrays[CHUNK_BLOCKS].stored;
+    table->tilings = arrays[TILINGS].stored;
+    table->tile_owners = arrays[TILE_OWNERS].stored;
 }
 
-static uni20_status point_into_storage(uni20_batch *batch, const size_t *offsets)
-{
-    uni20__buffer_facts facts;
-    const uni20_status status = uni20__buffer_describe(&facts, batch->storage.buffer, "the plan");
-    if (status != UNI20_OK)
-        return status;
-    uni20__batch_table *table = &batch->table;
-    table->blocks = (const void *)(facts.data + offsets[BLOCKS]);
-    table->axes = (const void *)(facts.data + offsets[AXES]);
-    table->starts = (const void *)(facts.data + offsets[STARTS]);
-    table->chunk_blocks = (const void *)(facts.data + offsets[CHUNK_BLOCKS]);
-    table->tilings = (const void *)(facts.data + offsets[TILINGS]);
-    table->tile_owners = (const void *)(facts.data + offsets[TILE_OWNERS]);
-    return UNI20_OK;
-}
-
-uni20_status uni20__batch_build_table(uni20_batch *batch, uni20_stream *stream,
-                                      const uni20__batch_views *views)
+static uni20_status build(uni20_batch *batch, uni20_stream *stream, const uni20__batch_views *views)
 {
     builder b = {.batch = batch};
     for (int64_t i = 0; i < batch->count && b.status == UNI20_OK; ++i)
@@ -167,10 +129,34 @@ uni20_status uni20__batch_build_table(uni20_batch *batch, uni20_stream *stream,
             add_block(&b, views, i);
     const uint32_t last = batch->table.block_count - 1;
     append(&b, CHUNK_BLOCKS, &last, sizeof last);
-    size_t offsets[ARRAYS];
     if (b.status == UNI20_OK)
-        b.status = upload(&b, stream, offsets);
+        b.status = uni20__batch_store(batch, stream, b.arrays, ARRAYS);
+    point_into_storage(&batch->table, b.arrays);
     for (int i = 0; i < ARRAYS; ++i)
         uni20__free(b.arrays[i].bytes);
-    return b.status == UNI20_OK ? point_into_storage(batch, offsets) : b.status;
+    return b.status;
+}
+
+static uni20_status match(const uni20__batch_views *views, int64_t i)
+{
+    return uni20__operands_match(&views[0].placed[i], &views[1].placed[i]);
+}
+
+uni20_status uni20_batch_plan(uni20_batch **batch, uni20_stream *stream, int64_t count,
+                              const uni20_tensor *outputs, const uni20_tensor *inputs)
+{
+    static const uni20__batch_kind kind = {
+        .names = {"outputs", "inputs"}, .writes = true, .match = match, .build = build};
+    const uni20_tensor *const lists[] = {outputs, inputs};
+    const uni20_status status = uni20__operation_begin(__func__, stream);
+    return status == UNI20_OK ? uni20__batch_plan(batch, stream, count, lists, &kind) : status;
+}
+
+uni20_status uni20_batch_plan_reads(uni20_batch **batch, uni20_stream *stream, int64_t count,
+                                    const uni20_tensor *x, const uni20_tensor *y)
+{
+    static const uni20__batch_kind kind = {.names = {"x", "y"}, .match = match, .build = build};
+    const uni20_tensor *const lists[] = {x, y};
+    const uni20_status status = uni20__operation_begin(__func__, stream);
+    return status == UNI20_OK ? uni20__batch_plan(batch, stream, count, lists, &kind) : status;
 }

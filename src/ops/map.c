@@ -146,7 +146,8 @@ static bool plan(map_launch *planned, uni20__map_work *work, const uni20__map_jo
     const uni20__map_operation *operation = job->operation;
     if (operation->bitwise)
         widen(work, operation->scalars);
-    const int instance = operation->bitwise ? work->loop.element_sizes[0] / 8 : job->instance;
+    const int instance =
+        uni20__map_instance_for(operation, work->loop.element_sizes[0], job->instance);
     if (uni20__device_properties(job->tensors[0]->device)->kind == UNI20_DEVICE_HOST) {
         work->routine = operation->instances[instance].routine;
         planned->launch = uni20__map_host_launch(work);

@@ -25,6 +25,13 @@ typedef struct uni20__map_job {
  * same elements in the same places. An empty shape launches nothing. */
 uni20_status uni20__map(const uni20__submission *submission, const uni20__map_job *job);
 
+/* The instance to run: `typed`, but a bitwise operation has one for each size of element. */
+static inline int uni20__map_instance_for(const uni20__map_operation *operation, int element_size,
+                                          int typed)
+{
+    return operation->bitwise ? element_size / 8 : typed;
+}
+
 /* The `flips` that conjugate the view's elements, if it is conjugated. */
 uint8_t uni20__map_flips(const uni20_tensor *view);
 

@@ -28,10 +28,7 @@ typedef struct plan {
         uni20__reduce_line line;
         uni20__reduce_tiles tiles;
     } gpu;
-    uni20__reduce_arguments *arguments; /* those in the launch's parameters */
-    uni20__launch launch;
-    const void *totals_kernel;
-    int out_size;
+    uni20__reduce_passes passes;
 } plan;
 
 /* Goes through the inputs as an elementwise operation does. */
@@ -69,10 +66,11 @@ static void plan_host(plan *made, const uni20__reduce_routines *routines)
 {
     const size_t axes_size = (size_t)made->host.loop.rank * sizeof *made->host.loop.axes;
     made->host.routines = *routines;
-    made->arguments = &made->host.arguments;
-    made->launch = (uni20__launch){.routine = run_on_host,
-                                   .params = &made->host,
-                                   .params_size = offsetof(host_params, loop.axes) + axes_size};
+    made->passes.arguments = &made->host.arguments;
+    made->passes.first =
+        (uni20__launch){.routine = run_on_host,
+                        .params = &made->host,
+                        .params_size = offsetof(host_params, loop.axes) + axes_size};
 }
 
 /* Shares `turns` among the blocks. `arguments` start the kernel's parameters. */
@@ -85,12 +83,12 @@ static void plan_launch(plan *made, const void *kernel, uni20__reduce_arguments 
             : uni20__divide_up(turns, uni20__divide_up(turns, UNI20__REDUCE_MOST_BLOCKS));
     *arguments = made->host.arguments;
     arguments->blocks = (unsigned)blocks;
-    made->arguments = arguments;
-    made->launch = (uni20__launch){.kernel = kernel,
-                                   .params = arguments,
-                                   .params_size = size,
-                                   .blocks = arguments->blocks,
-                                   .threads = UNI20__REDUCE_THREADS};
+    made->passes.arguments = arguments;
+    made->passes.first = (uni20__launch){.kernel = kernel,
+                                         .params = arguments,
+                                         .params_size = size,
+                                         .blocks = arguments->blocks,
+                                         .threads = UNI20__REDUCE_THREADS};
 }
 
 static void plan_line(plan *made, const void *kernel)
@@ -116,7 +114,7 @@ static bool plan_tiles(plan *made, const void *kernel)
     tiles->grid = tiling.grid;
     memcpy(tiles->walks, tiling.walks, (size_t)made->host.loop.operands * sizeof *tiles->walks);
     plan_launch(made, kernel, &tiles->arguments, sizeof *tiles, tiling.grid.tiles);
-    made->launch.shared_bytes = tiling.shared_bytes;
+    made->passes.first.shared_bytes = tiling.shared_bytes;
     return true;
 }
 
@@ -125,13 +123,13 @@ static uni20_status make_plan(plan *made, const uni20__reduction *reduction,
 {
     const int instance = (int)inputs[0].view->dtype - UNI20_F32;
     describe(&made->host, reduction->inputs, out, inputs);
-    made->out_size = (int)uni20__placed_bytes(out);
+    made->passes.out_size = (int)uni20__placed_bytes(out);
     if (uni20__device_properties(out->device)->kind == UNI20_DEVICE_HOST) {
         plan_host(made, &reduction->routines[instance]);
         return UNI20_OK;
     }
     const uni20__reduce_kernels *kernels = &reduction->kernels[instance];
-    made->totals_kernel = kernels->totals;
+    made->passes.totals_kernel = kernels->totals;
     if (made->host.loop.rank == 1)
         plan_line(made, kernels->line);
     else if (!plan_tiles(made, kernels->tiles))
@@ -142,8 +140,9 @@ static uni20_status make_plan(plan *made, const uni20__reduction *reduction,
 
 /* The hook takes a loop's first operand for written, so a stand-in for the output joins in front.
  */
-static void touch_inputs(uni20_stream *stream, const uni20__loop *inputs, char *written, int bytes)
+static void touch_inputs(uni20_stream *stream, const void *context, char *written, int bytes)
 {
+    const uni20__loop *inputs = context;
     uni20__loop loop = {.rank = inputs->rank, .operands = 1};
     loop.data[0] = written;
     loop.element_sizes[0] = bytes;
@@ -158,33 +157,43 @@ static void touch_inputs(uni20_stream *stream, const uni20__loop *inputs, char *
     uni20__touch_loop(stream, &loop);
 }
 
-uni20_status uni20__reduce_join(const uni20__submission *submission, const void *kernel,
-                                const uni20__reduce_arguments *arguments, int out_size)
+static uni20_status launch_passes(const uni20__submission *submission,
+                                  const uni20__reduce_passes *passes)
 {
+    const uni20__reduce_arguments *arguments = passes->arguments;
+    char *totals = (char *)arguments->totals;
+    const int totals_size = (int)(arguments->blocks * sizeof *arguments->totals);
+    if (uni20__touch_hook)
+        passes->touch(submission->stream, passes->context, totals ? totals : arguments->out,
+                      totals ? totals_size : passes->out_size);
+    const uni20_status status = uni20__submit_launch(submission, &passes->first);
+    if (status != UNI20_OK || !totals)
+        return status;
     if (uni20__touch_hook) {
-        uni20__touch_hook(submission->stream, arguments->out, (size_t)out_size, true);
-        uni20__touch_hook(submission->stream, arguments->totals,
-                          arguments->blocks * sizeof *arguments->totals, false);
+        uni20__touch_hook(submission->stream, arguments->out, (size_t)passes->out_size, true);
+        uni20__touch_hook(submission->stream, totals, (size_t)totals_size, false);
     }
-    return uni20__submit_launch(submission, &(uni20__launch){.kernel = kernel,
+    return uni20__submit_launch(submission, &(uni20__launch){.kernel = passes->totals_kernel,
                                                              .params = arguments,
                                                              .params_size = sizeof *arguments,
                                                              .blocks = 1,
                                                              .threads = UNI20__REDUCE_THREADS});
 }
 
-static uni20_status launch_passes(const uni20__submission *submission, const plan *made)
+uni20_status uni20__reduce_submit(uni20_stream *stream, uni20__claim *claims, int64_t count,
+                                  const uni20__reduce_passes *passes)
 {
-    const uni20__reduce_arguments *arguments = made->arguments;
-    char *totals = (char *)arguments->totals;
-    const int totals_size = (int)(arguments->blocks * sizeof *arguments->totals);
-    if (uni20__touch_hook)
-        touch_inputs(submission->stream, &made->host.loop, totals ? totals : arguments->out,
-                     totals ? totals_size : made->out_size);
-    const uni20_status status = uni20__submit_launch(submission, &made->launch);
-    if (status != UNI20_OK || !totals)
+    char *scratch = NULL;
+    uni20_status status = UNI20_OK;
+    if (passes->arguments->blocks > 1)
+        status = uni20__scratch_claim(claims, count++, &scratch, &stream);
+    passes->arguments->totals = (uni20__total *)scratch;
+    uni20__submission submission;
+    if (status == UNI20_OK)
+        status = uni20__submission_begin(&submission, stream, claims, count);
+    if (status != UNI20_OK)
         return status;
-    return uni20__reduce_join(submission, made->totals_kernel, arguments, made->out_size);
+    return uni20__submission_end(&submission, launch_passes(&submission, passes), NULL);
 }
 
 /* The output is written after the last read, so it may overlap an input. */
@@ -192,21 +201,13 @@ uni20_status uni20__reduce(uni20_stream *stream, const uni20__reduction *reducti
                            const uni20__placed *out, const uni20__placed *inputs)
 {
     plan made;
-    uni20_status status = make_plan(&made, reduction, out, inputs);
+    made.passes.touch = touch_inputs;
+    made.passes.context = &made.host.loop;
+    const uni20_status status = make_plan(&made, reduction, out, inputs);
     if (status != UNI20_OK)
         return status;
     uni20__claim claims[UNI20__REDUCE_INPUTS + 2] = {uni20__claim_of(out, true)};
-    int count = 1;
     for (int k = 0; k < reduction->inputs; ++k)
-        claims[count++] = uni20__claim_of(&inputs[k], false);
-    char *scratch = NULL;
-    if (made.arguments->blocks > 1)
-        status = uni20__scratch_claim(claims, count++, &scratch, &stream);
-    made.arguments->totals = (uni20__total *)scratch;
-    uni20__submission submission;
-    if (status == UNI20_OK)
-        status = uni20__submission_begin(&submission, stream, claims, count);
-    if (status != UNI20_OK)
-        return status;
-    return uni20__submission_end(&submission, launch_passes(&submission, &made), NULL);
+        claims[k + 1] = uni20__claim_of(&inputs[k], false);
+    return uni20__reduce_submit(stream, claims, 1 + reduction->inputs, &made.passes);
 }

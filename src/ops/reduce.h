@@ -24,9 +24,20 @@ uni20_status uni20__reduce_to_host(const char *name, uni20_stream *stream, void 
 uni20_status uni20__reduce(uni20_stream *stream, const uni20__reduction *reduction,
                            const uni20__placed *out, const uni20__placed *inputs);
 
-/* Launches the kernel that joins the blocks' totals into the result. */
-uni20_status uni20__reduce_join(const uni20__submission *submission, const void *kernel,
-                                const uni20__reduce_arguments *arguments, int out_size);
+/* A launch that reads the inputs and, if it has several blocks, one that joins their totals. */
+typedef struct uni20__reduce_passes {
+    uni20__launch first;
+    uni20__reduce_arguments *arguments; /* those in its parameters */
+    const void *totals_kernel;
+    int out_size;
+    /* Tells the test hook of the first launch, which writes `bytes` at `written`. */
+    void (*touch)(uni20_stream *stream, const void *context, char *written, int bytes);
+    const void *context;
+} uni20__reduce_passes;
+
+/* The passes as one submission. `claims` has room for one more than `count`. */
+uni20_status uni20__reduce_submit(uni20_stream *stream, uni20__claim *claims, int64_t count,
+                                  const uni20__reduce_passes *passes);
 
 extern const uni20__reduction uni20__dot_reduction, uni20__norm_reduction;
 
