@@ -1,0 +1,312 @@
+/* Ragged products of seeded lists, against plain loops in long double. */
+#include <complex.h>
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <uni20/uni20.h>
+
+#include "ops/touch.h"
+#include "tests/support/support.h"
+#include "tests/support/views.h"
+
+typedef long double _Complex number;
+
+enum {
+    C,
+    A,
+    B,
+    LISTS,
+    MOST_TERMS = 3000
+};
+
+static const uni20_dtype dtypes[] = {UNI20_F32, UNI20_F64, UNI20_C64, UNI20_C128};
+
+/* Each list's views lie one after another, with guards between them. */
+typedef struct problem {
+    rng *random;
+    uni20_dtype dtype;
+    bool dense; /* the layouts are row- or column-major, so that BLAS can take them */
+    int count;
+    int64_t sizes[LISTS];
+    uni20_tensor *views[LISTS];
+} problem;
+
+static problem start(rng *random, uni20_dtype dtype, bool dense)
+{
+    static uni20_tensor views[LISTS][MOST_TERMS];
+    return (problem){random, dtype, dense, 0, {1, 1, 1}, {views[C], views[A], views[B]}};
+}
+
+static uni20_tensor new_matrix(problem *p, int list, int64_t rows, int64_t columns)
+{
+    const shape of = shape_of(EXTENTS(rows, columns));
+    int64_t storage = rows * columns + 1;
+    uni20_tensor view = {.dtype = p->dtype, .rank = 2, .extents = {rows, columns}};
+    if (p->dense) {
+        const bool transposed = list != C && rng_one_in(p->random, 2);
+        view.strides[0] = transposed ? 1 : columns;
+        view.strides[1] = transposed ? rows : 1;
+        view.conjugate = transposed && uni20_dtype_is_complex(p->dtype) && rng_one_in(p->random, 2);
+    } else {
+        view = random_layout(&storage, p->random, p->dtype, &of, list != C);
+    }
+    view.offset += p->sizes[list];
+    p->sizes[list] += storage;
+    return view;
+}
+
+static void add_term(problem *p, uni20_tensor c, int64_t k)
+{
+    p->views[C][p->count] = c;
+    p->views[A][p->count] = new_matrix(p, A, c.extents[0], k);
+    p->views[B][p->count++] = new_matrix(p, B, k, c.extents[1]);
+}
+
+static void add_product(problem *p, int64_t m, int64_t n, int64_t k)
+{
+    add_term(p, new_matrix(p, C, m, n), k);
+}
+
+/* Often small, and sometimes zero. */
+static int64_t random_extent(rng *random)
+{
+    return rng_between(random, 0, INT64_C(1) << rng_between(random, 1, 6));
+}
+
+/* Terms of one output lie anywhere in the list. */
+static void add_random_terms(problem *p, int count)
+{
+    while (count-- > 0) {
+        const int64_t m = random_extent(p->random), n = random_extent(p->random),
+                      k = random_extent(p->random);
+        if (p->count > 0 && rng_one_in(p->random, 3))
+            add_term(p, p->views[C][rng_between(p->random, 0, p->count - 1)], k);
+        else
+            add_product(p, m, n, k);
+    }
+}
+
+static number element_at(const char *array, uni20_dtype dtype, int64_t index)
+{
+    const int64_t parts = uni20_dtype_is_complex(dtype) ? 2 : 1;
+    long double values[2] = {0, 0};
+    for (int64_t i = 0; i < parts; ++i)
+        values[i] = uni20_dtype_real(dtype) == UNI20_F32
+                        ? ((const float *)array)[index * parts + i]
+                        : ((const double *)array)[index * parts + i];
+    return values[0] + values[1] * I;
+}
+
+/* What an element of c's buffer must become, and the sum of its terms' sizes. */
+typedef struct expected {
+    number sum;
+    long double size;
+    int64_t depth;
+    bool written;
+} expected;
+
+static long double size_of(number x)
+{
+    return fabsl(creall(x)) + fabsl(cimagl(x));
+}
+
+static number *numbers_of(const arena *in, const uni20_tensor *view)
+{
+    char *array = mirror_read(in, view);
+    number *numbers = calloc((size_t)view_size(view) + 1, sizeof *numbers);
+    for (int64_t i = 0; i < view_size(view); ++i)
+        numbers[i] = element_at(array, view->dtype, i);
+    free(array);
+    return numbers;
+}
+
+static void expect_term(expected *want, const problem *p, int term, const arena *const *in)
+{
+    const uni20_tensor *c = &p->views[C][term];
+    const int64_t n = c->extents[1], k = p->views[A][term].extents[1];
+    number *a = numbers_of(in[A], &p->views[A][term]), *b = numbers_of(in[B], &p->views[B][term]);
+    for (int64_t e = 0; e < view_size(c); ++e) {
+        expected *one = &want[view_offset(c, e)];
+        number sum = 0;
+        for (int64_t l = 0; l < k; ++l)
+            sum += a[e / n * k + l] * b[l * n + e % n];
+        *one = (expected){one->sum + sum, one->size + size_of(sum), one->depth + k, true};
+    }
+    free(a);
+    free(b);
+}
+
+/* Elements are at most 1 in size, and their rounding errors add up like a random walk. */
+static void check_result(const problem *p, const arena *const *in, const char *got, number alpha,
+                         number beta)
+{
+    const int64_t size = in[C]->whole.extents[0];
+    const long double epsilon = uni20_dtype_real(p->dtype) == UNI20_F32 ? FLT_EPSILON : DBL_EPSILON;
+    expected *want = calloc((size_t)size, sizeof *want);
+    for (int term = 0; term < p->count; ++term)
+        expect_term(want, p, term, in);
+    for (int64_t e = 0; e < size && !tap_failed(); ++e) {
+        const number old = element_at(in[C]->mirror, p->dtype, e);
+        const number right = want[e].written ? alpha * want[e].sum + beta * old : old;
+        const long double slack = 16 * epsilon * (1 + want[e].size + (long double)want[e].depth);
+        const long double error = size_of(element_at(got, p->dtype, e) - right);
+        if (!(error <= (want[e].written ? slack : 0)))
+            FAIL("%s element %lld is off by %Lg", uni20_dtype_name(p->dtype), (long long)e, error);
+    }
+    free(want);
+}
+
+typedef struct manner {
+    bool device_scalars, zero_beta;
+    bool shares[LISTS]; /* the input lies in c's buffer */
+} manner;
+
+static int writes;
+static size_t watched_bytes;
+
+/* Counts the launches that write this many bytes: in a plan of one output, all that compute it. */
+static void count_write(uni20_stream *stream, const void *first, size_t bytes, bool write)
+{
+    (void)stream, (void)first;
+    writes += write && bytes == watched_bytes;
+}
+
+/* Gives c's buffer after a run from its mirror's values. */
+static char *run_once(uni20_stream *stream, uni20_batch *batch, const arena *const *in,
+                      uni20_scalar alpha, uni20_scalar beta)
+{
+    char *got = malloc(view_bytes(&in[C]->whole));
+    CHECK_OK(uni20_upload(stream, in[C]->whole, in[C]->mirror));
+    writes = 0;
+    uni20__touch_hook = count_write;
+    CHECK_OK(uni20_batch_gemm(stream, batch, in[C]->whole.buffer, alpha, in[A]->whole.buffer,
+                              in[B]->whole.buffer, beta));
+    uni20__touch_hook = NULL;
+    CHECK_OK(uni20_download(stream, got, in[C]->whole));
+    return got;
+}
+
+/* The plan is made on buffers of its own, and runs twice. A scalar on the device is an element of
+ * c's buffer, which the run may well write. */
+static void check_problem(problem *p, uni20_stream *stream, manner how)
+{
+    arena arenas[LISTS];
+    const arena *in[LISTS];
+    for (int k = A; k < LISTS; ++k)
+        p->sizes[C] = how.shares[k] && p->sizes[k] > p->sizes[C] ? p->sizes[k] : p->sizes[C];
+    for (int k = 0; k < LISTS; ++k) {
+        arenas[k] = arena_create(p->random, stream, p->dtype, p->sizes[k]);
+        in[k] = &arenas[how.shares[k] ? C : k];
+        for (int i = 0; i < p->count; ++i)
+            p->views[k][i].buffer = arenas[k].whole.buffer;
+    }
+    const double im = uni20_dtype_is_complex(p->dtype) ? 0.5 : 0, scale = how.zero_beta ? 0 : 1;
+    const int64_t place = rng_between(p->random, 0, p->sizes[C] - 1);
+    const uni20_tensor element = uni20_conj(uni20_select(arenas[C].whole, 0, place));
+    const number factor =
+        how.device_scalars ? conjl(element_at(arenas[C].mirror, p->dtype, place)) : 1;
+    const uni20_scalar alpha = {-1.5, im, &element, how.device_scalars},
+                       beta = {0.75 * scale, -im * scale, &element, how.device_scalars};
+    uni20_batch *batch = NULL;
+    if (CHECK_OK(uni20_batch_plan_gemm(&batch, stream, p->count, p->views[C], p->views[A],
+                                       p->views[B]))) {
+        char *got = run_once(stream, batch, in, alpha, beta);
+        char *again = run_once(stream, batch, in, alpha, beta);
+        check_result(p, in, got, factor * (alpha.re + alpha.im * I),
+                     factor * (beta.re + beta.im * I));
+        CHECK(memcmp(got, again, view_bytes(&arenas[C].whole)) == 0);
+        CHECK(arena_matches(&arenas[A]) && arena_matches(&arenas[B]));
+        free(got);
+        free(again);
+    }
+    CHECK_OK(uni20_batch_destroy(batch));
+    for (int k = 0; k < LISTS; ++k)
+        arena_destroy(&arenas[k]);
+}
+
+TEST_IF(needs_linalg, random_lists_match_plain_loops)
+{
+    rng random = rng_start();
+    uni20_stream *stream = test_stream();
+    for (int round = 0; round < 96 && !tap_failed(); ++round) {
+        problem p = start(&random, dtypes[round % 4], rng_one_in(&random, 4));
+        add_random_terms(&p, (int)rng_between(&random, 1, 24));
+        check_problem(&p, stream,
+                      (manner){.device_scalars = round & 4,
+                               .zero_beta = round & 8,
+                               .shares = {[A] = round / 16 & 1, [B] = round / 16 & 2}});
+    }
+}
+
+/* A plan with many tiles takes larger ones. */
+TEST_IF(needs_linalg, extents_around_each_edge_of_a_tile_and_a_chunk_are_right)
+{
+    static const int64_t edges[] = {1, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65};
+    enum {
+        EDGES = COUNT_OF(edges)
+    };
+    rng random = rng_start();
+    for (int round = 0; round < 8; ++round) {
+        problem p = start(&random, dtypes[round % 4], false);
+        for (int i = 0; i < EDGES; ++i) {
+            add_product(&p, 8, 5, edges[i]);
+            add_product(&p, 9, 16, edges[i]);
+            add_product(&p, 32, 17, edges[i]);
+            add_product(&p, edges[i], edges[rng_between(&random, 0, EDGES - 1)], 19);
+            add_product(&p, edges[rng_between(&random, 0, EDGES - 1)], edges[i], 3);
+        }
+        for (int i = 0; round >= 4 && i < 700; ++i)
+            add_product(&p, 1, 2, 2);
+        check_problem(&p, test_stream(), (manner){0});
+    }
+}
+
+TEST_IF(needs_linalg, an_output_takes_any_number_of_terms_in_one_launch)
+{
+    static const int counts[] = {31, 32, 33, 64, 65, 2500};
+    rng random = rng_start();
+    for (int i = 0; i < COUNT_OF(counts); ++i) {
+        problem p = start(&random, dtypes[i % 4], true);
+        const uni20_tensor c = new_matrix(&p, C, 5, i % 2 ? 3 : 12);
+        watched_bytes = view_bytes(&c);
+        while (p.count < counts[i])
+            add_term(&p, c, rng_between(&random, 1, 3));
+        check_problem(&p, test_stream(), (manner){0});
+        CHECK_EQ(writes, 1);
+    }
+}
+
+/* One output is large for its width, and the others for their depth. None has much to multiply, so
+ * that the plain loops stay quick. */
+TEST_IF(needs_linalg, large_terms_go_to_blas_unless_a_scalar_is_on_the_device)
+{
+    rng random = rng_start();
+    for (int round = 0; round < 8; ++round) {
+        problem p = start(&random, dtypes[round % 4], true);
+        const bool wide = round % 4 == 3;
+        const uni20_tensor c = new_matrix(&p, C, wide ? 1 : 6, wide ? 3000 : 5);
+        watched_bytes = view_bytes(&c);
+        add_term(&p, c, 0);
+        add_term(&p, c, wide ? 100 : 3000);
+        add_term(&p, c, wide ? 101 : 2000);
+        check_problem(&p, test_stream(), (manner){.device_scalars = round >= 4});
+        CHECK_EQ(writes, round < 4 ? 2 : 1);
+    }
+}
+
+TEST_IF(needs_linalg, large_and_small_outputs_share_a_plan_and_a_buffer)
+{
+    rng random = rng_start();
+    for (int round = 0; round < 8; ++round) {
+        problem p = start(&random, dtypes[round % 4], true);
+        add_random_terms(&p, 10);
+        add_product(&p, 9, 7, 4000);
+        add_random_terms(&p, 10);
+        p.dense = false;
+        add_product(&p, 3, 4, 500);
+        check_problem(&p, test_stream(),
+                      (manner){.zero_beta = round % 3 == 0, .shares = {[A] = round >= 4}});
+    }
+}
