@@ -39,6 +39,6 @@ typedef struct uni20__reduce_passes {
 uni20_status uni20__reduce_submit(uni20_stream *stream, uni20__claim *claims, int64_t count,
                                   const uni20__reduce_passes *passes);
 
-extern const uni20__reduction uni20__dot_reduction, uni20__norm_reduction;
+extern const uni20__reduction uni20__dot_reduction, uni20__norm_reduction, uni20__max_abs_reduction;
 
 #endif

@@ -35,6 +35,16 @@ typedef struct uni20__factor_problem {
     uni20__placed tensors[UNI20__FACTOR_TENSORS]; /* all zero for an output that the kind lacks */
 } uni20__factor_problem;
 
+/* Swaps the axes of a matrix. It stays placed as it was. */
+static inline void uni20__matrix_transpose(uni20_tensor *view)
+{
+    const int64_t rows = view->extents[0], row_stride = view->strides[0];
+    view->extents[0] = view->extents[1];
+    view->strides[0] = view->strides[1];
+    view->extents[1] = rows;
+    view->strides[1] = row_stride;
+}
+
 /* Enters the call, checks its stream, and refuses a graph's. */
 uni20_status uni20__factor_begin(const char *call, const uni20_stream *stream);
 

@@ -1,0 +1,123 @@
+/* From a caller's arguments to a checked problem. */
+#include "linalg/factorize/problem.h"
+
+#include <inttypes.h>
+
+#include "base/sized.h"
+#include "tensor/overlap.h"
+
+uni20_status uni20__factor_begin(const char *call, const uni20_stream *stream)
+{
+    const uni20_status status = uni20__linalg_begin(call, stream);
+    return status == UNI20_OK ? uni20__stream_check_eager(stream, "a factorization") : status;
+}
+
+uni20_status uni20__svd_driver_read(uni20_svd_driver *driver, const uni20_stream *stream,
+                                    const uni20_svd_options *options)
+{
+    uni20_svd_options read;
+    const uni20_status status = uni20__sized_read(&read, sizeof read, options, "options");
+    if (status != UNI20_OK)
+        return status;
+    if ((unsigned)read.driver > UNI20_SVD_DIVIDE)
+        return uni20__fail(UNI20_ERROR_INVALID_ARGUMENT,
+                           "options->driver is %d, which is no uni20_svd_driver", (int)read.driver);
+    const bool on_gpu = uni20__linalg_on_gpu(stream);
+    if (read.driver == (on_gpu ? UNI20_SVD_DIVIDE : UNI20_SVD_POLAR))
+        return uni20__fail(UNI20_ERROR_UNSUPPORTED, "options->driver is %s, which %s lacks",
+                           on_gpu ? "UNI20_SVD_DIVIDE" : "UNI20_SVD_POLAR",
+                           uni20_device_name(uni20_stream_device(stream)));
+    *driver = read.driver;
+    return UNI20_OK;
+}
+
+static uni20_status check_rank(const uni20__placed *tensor, int rank)
+{
+    if (tensor->view->rank != rank)
+        return uni20__fail(UNI20_ERROR_RANK, "%s has rank %d, but must be a %s", tensor->role,
+                           tensor->view->rank, rank == 1 ? "vector" : "matrix");
+    return UNI20_OK;
+}
+
+/* Sets the problem's dtype and extents. */
+static uni20_status measure(uni20__factor_problem *problem)
+{
+    const uni20__placed *a = &problem->tensors[UNI20__INPUT], *s = &problem->tensors[UNI20__VALUES];
+    problem->dtype = a->view->dtype;
+    problem->m = a->view->extents[0];
+    problem->n = a->view->extents[1];
+    problem->k = problem->m < problem->n ? problem->m : problem->n;
+    problem->wanted = problem->kind == UNI20__SVD_TRUNCATED ? s->size : problem->k;
+    if (problem->kind == UNI20__EIGH && problem->m != problem->n)
+        return uni20__fail(UNI20_ERROR_SHAPE, "%s has extents %s, but must be square", a->role,
+                           UNI20__TUPLE(2, a->view->extents));
+    if (problem->wanted > problem->k)
+        return uni20__fail(
+            UNI20_ERROR_SHAPE,
+            "%s has %" PRId64 " elements, but %s has extents %s, and so only %" PRId64
+            " singular values",
+            s->role, s->size, a->role, UNI20__TUPLE(2, a->view->extents), problem->k);
+    return UNI20_OK;
+}
+
+static uni20_status check_fit(const uni20__factor_problem *problem, int which)
+{
+    const uni20__placed *a = &problem->tensors[UNI20__INPUT], *out = &problem->tensors[which];
+    const uni20_tensor *view = out->view;
+    const uni20_dtype dtype =
+        which == UNI20__VALUES ? uni20_dtype_real(problem->dtype) : problem->dtype;
+    const int64_t extents[] = {which == UNI20__LEFT ? problem->m : problem->wanted,
+                               which == UNI20__LEFT ? problem->wanted : problem->n};
+    if (view->dtype != dtype)
+        return uni20__fail(UNI20_ERROR_DTYPE, "%s has dtype %s, but must have %s, since %s has %s",
+                           out->role, uni20_dtype_name(view->dtype), uni20_dtype_name(dtype),
+                           a->role, uni20_dtype_name(problem->dtype));
+    if (view->extents[0] != extents[0] || (view->rank == 2 && view->extents[1] != extents[1]))
+        return uni20__fail(
+            UNI20_ERROR_SHAPE, "%s has extents %s, but must have %s, since %s has %s", out->role,
+            UNI20__TUPLE(view->rank, view->extents), UNI20__TUPLE(view->rank, extents), a->role,
+            UNI20__TUPLE(2, a->view->extents));
+    return UNI20_OK;
+}
+
+/* Compares an output with those before it. */
+static uni20_status check_apart(const uni20__factor_problem *problem, int which)
+{
+    const uni20__placed *out = &problem->tensors[which];
+    for (const uni20__placed *other = problem->tensors; other < out; ++other) {
+        const uni20__overlap overlap =
+            other->view ? uni20__overlap_of(out, other) : UNI20__DISJOINT;
+        if (overlap != UNI20__DISJOINT)
+            return uni20__fail(UNI20_ERROR_OVERLAP, "%s %s %s", out->role,
+                               overlap == UNI20__UNDECIDED ? "may overlap" : "overlaps",
+                               other->role);
+    }
+    return UNI20_OK;
+}
+
+uni20_status uni20__factor_check(uni20__factor_problem *problem, const uni20_stream *stream,
+                                 uni20__factor_kind kind,
+                                 const uni20_tensor *const views[UNI20__FACTOR_TENSORS],
+                                 const char *const roles[UNI20__FACTOR_TENSORS])
+{
+    *problem = (uni20__factor_problem){.kind = kind};
+    uni20_status status = UNI20_OK;
+    for (int i = 0; i < UNI20__FACTOR_TENSORS && status == UNI20_OK; ++i) {
+        if (i != UNI20__INPUT && !views[i])
+            continue;
+        status = uni20__operand_check(&problem->tensors[i], stream, views[i], i != UNI20__INPUT, 0,
+                                      roles[i]);
+        if (status == UNI20_OK)
+            status = check_rank(&problem->tensors[i], i == UNI20__VALUES ? 1 : 2);
+    }
+    if (status == UNI20_OK)
+        status = measure(problem);
+    for (int i = 0; i < UNI20__INPUT && status == UNI20_OK; ++i) {
+        if (!problem->tensors[i].view)
+            continue;
+        status = check_fit(problem, i);
+        if (status == UNI20_OK)
+            status = check_apart(problem, i);
+    }
+    return status;
+}

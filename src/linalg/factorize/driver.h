@@ -1,0 +1,51 @@
+/* The routines of LAPACK and cuSOLVER, behind one interface. */
+#ifndef UNI20_LINALG_FACTORIZE_DRIVER_H
+#define UNI20_LINALG_FACTORIZE_DRIVER_H
+
+#include "linalg/factorize/arena.h"
+
+typedef enum uni20__routine {
+    UNI20__GESVD,  /* work -> left, raw and right, which is V^H */
+    UNI20__GESDD,  /* the same, on the host */
+    UNI20__JACOBI, /* the same, but right is V */
+    UNI20__GESVDP, /* as the last, on a GPU */
+    UNI20__HEEVD,  /* left -> left and raw */
+    UNI20__GEQRF,  /* work -> work and raw */
+    UNI20__UNGQR,  /* left and raw -> left */
+    UNI20__ROUTINES
+} uni20__routine;
+
+/* What a routine tells the calling thread. */
+typedef struct uni20__driver_reply {
+    size_t device_bytes, host_bytes; /* of workspace */
+    double perturbation;             /* how far gesvdp moved the matrix */
+} uni20__driver_reply;
+
+/* A launch's parameters. `work` and `left` have m rows, and `right` has k. */
+typedef struct uni20__driver_call {
+    uni20__routine routine;
+    bool vectors; /* false only for gesvd and gesdd */
+    uni20_dtype dtype;
+    int m, n, k;
+    void *work, *left, *right, *raw;
+    int *info;
+    char *workspace; /* NULL to ask for its size */
+    size_t workspace_bytes;
+    /* These are for cuSOLVER, which is called at once. */
+    void *host_workspace;
+    uni20__driver_reply *reply;
+    const uni20__linalg_submission *submission;
+} uni20__driver_call;
+
+/* Finds the routine its workspace, and enqueues it. Its info goes to the report. A routine that
+ * gives up at once returns UNI20_ERROR_NOT_CONVERGED. */
+uni20_status uni20__driver_run(double *perturbation, const uni20__arena *arena,
+                               uni20__routine routine, bool vectors);
+
+size_t uni20__lapack_workspace(const uni20__driver_call *call);
+
+/* A launch's routine and call. */
+void uni20__lapack_run(const void *call);
+uni20_status uni20__cusolver_run(const void *call);
+
+#endif

@@ -1,0 +1,253 @@
+/* A factorization from end to end: load and scale the input, try drivers until a result is sound,
+ * and store it. */
+#include <float.h>
+#include <inttypes.h>
+
+#include "linalg/factorize/attempt.h"
+
+enum {
+    MOST_ROUTINES = 2,
+    LARGEST_FOR_JACOBI = 64 /* on a GPU, gesvdp is the faster above this k */
+};
+
+typedef struct job {
+    const uni20__factor_problem *problem;
+    bool transposed; /* the arena holds the transpose, since SVD drivers want tall matrices */
+    int exponent;    /* the input is the arena's `a` times 2 to this */
+    uni20__attempt attempt;
+    uni20__arena arena;
+} job;
+
+static bool is_svd(const uni20__factor_problem *problem)
+{
+    return problem->kind != UNI20__EIGH && problem->kind != UNI20__QR;
+}
+
+static const char *input_role(const job *work)
+{
+    return work->problem->tensors[UNI20__INPUT].role;
+}
+
+static uni20__step scaling(uni20__dense x, int exponent)
+{
+    return (uni20__step){.kind = UNI20__STEP_SCALE,
+                         .out = x,
+                         .x = x,
+                         .factors = {ldexp(1, exponent / 2), ldexp(1, exponent - exponent / 2)}};
+}
+
+static uni20_status copy_input(const job *work)
+{
+    const uni20__arena *arena = &work->arena;
+    const uni20__placed *input = &work->problem->tensors[UNI20__INPUT];
+    const bool eigh = work->problem->kind == UNI20__EIGH;
+    uni20__temporary copy;
+    uni20__arena_view(&copy, arena, eigh ? arena->work : arena->a);
+    if (work->transposed)
+        uni20__matrix_transpose(&copy.tensor);
+    uni20__claim claims[2];
+    uni20__submission submission;
+    uni20_status status =
+        uni20__submission_begin_pair(&submission, claims, arena->stream, &copy.placed, input);
+    if (status != UNI20_OK)
+        return status;
+    status = uni20__map_copy(&submission, &copy.placed, input);
+    const uni20__step steps[] = {
+        {.kind = UNI20__STEP_ZERO, .out = arena->report},
+        {.kind = UNI20__STEP_HERMITIAN, .out = arena->a, .x = arena->work},
+    };
+    for (int i = 0; i < (eigh ? 2 : 1) && status == UNI20_OK; ++i)
+        status = uni20__step_submit(&submission, &steps[i]);
+    return uni20__submission_end(&submission, status, NULL);
+}
+
+/* Also fetches the input's largest entry. No driver may see a NaN: some never return. */
+static uni20_status load(const job *work)
+{
+    const uni20__arena *arena = &work->arena;
+    uni20_status status = copy_input(work);
+    if (status == UNI20_OK)
+        status =
+            uni20__arena_measure(arena, UNI20__REPORT_PEAK, &uni20__max_abs_reduction, arena->a);
+    if (status == UNI20_OK)
+        status = uni20__arena_fetch(arena, arena->report.rows);
+    if (status != UNI20_OK)
+        return status;
+    const double peak = uni20__arena_figure(arena, UNI20__REPORT_PEAK);
+    if (!isfinite(peak))
+        return uni20__fail(UNI20_ERROR_NOT_FINITE, "%s holds %s", input_role(work),
+                           isnan(peak) ? "a NaN" : "an infinity");
+    return UNI20_OK;
+}
+
+/* Some drivers divide by the norm. The values are zero already. */
+static uni20_status factorize_zero(const job *work)
+{
+    const uni20__arena *arena = &work->arena;
+    const uni20__step steps[] = {
+        {.kind = UNI20__STEP_IDENTITY, .out = arena->left},
+        {.kind = is_svd(work->problem) ? UNI20__STEP_IDENTITY : UNI20__STEP_ZERO,
+         .out = arena->right},
+    };
+    return uni20__arena_steps(arena, steps, 2);
+}
+
+/* Lists them in the order to try, and returns how many there are. */
+static int choose_routines(uni20__routine routines[MOST_ROUTINES], const job *work)
+{
+    static const uni20__routine named[] = {[UNI20_SVD_QR] = UNI20__GESVD,
+                                           [UNI20_SVD_JACOBI] = UNI20__JACOBI,
+                                           [UNI20_SVD_POLAR] = UNI20__GESVDP,
+                                           [UNI20_SVD_DIVIDE] = UNI20__GESDD};
+    const uni20__factor_problem *problem = work->problem;
+    if (!is_svd(problem) || problem->driver != UNI20_SVD_AUTO) {
+        routines[0] = problem->kind == UNI20__EIGH ? UNI20__HEEVD
+                      : problem->kind == UNI20__QR ? UNI20__GEQRF
+                                                   : named[problem->driver];
+        return 1;
+    }
+    routines[0] = !uni20__linalg_on_gpu(work->arena.stream) ? UNI20__GESDD
+                  : problem->k <= LARGEST_FOR_JACOBI        ? UNI20__JACOBI
+                                                            : UNI20__GESVDP;
+    routines[1] = UNI20__GESVD;
+    return 2;
+}
+
+static uni20_status try_routines(job *work)
+{
+    uni20__routine routines[MOST_ROUTINES];
+    const int count = choose_routines(routines, work);
+    uni20_status status = UNI20_ERROR_NOT_CONVERGED;
+    for (int i = 0; i < count && status == UNI20_ERROR_NOT_CONVERGED; ++i) {
+        uni20__attempt *attempt = &work->attempt;
+        *attempt = (uni20__attempt){.routine = routines[i]};
+        /* Only the values of gesvd and gesdd are trusted without vectors to check them by. */
+        attempt->vectors =
+            work->problem->kind != UNI20__SVD_VALUES || uni20__attempt_gives_v(attempt);
+        status = uni20__attempt_run(attempt, &work->arena);
+        if (status == UNI20_OK)
+            status = uni20__attempt_verify(attempt, &work->arena, input_role(work));
+    }
+    return status;
+}
+
+/* With its largest entry in [1/2, 1), no driver overflows or underflows on the matrix. */
+static uni20_status factorize_scaled(job *work)
+{
+    const uni20__arena *arena = &work->arena;
+    (void)frexp(uni20__arena_figure(arena, UNI20__REPORT_PEAK), &work->exponent);
+    const uni20__step scale = scaling(arena->a, -work->exponent);
+    uni20_status status = uni20__arena_steps(arena, &scale, 1);
+    if (status == UNI20_OK)
+        status = try_routines(work);
+    if (status != UNI20_OK)
+        return status;
+    const double peak = uni20__arena_figure(arena, UNI20__REPORT_PEAK);
+    if (ldexp(peak, work->exponent) > (arena->report.dtype == UNI20_F32 ? FLT_MAX : DBL_MAX))
+        return uni20__fail(UNI20_ERROR_NOT_FINITE,
+                           "the factors of %s would hold %g times 2^%d, which overflows %s",
+                           input_role(work), peak, work->exponent,
+                           uni20_dtype_name(arena->a.dtype));
+    return UNI20_OK;
+}
+
+/* The leading part of a result, turned to match the output `which`. */
+static void view_result(uni20__temporary *result, const job *work, int which)
+{
+    const uni20__arena *arena = &work->arena;
+    const uni20__placed *out = &work->problem->tensors[which];
+    const bool right = which == (work->transposed ? UNI20__LEFT : UNI20__RIGHT);
+    uni20__arena_view(result, arena,
+                      which == UNI20__VALUES ? arena->values
+                      : right                ? arena->right
+                                             : arena->left);
+    uni20_tensor *view = &result->tensor;
+    const bool adjoint = right && uni20__attempt_gives_v(&work->attempt);
+    if (which != UNI20__VALUES && adjoint != work->transposed)
+        uni20__matrix_transpose(view);
+    view->conjugate = adjoint && uni20_dtype_is_complex(view->dtype);
+    view->rank = out->view->rank;
+    for (int axis = 0; axis < view->rank; ++axis)
+        view->extents[axis] = out->view->extents[axis];
+    result->placed.size = out->size;
+}
+
+/* Claims the outputs, and one tensor more. */
+static uni20_status begin_storing(uni20__submission *submission,
+                                  uni20__claim claims[UNI20__FACTOR_TENSORS], uni20_stream *stream,
+                                  const uni20__factor_problem *problem, uni20__claim other)
+{
+    int count = 0;
+    for (int which = 0; which < UNI20__INPUT; ++which)
+        if (problem->tensors[which].view)
+            claims[count++] = uni20__claim_of(&problem->tensors[which], true);
+    claims[count++] = other;
+    return uni20__submission_begin(submission, stream, claims, count);
+}
+
+static uni20_status store(const job *work)
+{
+    const uni20__arena *arena = &work->arena;
+    const uni20__factor_problem *problem = work->problem;
+    uni20__claim claims[UNI20__FACTOR_TENSORS];
+    uni20__submission submission;
+    uni20_status status = begin_storing(&submission, claims, arena->stream, problem,
+                                        uni20__claim_of(&arena->memory.placed, true));
+    if (status != UNI20_OK)
+        return status;
+    const uni20__step unscale =
+        scaling(problem->kind == UNI20__QR ? arena->right : arena->values, work->exponent);
+    status = uni20__step_submit(&submission, &unscale);
+    for (int which = 0; which < UNI20__INPUT && status == UNI20_OK; ++which) {
+        if (problem->tensors[which].size == 0)
+            continue;
+        uni20__temporary result;
+        view_result(&result, work, which);
+        status = uni20__map_copy(&submission, &problem->tensors[which], &result.placed);
+    }
+    return uni20__submission_end(&submission, status, NULL);
+}
+
+static uni20_status run(job *work, double *spectrum)
+{
+    const uni20__arena *arena = &work->arena;
+    uni20_status status = load(work);
+    if (status == UNI20_OK)
+        status = uni20__arena_figure(arena, UNI20__REPORT_PEAK) == 0 ? factorize_zero(work)
+                                                                     : factorize_scaled(work);
+    if (status != UNI20_OK)
+        return status;
+    for (int i = UNI20__REPORT_FIGURES; spectrum && i < arena->report.rows; ++i)
+        *spectrum++ = ldexp(uni20__arena_figure(arena, i), work->exponent);
+    return store(work);
+}
+
+/* There is nothing to write, but a conflict is still one. */
+static uni20_status take_turn(uni20_stream *stream, const uni20__factor_problem *problem)
+{
+    uni20__claim claims[UNI20__FACTOR_TENSORS];
+    uni20__submission submission;
+    const uni20_status status =
+        begin_storing(&submission, claims, stream, problem,
+                      uni20__claim_of(&problem->tensors[UNI20__INPUT], false));
+    return status == UNI20_OK ? uni20__submission_end(&submission, status, NULL) : status;
+}
+
+uni20_status uni20__factor_solve(uni20_stream *stream, const uni20__factor_problem *problem,
+                                 double *spectrum)
+{
+    if (problem->k == 0)
+        return take_turn(stream, problem);
+    /* The libraries index with ints, and LAPACK's workspace holds several times the matrix. */
+    const uni20__placed *input = &problem->tensors[UNI20__INPUT];
+    const int64_t most = INT64_C(1) << (uni20__linalg_on_gpu(stream) ? 30 : 28);
+    if (input->size >= most)
+        return uni20__fail(UNI20_ERROR_OVERFLOW,
+                           "%s has %" PRId64 " elements, but must have fewer than %" PRId64,
+                           input->role, input->size, most);
+    job work = {.problem = problem, .transposed = is_svd(problem) && problem->m < problem->n};
+    const uni20_status status = uni20__arena_create(
+        &work.arena, stream, problem, (int)(work.transposed ? problem->n : problem->m),
+        (int)(work.transposed ? problem->m : problem->n));
+    return status == UNI20_OK ? uni20__arena_destroy(&work.arena, run(&work, spectrum)) : status;
+}

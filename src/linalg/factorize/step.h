@@ -1,0 +1,149 @@
+/* The cheap passes before and after a driver, the same on either device. They cost little beside
+ * it, so one kernel serves every pass and dtype, with arithmetic in double precision. */
+#ifndef UNI20_LINALG_FACTORIZE_STEP_H
+#define UNI20_LINALG_FACTORIZE_STEP_H
+
+#include <math.h>
+
+#include <uni20/dtype.h>
+
+UNI20_BEGIN_DECLS
+
+enum {
+    UNI20__STEP_THREADS = 256
+};
+
+/* A dense column-major matrix of fewer than 2^31 elements. */
+typedef struct uni20__dense {
+    char *data;
+    uni20_dtype dtype;
+    int rows, columns;
+} uni20__dense;
+
+/* What `out` becomes. Where an element needs only its own, `x` may be `out`. */
+typedef enum uni20__step_kind {
+    UNI20__STEP_ZERO,
+    UNI20__STEP_IDENTITY,
+    UNI20__STEP_SCALE,     /* x times both factors */
+    UNI20__STEP_HERMITIAN, /* x's lower triangle, mirrored */
+    UNI20__STEP_WEIGH,     /* x diag(y) */
+    UNI20__STEP_FALLING,   /* the least of x so far, or zero if that is more */
+    UNI20__STEP_RISING,    /* the greatest of x so far */
+    UNI20__STEP_TRIANGLE,  /* x's upper triangle, each row over the phase of its diagonal */
+    UNI20__STEP_PHASES     /* x, each column times the phase of y's diagonal */
+} uni20__step_kind;
+
+typedef struct uni20__step {
+    uni20__step_kind kind;
+    uni20__dense out, x, y;
+    double factors[2]; /* one could not span the range of a double */
+} uni20__step;
+
+UNI20_INLINE uni20_c128 uni20__step_number(double re, double im)
+{
+    const uni20_c128 z = {re, im};
+    return z;
+}
+
+UNI20_INLINE uni20_c128 uni20__dense_get(const uni20__dense *x, int i, int j)
+{
+    const int64_t at = i + (int64_t)j * x->rows;
+    const float *singles = (const float *)x->data;
+    const double *doubles = (const double *)x->data;
+    switch (x->dtype) {
+    case UNI20_F32:
+        return uni20__step_number(singles[at], 0);
+    case UNI20_F64:
+        return uni20__step_number(doubles[at], 0);
+    case UNI20_C64:
+        return uni20__step_number(singles[2 * at], singles[2 * at + 1]);
+    default:
+        return uni20__step_number(doubles[2 * at], doubles[2 * at + 1]);
+    }
+}
+
+UNI20_INLINE void uni20__dense_set(const uni20__dense *x, int i, int j, uni20_c128 z)
+{
+    const int64_t at = i + (int64_t)j * x->rows;
+    float *singles = (float *)x->data;
+    double *doubles = (double *)x->data;
+    switch (x->dtype) {
+    case UNI20_F32:
+        singles[at] = (float)z.re;
+        break;
+    case UNI20_F64:
+        doubles[at] = z.re;
+        break;
+    case UNI20_C64:
+        singles[2 * at] = (float)z.re;
+        singles[2 * at + 1] = (float)z.im;
+        break;
+    default:
+        doubles[2 * at] = z.re;
+        doubles[2 * at + 1] = z.im;
+    }
+}
+
+UNI20_INLINE uni20_c128 uni20__step_times(uni20_c128 z, double factor)
+{
+    return uni20__step_number(z.re * factor, z.im * factor);
+}
+
+/* z times the phase of d, or with sign -1 over it. */
+UNI20_INLINE uni20_c128 uni20__step_turn(uni20_c128 z, uni20_c128 d, double sign)
+{
+    if (d.im == 0)
+        return uni20__step_times(z, d.re < 0 ? -1 : 1);
+    const double size = hypot(d.re, d.im), c = d.re / size, s = sign * d.im / size;
+    return uni20__step_number(z.re * c - z.im * s, z.re * s + z.im * c);
+}
+
+/* The least of sign * x[0..i], times sign. A NaN at i stays. */
+UNI20_INLINE double uni20__step_extreme(const uni20__dense *x, int i, double sign)
+{
+    double least = sign * uni20__dense_get(x, i, 0).re;
+    for (int before = 0; before < i; ++before) {
+        const double other = sign * uni20__dense_get(x, before, 0).re;
+        least = other < least ? other : least;
+    }
+    return sign * least;
+}
+
+UNI20_INLINE uni20_c128 uni20__step_element(const uni20__step *step, int i, int j)
+{
+    const uni20__dense *x = &step->x, *y = &step->y;
+    uni20_c128 z = {0, 0};
+    switch (step->kind) {
+    case UNI20__STEP_ZERO:
+        break;
+    case UNI20__STEP_IDENTITY:
+        return uni20__step_number(i == j, 0);
+    case UNI20__STEP_SCALE:
+        z = uni20__step_times(uni20__dense_get(x, i, j), step->factors[0]);
+        return uni20__step_times(z, step->factors[1]);
+    case UNI20__STEP_HERMITIAN:
+        z = uni20__dense_get(x, i > j ? i : j, i > j ? j : i);
+        return uni20__step_number(z.re, i > j ? z.im : i < j ? -z.im : 0);
+    case UNI20__STEP_WEIGH:
+        return uni20__step_times(uni20__dense_get(x, i, j), uni20__dense_get(y, j, 0).re);
+    case UNI20__STEP_FALLING:
+        z.re = uni20__step_extreme(x, i, 1);
+        return uni20__step_number(z.re <= 0 ? 0 : z.re, 0);
+    case UNI20__STEP_RISING:
+        return uni20__step_number(uni20__step_extreme(x, i, -1), 0);
+    case UNI20__STEP_TRIANGLE:
+        if (i <= j)
+            z = uni20__step_turn(uni20__dense_get(x, i, j), uni20__dense_get(x, i, i), -1);
+        return uni20__step_number(z.re, i == j ? 0 : z.im);
+    case UNI20__STEP_PHASES:
+        return uni20__step_turn(uni20__dense_get(x, i, j), uni20__dense_get(y, j, j), 1);
+    }
+    return z;
+}
+
+/* Takes a uni20__step, with a thread for each element of `out`. */
+extern const void *const uni20__step_kernel;
+
+UNI20_END_DECLS
+
+#endif

@@ -1,0 +1,70 @@
+/* Where to cut a spectrum. */
+#include "linalg/factorize/problem.h"
+
+#include <inttypes.h>
+
+#include "base/sized.h"
+
+uni20_status uni20__truncation_read(uni20_truncation *rule, const uni20_truncation *truncation)
+{
+    if (!truncation)
+        return uni20__fail_null("truncation");
+    const uni20_status status = uni20__sized_read(rule, sizeof *rule, truncation, "truncation");
+    if (status != UNI20_OK)
+        return status;
+    if (rule->max_rank < 0)
+        return uni20__fail(UNI20_ERROR_INVALID_ARGUMENT,
+                           "truncation->max_rank is %" PRId64 ", but must not be negative",
+                           rule->max_rank);
+    if (!(rule->max_weight >= 0))
+        return uni20__fail(UNI20_ERROR_INVALID_ARGUMENT,
+                           "truncation->max_weight is %g, but must be zero or more",
+                           rule->max_weight);
+    return UNI20_OK;
+}
+
+/* Relative to the largest value's, so that it cannot overflow. */
+static double square(const double *values, int64_t i)
+{
+    const double ratio = values[i] > 0 ? values[i] / values[0] : 0;
+    return ratio * ratio;
+}
+
+/* The small ones first, lest they be rounded away. */
+static double squares_from(const double *values, int64_t first, int64_t count)
+{
+    double sum = 0;
+    while (count > first)
+        sum += square(values, --count);
+    return sum;
+}
+
+static double share(double part, double total)
+{
+    return total > 0 ? part / total : 0;
+}
+
+void uni20__truncation_cut(uni20_truncation *rule, const double *values, int64_t count,
+                           int64_t room)
+{
+    int64_t rank = count < room ? count : room;
+    if (rule->max_rank > 0 && rule->max_rank < rank)
+        rank = rule->max_rank;
+    const double total = squares_from(values, 0, count);
+    double dropped = squares_from(values, rank, count);
+    for (; rank > 1; --rank) {
+        const double more = dropped + square(values, rank - 1);
+        /* A square that underflows still has some weight. */
+        const bool weightless = values[rank - 1] == 0;
+        if (rule->max_weight > 0 ? share(more, total) > rule->max_weight : !weightless)
+            break;
+        dropped = more;
+    }
+    rule->rank = rank;
+    rule->discarded_weight = share(dropped, total);
+}
+
+void uni20__truncation_write(uni20_truncation *truncation, const uni20_truncation *rule)
+{
+    (void)uni20__sized_write(truncation, rule, sizeof *rule, "truncation");
+}

@@ -1,0 +1,153 @@
+/* No driver is taken at its word: its factors are multiplied out on the device. */
+#include <float.h>
+#include <string.h>
+
+#include "linalg/factorize/attempt.h"
+#include "linalg/gemm.h"
+
+/* The error allowed, in epsilons for each of k + sqrt(max(m, n)). Jacobi rotations come nearest to
+ * it, since their errors add up with every sweep. */
+static const double slack = 32;
+
+/* What a huge matrix in single precision must still meet. */
+static const double loosest = 0x1p-8;
+
+static double tolerance_of(const uni20__arena *arena)
+{
+    const double epsilon = arena->report.dtype == UNI20_F32 ? FLT_EPSILON : DBL_EPSILON;
+    const double growth = arena->left.columns + sqrt(fmax(arena->a.rows, arena->a.columns));
+    return fmin(slack * epsilon * growth, loosest);
+}
+
+static uni20__matrix plain(uni20__dense x)
+{
+    return (uni20__matrix){.data = x.data, .row_stride = 1, .column_stride = x.rows};
+}
+
+static uni20__matrix adjoint(uni20__dense x)
+{
+    return (uni20__matrix){
+        .data = x.data, .row_stride = x.rows, .column_stride = 1, .conjugate = true};
+}
+
+/* Sets `expected.out` by that step, and then takes the product of a and b from it. */
+static uni20_status submit_difference(const uni20__linalg_submission *work, uni20__step expected,
+                                      uni20__matrix a, uni20__matrix b, int inner)
+{
+    const uni20__dense out = expected.out;
+    const uni20__product product = {.dtype = out.dtype,
+                                    .m = out.rows,
+                                    .n = out.columns,
+                                    .k = inner,
+                                    .batch = 1,
+                                    .c = plain(out),
+                                    .a = a,
+                                    .b = b,
+                                    .alpha = {-1, 0},
+                                    .beta = {1, 0}};
+    const uni20_status status = uni20__step_submit(&work->submission, &expected);
+    return status == UNI20_OK ? uni20__gemm_submit(work, &product) : status;
+}
+
+/* A - Q R; or U S - A V, which has the norm of A - U S V^H, since V is square. */
+static uni20_status submit_residual(const uni20__linalg_submission *work,
+                                    const uni20__attempt *attempt, const uni20__arena *arena)
+{
+    const int k = arena->left.columns;
+    if (attempt->routine == UNI20__GEQRF) {
+        const uni20__step copy = {
+            .kind = UNI20__STEP_SCALE, .out = arena->work, .x = arena->a, .factors = {1, 1}};
+        return submit_difference(work, copy, plain(arena->left), plain(arena->right), k);
+    }
+    const uni20__step weigh = {
+        .kind = UNI20__STEP_WEIGH, .out = arena->work, .x = arena->left, .y = arena->values};
+    const uni20__matrix v = attempt->routine == UNI20__HEEVD  ? plain(arena->left)
+                            : uni20__attempt_gives_v(attempt) ? plain(arena->right)
+                                                              : adjoint(arena->right);
+    return submit_difference(work, weigh, plain(arena->a), v, k);
+}
+
+static uni20_status multiply_out(const uni20__attempt *attempt, const uni20__arena *arena)
+{
+    uni20__claim claims[2] = {uni20__claim_of(&arena->memory.placed, true)};
+    uni20__linalg_submission work;
+    uni20_status status = uni20__linalg_submission_begin(&work, arena->stream, claims, 1);
+    if (status != UNI20_OK)
+        return status;
+    status = submit_residual(&work, attempt, arena);
+    const int k = arena->grams.rows;
+    for (int first = 0; first < arena->grams.columns && status == UNI20_OK; first += k) {
+        const uni20__dense factor = first == 0 ? arena->left : arena->right;
+        const uni20__step identity = {.kind = UNI20__STEP_IDENTITY,
+                                      .out = uni20__dense_columns(arena->grams, first, k)};
+        status = submit_difference(&work, identity, adjoint(factor), plain(factor), factor.rows);
+    }
+    return uni20__submission_end(&work.submission, status, NULL);
+}
+
+static uni20_status measure_factors(const uni20__attempt *attempt, const uni20__arena *arena)
+{
+    uni20_status status = multiply_out(attempt, arena);
+    if (status == UNI20_OK)
+        status = uni20__arena_measure(arena, UNI20__REPORT_RESIDUAL, &uni20__norm_reduction,
+                                      arena->work);
+    if (status == UNI20_OK)
+        status = uni20__arena_measure(arena, UNI20__REPORT_SKEW, &uni20__max_abs_reduction,
+                                      arena->grams);
+    return status;
+}
+
+/* All that values alone can be held to is that their norm is the matrix's. */
+static double residual_of(const uni20__attempt *attempt, const uni20__arena *arena)
+{
+    if (attempt->vectors)
+        return uni20__arena_figure(arena, UNI20__REPORT_RESIDUAL);
+    double squares = 0;
+    for (int i = UNI20__REPORT_FIGURES; i < arena->report.rows; ++i)
+        squares += uni20__arena_figure(arena, i) * uni20__arena_figure(arena, i);
+    return fabs(sqrt(squares) - uni20__arena_figure(arena, UNI20__REPORT_NORM));
+}
+
+static uni20_status judge(const uni20__attempt *attempt, const uni20__arena *arena,
+                          const char *role)
+{
+    static const char *const names[UNI20__ROUTINES] = {
+        [UNI20__GESVD] = "gesvd",   [UNI20__GESDD] = "gesdd", [UNI20__JACOBI] = "Jacobi's method",
+        [UNI20__GESVDP] = "gesvdp", [UNI20__HEEVD] = "syevd", [UNI20__GEQRF] = "geqrf"};
+    const char *name = names[attempt->routine];
+    int info;
+    memcpy(&info, arena->fetched.data, sizeof info);
+    if (info != 0)
+        return uni20__fail(UNI20_ERROR_NOT_CONVERGED, "%s gave up on %s, with info %d", name, role,
+                           info);
+    const double norm = uni20__arena_figure(arena, UNI20__REPORT_NORM);
+    const struct {
+        const char *what;
+        double size;
+    } errors[] = {
+        {"a relative perturbation", attempt->perturbation / norm},
+        {"a loss of orthonormality", uni20__arena_figure(arena, UNI20__REPORT_SKEW)},
+        {"a relative residual", residual_of(attempt, arena) / norm},
+    };
+    const double tolerance = tolerance_of(arena);
+    for (size_t i = 0; i < sizeof errors / sizeof *errors; ++i)
+        if (!(errors[i].size <= tolerance))
+            return uni20__fail(UNI20_ERROR_NOT_CONVERGED,
+                               "%s factorized %s with %s of %.3g, but the limit is %.3g", name,
+                               role, errors[i].what, errors[i].size, tolerance);
+    return UNI20_OK;
+}
+
+uni20_status uni20__attempt_verify(const uni20__attempt *attempt, const uni20__arena *arena,
+                                   const char *role)
+{
+    const uni20__dense scaled = attempt->routine == UNI20__GEQRF ? arena->right : arena->values;
+    uni20_status status = attempt->vectors ? measure_factors(attempt, arena) : UNI20_OK;
+    if (status == UNI20_OK)
+        status = uni20__arena_measure(arena, UNI20__REPORT_NORM, &uni20__norm_reduction, arena->a);
+    if (status == UNI20_OK)
+        status = uni20__arena_measure(arena, UNI20__REPORT_PEAK, &uni20__max_abs_reduction, scaled);
+    if (status == UNI20_OK)
+        status = uni20__arena_fetch(arena, arena->report.rows);
+    return status == UNI20_OK ? judge(attempt, arena, role) : status;
+}
