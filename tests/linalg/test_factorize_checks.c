@@ -1,0 +1,207 @@
+/* The checks and the fallback, against LAPACK routines that the linker wraps to spoil results. */
+#include <lapacke.h>
+#include <math.h>
+
+#include "factorizations.h"
+#include "tests/faults/wrap.h"
+
+typedef enum harm {
+    NO_HARM,
+    GIVES_UP,
+    NAN_VALUE,
+    NAN_VECTOR,
+    WRONG_VALUE,
+    SWAPPED_VALUES,
+    SKEW_LEFT, /* in the last column, whose value is zero, so the residual stays small */
+    SKEW_RIGHT,
+    NEGATED_VECTOR,
+    NOISY_TAIL /* harmless */
+} harm;
+
+/* Set while no work runs. */
+static struct routine {
+    harm harm;
+    int calls;
+} gesdd, gesvd, syevd, orgqr;
+
+enum {
+    N = 6
+};
+
+static lapack_int spoil(struct routine *routine, lapack_int info, lapack_int lwork, double *values,
+                        double *left, double *right)
+{
+    if (lwork == -1)
+        return info;
+    ++routine->calls;
+    const double first = values[0];
+    switch (routine->harm) {
+    case NO_HARM:
+        break;
+    case GIVES_UP:
+        return 3;
+    case NAN_VALUE:
+        values[N - 1] = NAN;
+        break;
+    case NAN_VECTOR:
+        left[N * N - 1] = NAN;
+        break;
+    case WRONG_VALUE:
+        values[0] *= 1 + 1e-11;
+        break;
+    case SWAPPED_VALUES:
+        values[0] = values[1];
+        values[1] = first;
+        break;
+    case SKEW_LEFT:
+        for (int i = 0; i < N; ++i)
+            left[N * (N - 1) + i] *= 1 + 1e-11;
+        break;
+    case SKEW_RIGHT:
+        for (int j = 0; j < N; ++j)
+            right[N * j + N - 1] = 0;
+        break;
+    case NEGATED_VECTOR:
+        for (int i = 0; i < N; ++i)
+            left[i] = -left[i];
+        break;
+    case NOISY_TAIL:
+        values[N - 2] = -1e-17;
+        values[N - 1] = 1e-17;
+        break;
+    }
+    return info;
+}
+
+#define SVD_PARAMETERS                                                                             \
+    lapack_int m, lapack_int n, double *a, lapack_int lda, double *s, double *u, lapack_int ldu,   \
+        double *vt, lapack_int ldvt, double *work, lapack_int lwork
+#define SVD_ARGUMENTS m, n, a, lda, s, u, ldu, vt, ldvt, work, lwork
+
+WRAP(lapack_int, LAPACKE_dgesdd_work)(int layout, char job, SVD_PARAMETERS, lapack_int *iwork)
+{
+    const lapack_int info = REAL(LAPACKE_dgesdd_work)(layout, job, SVD_ARGUMENTS, iwork);
+    return spoil(&gesdd, info, lwork, s, u, vt);
+}
+
+WRAP(lapack_int, LAPACKE_dgesvd_work)(int layout, char jobu, char jobvt, SVD_PARAMETERS)
+{
+    const lapack_int info = REAL(LAPACKE_dgesvd_work)(layout, jobu, jobvt, SVD_ARGUMENTS);
+    return spoil(&gesvd, info, lwork, s, u, vt);
+}
+
+WRAP(lapack_int, LAPACKE_dsyevd_work)
+(int layout, char job, char uplo, lapack_int n, double *a, lapack_int lda, double *w, double *work,
+ lapack_int lwork, lapack_int *iwork, lapack_int liwork)
+{
+    const lapack_int info =
+        REAL(LAPACKE_dsyevd_work)(layout, job, uplo, n, a, lda, w, work, lwork, iwork, liwork);
+    return spoil(&syevd, info, lwork, w, a, a);
+}
+
+WRAP(lapack_int, LAPACKE_dorgqr_work)
+(int layout, lapack_int m, lapack_int n, lapack_int k, double *a, lapack_int lda, const double *tau,
+ double *work, lapack_int lwork)
+{
+    const lapack_int info = REAL(LAPACKE_dorgqr_work)(layout, m, n, k, a, lda, tau, work, lwork);
+    return spoil(&orgqr, info, lwork, a, a, a);
+}
+
+static const double values[N] = {1, 0.5, 0.25, 0.125};
+
+static factorization of_rank_four(method how)
+{
+    rng random = rng_start();
+    uni20_stream *stream = test_stream();
+    gesdd = gesvd = syevd = orgqr = (struct routine){NO_HARM, 0};
+    const matrix a = matrix_with_singular_values(&random, UNI20_F64, N, N, values);
+    return factorization_of(stream, how, tensor_from(stream, UNI20_F64, a));
+}
+
+typedef struct finding {
+    harm harm;
+    const char *message;
+} finding;
+
+static const finding findings[] = {
+    {GIVES_UP, "info 3"},           {NAN_VECTOR, "orthonormality"}, {SKEW_LEFT, "orthonormality"},
+    {SKEW_RIGHT, "orthonormality"}, {NAN_VALUE, "residual"},        {WRONG_VALUE, "residual"},
+    {SWAPPED_VALUES, "residual"},   {NEGATED_VECTOR, "residual"},
+};
+
+TEST_IF(needs_host, a_named_driver_that_fails_a_check_is_the_only_one_tried)
+{
+    factorization f = of_rank_four(SVD);
+    f.options.driver = UNI20_SVD_DIVIDE;
+    for (int i = 0; i < COUNT_OF(findings); ++i) {
+        gesdd.harm = findings[i].harm;
+        CHECK_FAILS(factorization_run(&f), UNI20_ERROR_NOT_CONVERGED, findings[i].message);
+    }
+    CHECK_EQ(gesvd.calls, 0);
+    CHECK(factorization_is_untouched(&f));
+}
+
+TEST_IF(needs_host, the_automatic_driver_falls_back_after_any_failed_check)
+{
+    const factorization f = of_rank_four(SVD);
+    for (int i = 0; i < COUNT_OF(findings); ++i) {
+        gesdd.harm = findings[i].harm;
+        CHECK_OK(factorization_run(&f));
+        CHECK_EQ(gesvd.calls, i + 1);
+        factorization_check(&f);
+    }
+}
+
+TEST_IF(needs_host, when_every_driver_fails_nothing_is_written)
+{
+    const factorization f = of_rank_four(SVD);
+    uni20_truncation rule = {.struct_size = sizeof rule, .rank = -1};
+    gesdd.harm = gesvd.harm = GIVES_UP;
+    CHECK_FAILS(uni20_svd_truncated(f.stream, f.left, f.values, f.right, f.a, &rule, NULL),
+                UNI20_ERROR_NOT_CONVERGED, "gesvd gave up on a");
+    CHECK_EQ(rule.rank, -1);
+    CHECK(factorization_is_untouched(&f));
+}
+
+TEST_IF(needs_host, disorder_within_rounding_is_mended_without_a_fallback)
+{
+    const factorization f = of_rank_four(SVD);
+    gesdd.harm = NOISY_TAIL;
+    CHECK_OK(factorization_run(&f));
+    CHECK_EQ(gesvd.calls, 0);
+    factorization_check(&f);
+}
+
+TEST_IF(needs_host, singular_values_alone_are_checked_too)
+{
+    static const harm harms[] = {GIVES_UP, NAN_VALUE, WRONG_VALUE, SWAPPED_VALUES};
+    const factorization f = of_rank_four(SVD);
+    for (int i = 0; i < COUNT_OF(harms); ++i) {
+        gesdd.harm = harms[i];
+        CHECK_OK(uni20_svd_values(f.stream, f.values, f.a, NULL));
+        CHECK_EQ(gesvd.calls, i + 1);
+        check_values(f.stream, f.values, values, 1e-14);
+    }
+}
+
+TEST_IF(needs_host, a_spoilt_eigh_is_reported)
+{
+    const factorization f = of_rank_four(EIGH);
+    for (int i = 0; i < COUNT_OF(findings); ++i) {
+        if (findings[i].harm == NEGATED_VECTOR)
+            continue; /* still an eigenvector */
+        syevd.harm = findings[i].harm;
+        CHECK_FAILS(factorization_run(&f), UNI20_ERROR_NOT_CONVERGED, findings[i].message);
+    }
+    CHECK(factorization_is_untouched(&f));
+}
+
+TEST_IF(needs_host, a_spoilt_qr_is_reported)
+{
+    const factorization f = of_rank_four(QR);
+    for (int i = 0; i < COUNT_OF(findings); ++i) {
+        orgqr.harm = findings[i].harm;
+        CHECK_FAILS(factorization_run(&f), UNI20_ERROR_NOT_CONVERGED, "geqrf");
+    }
+    CHECK(factorization_is_untouched(&f));
+}

@@ -1,0 +1,117 @@
+/* Where a truncated SVD cuts, and what it reports. */
+#include <math.h>
+
+#include "factorizations.h"
+
+enum {
+    K = 5
+};
+
+typedef struct cut {
+    int64_t room, max_rank;
+    double max_weight;
+    int64_t rank;
+} cut;
+
+/* The outputs have room for only the leading triplets. */
+static uni20_status truncate_to(const factorization *f, int64_t room, uni20_truncation *rule)
+{
+    return uni20_svd_truncated(f->stream, uni20_slice(f->left, 1, 0, room, 1),
+                               uni20_slice(f->values, 0, 0, room, 1),
+                               uni20_slice(f->right, 0, 0, room, 1), f->a, rule, NULL);
+}
+
+static void check_cut(const factorization *f, cut c, double weight)
+{
+    uni20_truncation rule = {sizeof rule, c.max_rank, c.max_weight, -1, -1};
+    if (!CHECK_OK(truncate_to(f, c.room, &rule)) || !CHECK_EQ(rule.rank, c.rank))
+        return;
+    CHECK(fabs(sqrt(rule.discarded_weight) - sqrt(weight)) <= factor_tolerance(f->a));
+    CHECK(rule.max_rank == c.max_rank && rule.max_weight == c.max_weight);
+    check_svd(f->stream, uni20_slice(f->left, 1, 0, c.rank, 1),
+              uni20_slice(f->values, 0, 0, c.rank, 1), uni20_slice(f->right, 0, 0, c.rank, 1), f->a,
+              weight);
+}
+
+/* The squares are 64, 16, 4, 1 and 1/4, times a scale at which they overflow or vanish. */
+static void check_cuts(rng *random, uni20_stream *stream, uni20_dtype dtype, double scale)
+{
+    static const double tails[K + 1] = {85.25, 21.25, 5.25, 1.25, 0.25, 0};
+    static const cut cuts[] = {
+        {5, 0, 0, 5},     {5, 3, 0, 3},     {5, 9, 0, 5},        {2, 3, 0, 2},
+        {5, 0, 0.002, 5}, {5, 0, 0.014, 4}, {5, 0, 0.015, 3},    {5, 2, 0.015, 2},
+        {3, 0, 0.05, 3},  {5, 0, 1, 1},     {4, 0, INFINITY, 1}, {0, 0, 0, 0},
+    };
+    const double values[K] = {8 * scale, 4 * scale, 2 * scale, scale, scale / 2};
+    const bool wide = rng_one_in(random, 2);
+    const matrix a = matrix_with_singular_values(random, dtype, wide ? K : 9, wide ? 9 : K, values);
+    const factorization f = factorization_of(stream, SVD, tensor_from(stream, dtype, a));
+    for (int i = 0; i < COUNT_OF(cuts); ++i)
+        check_cut(&f, cuts[i], tails[cuts[i].rank] / tails[0]);
+}
+
+TEST_IF(needs_linalg, the_tightest_of_room_rank_and_weight_decides)
+{
+    rng random = rng_start();
+    uni20_stream *stream = test_stream();
+    for (uni20_dtype dtype = UNI20_F32; dtype <= UNI20_C128; ++dtype) {
+        const double huge = uni20_dtype_real(dtype) == UNI20_F32 ? 1e30 : 1e300;
+        check_cuts(&random, stream, dtype, 1);
+        check_cuts(&random, stream, dtype, huge);
+        check_cuts(&random, stream, dtype, 1 / huge);
+    }
+}
+
+TEST_IF(needs_linalg, a_tiny_discarded_weight_is_not_lost_in_rounding)
+{
+    enum {
+        N = 140,
+        KEPT = 70
+    };
+    double values[N], tail = 0, total = 0;
+    for (int i = N - 1; i >= 0; --i) {
+        values[i] = pow(1e-18, (double)i / N);
+        total += values[i] * values[i];
+        tail = i == KEPT ? total : tail;
+    }
+    rng random = rng_start();
+    uni20_stream *stream = test_stream();
+    const matrix a = matrix_with_singular_values(&random, UNI20_F64, N, N + 3, values);
+    const factorization f = factorization_of(stream, SVD, tensor_from(stream, UNI20_F64, a));
+    check_cut(&f, (cut){N, KEPT, 0, KEPT}, tail / total);
+    check_cut(&f, (cut){N, 0, 1.3 * tail / total, KEPT}, tail / total);
+}
+
+TEST_IF(needs_linalg, a_zero_matrix_keeps_one_triplet_and_an_empty_one_none)
+{
+    rng random = rng_start();
+    uni20_stream *stream = test_stream();
+    for (int64_t n = 0; n <= 3; n += 3) {
+        const matrix a = matrix_make(&random, UNI20_C64, MATRIX_ZERO, 4, n);
+        const factorization f = factorization_of(stream, SVD, tensor_from(stream, UNI20_C64, a));
+        check_cut(&f, (cut){n, 0, 0, n > 0}, 0);
+    }
+}
+
+TEST_IF(needs_linalg, a_bad_rule_is_refused_and_left_as_it_was)
+{
+    uni20_stream *stream = test_stream();
+    const factorization f =
+        factorization_of(stream, SVD, counting_tensor(stream, UNI20_F64, EXTENTS(3, 3)));
+    const struct {
+        uni20_truncation rule;
+        const char *named;
+    } bad[] = {
+        {{sizeof(uni20_truncation), -2, 0, 7, 7}, "max_rank is -2"},
+        {{sizeof(uni20_truncation), 0, -1, 7, 7}, "max_weight is -1"},
+        {{sizeof(uni20_truncation), 0, NAN, 7, 7}, "max_weight is nan"},
+        {{0, 0, 0, 7, 7}, "truncation->struct_size"},
+    };
+    for (int i = 0; i < COUNT_OF(bad); ++i) {
+        uni20_truncation rule = bad[i].rule;
+        CHECK_FAILS(truncate_to(&f, 2, &rule), UNI20_ERROR_INVALID_ARGUMENT, bad[i].named);
+        CHECK(rule.rank == 7 && rule.discarded_weight == 7);
+    }
+    CHECK_NULL(truncate_to(&f, 2, NULL), "truncation");
+    CHECK(factorization_is_untouched(&f));
+}
