@@ -3,10 +3,12 @@
 noinst_PROGRAMS += bench/run
 bench_run_SOURCES = bench/figures.c bench/figures.h bench/io.c bench/main.c
 EXTRA_DIST += bench/permute_cases.txt bench/permute_more_cases.txt bench/permute_torch.py
-EXTRA_DIST += bench/axpby_fused.op
+EXTRA_DIST += bench/contract_cases.txt bench/contract_more_cases.txt bench/contract_torch.py
+EXTRA_DIST += bench/axpby_fused.op bench/torch_timing.py
 
 if UNI20_HAVE_CUDA
-bench_run_SOURCES += bench/harness.c bench/harness.h bench/torch.c
+bench_run_SOURCES += bench/harness.c bench/harness.h bench/torch.c bench/cases.c bench/cases.h
+bench_run_SOURCES += bench/contract.c bench/contract_cases.c bench/contract_cases.h
 bench_run_SOURCES += bench/automatic.c bench/ragged.c bench/replay.c
 bench_run_SOURCES += bench/flat.c
 bench_run_SOURCES += bench/reduce.c

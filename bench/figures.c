@@ -45,6 +45,8 @@ static const figure figures[] = {
     {"ragged_copy", AT_MOST, 3.0, ON_GPU(bench_ragged)},
     {"graph_replay", AT_MOST, 0.4, ON_GPU(bench_replay)},
     {"auto_streams", AT_LEAST, 3.0, ON_GPU(bench_automatic)},
+    {"contract_mean", AT_LEAST, 1.5, ON_GPU(bench_contract)},
+    {"contract_worst", AT_LEAST, 0.97, ON_GPU(bench_contract)},
 };
 
 enum {

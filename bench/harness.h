@@ -30,6 +30,7 @@ void bench_flat(const bench_setup *setup);
 void bench_permute(const bench_setup *setup);
 void bench_reduce(const bench_setup *setup);
 void bench_axpby(const bench_setup *setup);
+void bench_contract(const bench_setup *setup);
 
 /* End the program unless the call succeeds. */
 #define BENCH_OK(call) bench_check_status(call, #call)
@@ -67,6 +68,9 @@ void bench_compare(bench_task *tasks, int count, bench_timing timing);
 /* Runs a script of bench/ under $PYTHON, else python3, with a NULL-terminated list of arguments.
  * Gives its whole standard output, for fclose(); or NULL, after a note, if there is no PyTorch. */
 FILE *bench_run_torch(const char *script, const char *const *arguments);
+
+/* The next line of such an output, which is a time. */
+double bench_torch_seconds(FILE *output);
 
 UNI20_END_DECLS
 

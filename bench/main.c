@@ -12,13 +12,14 @@ enum {
 
 static void print_usage(FILE *file)
 {
-    fputs("Usage: bench/run [--permute-cases FILE] [FIGURE...]\n"
+    fputs("Usage: bench/run [--permute-cases FILE] [--contract-cases FILE] [FIGURE...]\n"
           "Measures the figures, or all of them, on the first GPU. A FIGURE may be a shell\n"
           "pattern, such as 'permute_*'. Standard output gets `figure<TAB>value` lines, and\n"
           "standard error the detail. Fails if a result is wrong or a figure goes unmeasured.\n"
           "\n"
-          "  --permute-cases FILE  shapes to permute, in the form of bench/permute_cases.txt\n"
-          "  --help                print this text\n"
+          "  --permute-cases FILE   shapes to permute, in the form of bench/permute_cases.txt\n"
+          "  --contract-cases FILE  contractions, in the form of bench/contract_cases.txt\n"
+          "  --help                 print this text\n"
           "\n"
           "PyTorch baselines run under $PYTHON, else python3. The figures:\n",
           file);
@@ -29,15 +30,16 @@ static void parse_options(bench_setup *setup, int argc, char **argv)
 {
     static const struct option options[] = {
         {"permute-cases", required_argument, NULL, 'p'},
+        {"contract-cases", required_argument, NULL, 'c'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
-        if (option != 'p') {
+        if (option != 'p' && option != 'c') {
             print_usage(option == 'h' ? stdout : stderr);
             exit(option == 'h' ? EXIT_SUCCESS : EXIT_USAGE);
         }
-        setup->permute_cases = optarg;
+        *(option == 'p' ? &setup->permute_cases : &setup->contract_cases) = optarg;
     }
 }
 
@@ -62,6 +64,17 @@ static void require_readable(const char *path)
     fclose(file);
 }
 
+/* Checks the file that was given, or else finds the default if it is needed, for free(). */
+static char *settle_cases(const char **path, const char *figures, const char *name)
+{
+    char *found = !*path && bench_wants(figures) ? bench_find(name) : NULL;
+    if (found)
+        *path = found;
+    if (*path)
+        require_readable(*path);
+    return found;
+}
+
 static uni20_device *open_gpu(void)
 {
     uni20_device *device;
@@ -79,16 +92,14 @@ int main(int argc, char **argv)
     parse_options(&setup, argc, argv);
     select_figures(argv + optind, argc - optind);
 
-    char *default_cases = NULL;
-    if (!setup.permute_cases && bench_wants("permute_*"))
-        setup.permute_cases = default_cases = bench_find("permute_cases.txt");
-    if (setup.permute_cases)
-        require_readable(setup.permute_cases);
+    char *permutes = settle_cases(&setup.permute_cases, "permute_*", "permute_cases.txt");
+    char *contractions = settle_cases(&setup.contract_cases, "contract_*", "contract_cases.txt");
 
     setup.device = open_gpu();
     bool complete = bench_measure(&setup);
     if (uni20_device_close(setup.device) != UNI20_OK)
         bench_fail("%s", uni20_last_error());
-    free(default_cases);
+    free(permutes);
+    free(contractions);
     return complete ? EXIT_SUCCESS : EXIT_FAILURE;
 }

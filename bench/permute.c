@@ -58,16 +58,6 @@ static timing time_case(uni20_stream *stream, const permute_case *c, uni20_dtype
     return (timing){(double)plain.bytes, tasks[1].seconds, tasks[0].seconds};
 }
 
-/* The script prints a time a line, in the order in which the cases and types are measured here. */
-static double read_torch_seconds(FILE *file)
-{
-    char line[64];
-    const double seconds = fgets(line, sizeof line, file) ? strtod(line, NULL) : 0;
-    if (!(seconds > 0))
-        bench_fail("permute_torch.py printed too few times");
-    return seconds;
-}
-
 typedef struct totals {
     double log_sums[DTYPES];
     double worst, worst_against_torch;
@@ -85,7 +75,7 @@ static void measure_case(totals *sum, uni20_stream *stream, const permute_case *
         sum->worst = fmin(sum->worst, ratio);
         char against_torch[32] = "-";
         if (torch) {
-            const double speedup = read_torch_seconds(torch) / t.ours;
+            const double speedup = bench_torch_seconds(torch) / t.ours;
             sum->worst_against_torch = fmin(sum->worst_against_torch, speedup);
             snprintf(against_torch, sizeof against_torch, "%.2f", speedup);
         }

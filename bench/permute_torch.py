@@ -3,41 +3,28 @@
 It does what bench/permute.c does: one copy into an output that exists, conjugating complex types.
 """
 
-import statistics
 import sys
-from pathlib import Path
 
 import torch
+from torch_timing import median_seconds, read_cases
 
 DTYPES = (torch.float32, torch.float64, torch.complex64, torch.complex128)
-CALLS = 3
 SAMPLES = 5
 
 
 def time_copy(extents: list[int], axes: list[int], dtype: torch.dtype) -> float:
-    """Return the median time of one copy, on the GPU's clock."""
+    """Return the median time of one copy."""
     view = torch.rand(extents, dtype=dtype, device="cuda").permute(axes).conj()
     target = torch.empty(view.shape, dtype=dtype, device="cuda")
-    samples = []
-    for _ in range(SAMPLES):
-        start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-        target.copy_(view)  # warms up, and keeps the GPU busy as the clock starts
-        start.record()
-        for _ in range(CALLS):
-            target.copy_(view)
-        end.record()
-        end.synchronize()
-        samples.append(float(start.elapsed_time(end)) / 1000 / CALLS)
-    return statistics.median(samples)
+    return median_seconds(lambda: target.copy_(view), SAMPLES)
 
 
 def main() -> None:
-    """Time the cases of the file named on the command line, which bench/run has checked."""
-    for line in Path(sys.argv[1]).read_text(encoding="utf-8").splitlines():
-        if fields := line.partition("#")[0].split():
-            extents, axes = ([int(item) for item in field.split(",")] for field in fields[1:])
-            for dtype in DTYPES:
-                print(time_copy(extents, axes, dtype))
+    """Time the cases of the file named on the command line."""
+    for fields in read_cases(sys.argv[1]):
+        extents, axes = ([int(item) for item in field.split(",")] for field in fields)
+        for dtype in DTYPES:
+            print(time_copy(extents, axes, dtype))
 
 
 if __name__ == "__main__":

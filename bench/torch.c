@@ -41,11 +41,12 @@ FILE *bench_run_torch(const char *script, const char *const *arguments)
     while (arguments[count])
         ++count;
     char *path = bench_find(script);
-    const char **command = bench_allocate(count + 3, sizeof *command);
+    const char **command = bench_allocate(count + 4, sizeof *command);
     command[0] = python;
-    command[1] = path;
+    command[1] = "-B";
+    command[2] = path;
     for (size_t i = 0; i < count; ++i)
-        command[2 + i] = arguments[i];
+        command[3 + i] = arguments[i];
 
     FILE *output = tmpfile();
     if (!output)
@@ -56,4 +57,13 @@ FILE *bench_run_torch(const char *script, const char *const *arguments)
     free(command);
     free(path);
     return output;
+}
+
+double bench_torch_seconds(FILE *output)
+{
+    char line[64];
+    const double seconds = fgets(line, sizeof line, output) ? strtod(line, NULL) : 0;
+    if (!(seconds > 0))
+        bench_fail("a PyTorch script printed too few times");
+    return seconds;
 }

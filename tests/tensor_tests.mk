@@ -1,5 +1,6 @@
 ## Tests of tensors, views and copies.
 
+tests_libsupport_a_SOURCES += tests/support/numbers.c tests/support/numbers.h
 tests_libsupport_a_SOURCES += tests/support/views.c tests/support/views.h
 
 test_programs += \

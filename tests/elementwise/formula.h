@@ -2,10 +2,9 @@
 #ifndef TESTS_ELEMENTWISE_FORMULA_H
 #define TESTS_ELEMENTWISE_FORMULA_H
 
-#include <complex.h>
-
 #include <uni20/uni20.h>
 
+#include "tests/support/numbers.h"
 #include "tests/support/support.h"
 #include "tests/support/views.h"
 
@@ -13,8 +12,6 @@ enum {
     MAX_TENSORS = 5,
     MAX_SCALARS = 4
 };
-
-typedef long double complex number;
 
 /* In both functions, t[0] is the output, the other t are the inputs, and s are the scalars. */
 typedef struct formula {
@@ -61,20 +58,8 @@ typedef struct arguments {
 
 /* formula.c */
 
-number element_get(const void *array, uni20_dtype dtype, int64_t i);
-void element_set(void *array, uni20_dtype dtype, int64_t i, number value);
-number number_of(long double re, long double im);
-long double epsilon_of(uni20_dtype dtype);
-
 /* Makes the call, and checks the output's values and that no other byte of an arena changed. */
 void check_call(uni20_stream *stream, const formula *of, const arguments *given);
-
-/* A vector that lasts until the test ends. */
-uni20_tensor vector_of(uni20_stream *stream, uni20_dtype dtype, int64_t count,
-                       const number *values);
-
-/* The view's values in row-major order. */
-void read_numbers(number *values, uni20_stream *stream, uni20_tensor view);
 
 /* trials.c */
 

@@ -71,6 +71,10 @@ typedef struct platform {
 
 extern const platform the_platform;
 
+/* For SCENARIO_IF: linear algebra by our own kernels, and by cuBLAS, cuSOLVER or LAPACK. */
+const char *needs_linalg_kernels(void);
+const char *needs_linalg_libraries(void);
+
 /* All the scenarios. */
 const scenario *sweep_table(void);
 

@@ -1,5 +1,7 @@
 /* A new operation joins the random programs with a row here, and a step like those in
  * steps_operations.c. Steps that block are rare, since what the host has seen needs no wait. */
+#include <uni20/config.h>
+
 #include "world.h"
 
 const step mix[] = {
@@ -43,6 +45,9 @@ const step mix[] = {
     {"add", 30, step_add},
     {"axpby with device scalars", 30, step_axpby},
     {"identity", 10, step_identity},
+#if UNI20_WITH_LAPACK
+    {"contraction", 20, step_contract},
+#endif
 
     {"batch", 8, step_batch},
     {"record a graph", 4, step_record_graph},

@@ -1,5 +1,6 @@
-/* Steps that run elementwise operations. Their operands are in any buffers of one device, so they
- * often overlap and are staged. */
+/* Steps that run elementwise operations and contractions. Their operands are in any buffers of one
+ * device, so they often overlap and are staged. */
+#include <uni20/contract.h>
 #include <uni20/elementwise.h>
 #include <uni20/view.h>
 
@@ -7,7 +8,8 @@
 
 enum {
     MAX_TRIES = 8,
-    MAX_OPERANDS = 4
+    MAX_OPERANDS = 4,
+    DEEP = 40 /* repeats that take a sum beyond the fused kernels */
 };
 
 typedef struct operands {
@@ -69,4 +71,20 @@ bool step_identity(actor *self)
 {
     operands in;
     return begin(&in, self, 1) && finish_call(uni20_identity(in.stream, in.views[0]));
+}
+
+/* The inputs' repeats are contracted, and so is a's second axis, alone or with b's. */
+bool step_contract(actor *self)
+{
+    static const char *const labels[] = {"rij,rij->ij", "rik,rlj->ij", "rik,rlk->il"};
+    operands in;
+    if (!begin(&in, self, 4))
+        return false;
+    const int64_t *extents = in.views[0].extents;
+    const int64_t repeated[] = {one_in(self, 2) ? DEEP : 1, extents[0], extents[1]};
+    const uni20_tensor beta = corner_of(in.views[3]);
+    return finish_call(uni20_contract(in.stream,
+                                      labels[pick(self, extents[0] == extents[1] ? 3 : 2)],
+                                      in.views[0], 1, uni20_broadcast(in.views[1], 3, repeated),
+                                      uni20_broadcast(in.views[2], 3, repeated), &beta));
 }

@@ -212,6 +212,7 @@ bool step_replay(actor *self);
 bool step_add(actor *self);
 bool step_axpby(actor *self);
 bool step_identity(actor *self);
+bool step_contract(actor *self);
 
 /* steps_reduce.c */
 

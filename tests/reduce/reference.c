@@ -34,26 +34,7 @@ number reduced(reduction which, uni20_stream *stream, uni20_tensor x, uni20_tens
 {
     uni20_c128 result = {-1, -1};
     CHECK_OK(reduce_to_host(which, stream, &result, x, y));
-    return number_at(&result, result_dtype(which, x.dtype), 0);
-}
-
-static long double real_at(const void *array, uni20_dtype dtype, int64_t i)
-{
-    if (uni20_dtype_real(dtype) == UNI20_F32) {
-        float value;
-        memcpy(&value, (const float *)array + i, sizeof value);
-        return value;
-    }
-    return ((const double *)array)[i];
-}
-
-number number_at(const void *array, uni20_dtype dtype, int64_t i)
-{
-    if (!uni20_dtype_is_complex(dtype))
-        return real_at(array, dtype, i);
-    number value = real_at(array, dtype, 2 * i);
-    __imag__ value = real_at(array, dtype, 2 * i + 1);
-    return value;
+    return element_get(&result, result_dtype(which, x.dtype), 0);
 }
 
 answer plain_reduce(reduction which, uni20_dtype dtype, const void *x, const void *y, int64_t size)
@@ -62,9 +43,9 @@ answer plain_reduce(reduction which, uni20_dtype dtype, const void *x, const voi
     answer sum = {0, 0};
     long double largest = 0;
     for (int64_t i = 0; i < size; i += step) {
-        number term = number_at(x, dtype, i);
+        number term = element_get(x, dtype, i);
         if (which == DOT)
-            term *= number_at(y, dtype, i);
+            term *= element_get(y, dtype, i);
         else if (which == NORM || which == MAX_ABS)
             term *= conjl(term);
         sum.value += term;
@@ -90,7 +71,7 @@ void check_output(arena *to, uni20_tensor out, const answer *want)
     void *got = mirror_read(to, &out);
     CHECK_OK(uni20_download(to->stream, got, out));
     for (int64_t i = 0; i < view_size(&out) && !tap_failed(); ++i)
-        CHECK(is_close(number_at(got, out.dtype, i), want[i], out.dtype));
+        CHECK(is_close(element_get(got, out.dtype, i), want[i], out.dtype));
     mirror_write(to, &out, got);
     CHECK(arena_matches(to));
     free(got);

@@ -2,14 +2,11 @@
 #ifndef TESTS_REDUCE_REFERENCE_H
 #define TESTS_REDUCE_REFERENCE_H
 
-#include <complex.h>
-
 #include <uni20/uni20.h>
 
+#include "tests/support/numbers.h"
 #include "tests/support/support.h"
 #include "tests/support/views.h"
-
-typedef long double complex number;
 
 typedef enum reduction {
     SUM,
@@ -30,8 +27,6 @@ uni20_status reduce_to_host(reduction which, uni20_stream *stream, void *result,
 
 /* The result, which must succeed. */
 number reduced(reduction which, uni20_stream *stream, uni20_tensor x, uni20_tensor y);
-
-number number_at(const void *array, uni20_dtype dtype, int64_t i);
 
 /* A right answer, and the sum of its terms' magnitudes, which bounds the rounding errors. */
 typedef struct answer {

@@ -70,7 +70,7 @@ static void check_against_plain_loops(const lanczos *run, const double *d, const
     CHECK_OK(uni20_download(run->stream, alphas, run->alphas));
     CHECK_OK(uni20_download(run->stream, betas, run->betas));
     for (int i = 0; i < SITES; ++i)
-        basis[0][i] = number_at(start, UNI20_C128, i);
+        basis[0][i] = element_get(start, UNI20_C128, i);
     long double beta = normalize(basis[0]);
     for (int k = 0; k < STEPS; ++k) {
         number *v = basis[k], *w = basis[k + 1], alpha = 0;
@@ -81,7 +81,7 @@ static void check_against_plain_loops(const lanczos *run, const double *d, const
         for (int i = 0; i < SITES; ++i)
             w[i] -= alpha * v[i] + (k > 0 ? beta * basis[k - 1][i] : 0);
         beta = normalize(w);
-        CHECK(is_close(number_at(alphas, UNI20_C128, k), (answer){alpha, 1}, UNI20_C128));
+        CHECK(is_close(element_get(alphas, UNI20_C128, k), (answer){alpha, 1}, UNI20_C128));
         CHECK(is_close(betas[k + 1], (answer){beta, 1}, UNI20_F64));
     }
 }

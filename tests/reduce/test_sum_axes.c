@@ -26,7 +26,7 @@ static answer *plain_sums(const arena *from, uni20_tensor x, uint64_t summed, in
                 stride *= x.extents[axis];
             }
         }
-        const number term = number_at(values, x.dtype, n);
+        const number term = element_get(values, x.dtype, n);
         sums[output].value += term;
         sums[output].scale += fabsl(creall(term)) + fabsl(cimagl(term));
     }

@@ -24,7 +24,7 @@ static void check_random_views(rng *random, uni20_stream *stream, reduction whic
     const answer want = expect(which, &of_x, x, &of_y, y);
     CHECK_OK(reduce(which, stream, out, x, y));
     check_output(&to, out, &want);
-    CHECK(reduced(which, stream, x, y) == number_at(to.mirror, out.dtype, out.offset));
+    CHECK(reduced(which, stream, x, y) == element_get(to.mirror, out.dtype, out.offset));
     if (tap_failed()) {
         tap_note("reduction %d", which);
         view_note("x", &x);

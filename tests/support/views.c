@@ -204,7 +204,7 @@ void *mirror_read(const arena *of, const uni20_tensor *view)
     char *array = allocate(view_bytes(view));
     for (int64_t n = 0; n < size; ++n) {
         memcpy(array + n * width, of->mirror + view_offset(view, n) * width, (size_t)width);
-        if (view->conjugate)
+        if (view->conjugate && uni20_dtype_is_complex(view->dtype))
             real_set(array, view->dtype, 2 * n + 1, -real_get(array, view->dtype, 2 * n + 1));
     }
     return array;

@@ -1,0 +1,25 @@
+/* The cases of bench/contract_cases.txt. */
+#ifndef UNI20_BENCH_CONTRACT_CASES_H
+#define UNI20_BENCH_CONTRACT_CASES_H
+
+#include "bench/cases.h"
+
+enum {
+    CONTRACT_A,
+    CONTRACT_B,
+    CONTRACT_C,
+    CONTRACT_OPERANDS,
+    CONTRACT_LETTERS = 'z' + 1
+};
+
+typedef struct contract_case {
+    char name[64];
+    char labels[CONTRACT_OPERANDS][UNI20_MAX_RANK + 1];
+    bool conjugate[CONTRACT_OPERANDS];
+    int64_t extents[CONTRACT_LETTERS]; /* by letter */
+} contract_case;
+
+/* For free(). */
+contract_case *contract_cases_read(int *count, const char *path);
+
+#endif

@@ -1,0 +1,32 @@
+/* Scenarios for contractions. */
+#include "sweep.h"
+
+enum {
+    DEEP = 5 /* repeats that take a sum beyond the fused kernels */
+};
+
+SCENARIO_IF(needs_linalg_kernels, uni20_gemm, squared_into_itself)
+{
+    subject *x = busy_subject(HOME);
+    x->if_written = SUBJECT_EXTENT * x->value * x->value;
+    ATTEMPT(uni20_gemm(main_stream(), x->tensor, 1, x->tensor, x->tensor, 0));
+}
+
+SCENARIO_IF(needs_linalg_libraries, uni20_contract, packed_for_blas)
+{
+    subject *c = busy_subject(HOME), *a = busy_subject(HOME);
+    const int64_t extents[] = {DEEP, SUBJECT_EXTENT, SUBJECT_EXTENT};
+    const uni20_tensor x = uni20_broadcast(a->tensor, 3, extents);
+    const uni20_tensor beta = uni20_select(uni20_select(c->tensor, 0, 0), 0, 0);
+    c->if_written = DEEP * SUBJECT_EXTENT * a->value * a->value + c->value * c->value;
+    ATTEMPT(uni20_contract(main_stream(), "rik,rkj->ij", c->tensor, 1, x, x, &beta));
+}
+
+SCENARIO_IF(needs_linalg_kernels, uni20_contract_arrays, with_summed_labels)
+{
+    static const int ik[] = {0, 2}, lj[] = {3, 1}, ij[] = {0, 1};
+    subject *c = busy_subject(HOME), *a = busy_subject(HOME);
+    c->if_written = SUBJECT_SIZE * a->value * a->value;
+    ATTEMPT(
+        uni20_contract_arrays(main_stream(), ik, lj, ij, c->tensor, 1, a->tensor, a->tensor, 0));
+}

@@ -1,0 +1,46 @@
+/* Checks a contraction against a plain loop in long double. */
+#ifndef TESTS_LINALG_EINSUM_H
+#define TESTS_LINALG_EINSUM_H
+
+#include <uni20/uni20.h>
+
+#include "tests/support/numbers.h"
+#include "tests/support/support.h"
+#include "tests/support/views.h"
+
+enum {
+    C,
+    A,
+    B,
+    OPERANDS,
+    LETTERS = 26
+};
+
+/* One call. Labels are small letters. */
+typedef struct einsum {
+    char labels[OPERANDS][UNI20_MAX_RANK + 1];
+    uni20_tensor views[OPERANDS];
+    arena *homes[OPERANDS];
+    uni20_scalar scalars[2]; /* alpha and beta */
+    const arena *scalar_homes[2];
+    bool as_arrays; /* it calls uni20_contract_arrays() */
+} einsum;
+
+/* What a call did, as the touch hook saw it. */
+typedef struct effort {
+    int launches;
+    int64_t packed_bytes; /* written elsewhere than to c's buffer and to cuBLAS's workspace */
+} effort;
+
+/* Makes the call, and checks c's values and that no other byte of an arena changed. */
+effort check_einsum(uni20_stream *stream, const einsum *call);
+
+/* The same for new row-major tensors. `text` is like "ik*,kj->ij", where a star conjugates, and
+ * `extents` like "i=2,j=3,k=4". */
+effort check_dense(uni20_stream *stream, uni20_dtype dtype, const char *text, const char *extents);
+
+/* A row-major view of all of a new arena. */
+uni20_tensor dense_view(arena *made, rng *random, uni20_stream *stream, uni20_dtype dtype,
+                        const shape *of);
+
+#endif
