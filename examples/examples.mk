@@ -1,10 +1,21 @@
 ## Programs that use the public API alone.
 
+example_sources = examples/program.c examples/program.h
+network_sources = examples/network.c examples/network.h $(example_sources)
+
 noinst_PROGRAMS += examples/pipeline
-examples_pipeline_SOURCES = examples/pipeline.c examples/pipeline.h
+examples_pipeline_SOURCES = examples/pipeline.c examples/pipeline.h $(example_sources)
 if UNI20_HAVE_CUDA
 examples_pipeline_SOURCES += examples/pipeline_kernel.cu
 endif
+
+noinst_PROGRAMS += examples/dmrg examples/trg
+examples_dmrg_SOURCES = examples/dmrg.c examples/lanczos.c examples/lanczos.h $(network_sources)
+examples_trg_SOURCES = examples/trg.c $(network_sources)
+
+test_programs += tests/test_examples
+tests_test_examples_LDADD = $(test_ldadd)
+EXTRA_tests_test_examples_DEPENDENCIES = examples/dmrg examples/pipeline examples/trg
 
 ## Its own GNUmakefile builds it against the installed library, in `make installcheck`.
 noinst_PROGRAMS += examples/custom_op/custom_op

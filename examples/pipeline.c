@@ -1,29 +1,15 @@
 /* Moves a tensor through three streams. No event is written here: the leases order it all. */
 #include <stdlib.h>
-#include <string.h>
-#include <time.h>
 
 #include "pipeline.h"
+#include "program.h"
 
 static const char usage[] =
     "Usage: pipeline [--device NAME] [--extent N]\n"
     "Uploads a complex N x N x N tensor, conjugate-permutes it on a second stream, runs its own\n"
     "kernel on it on a third, downloads it, and verifies every element.\n"
     "\n"
-    "  --device NAME  cuda[:N], host[:N] or auto (default: $UNI20_DEVICE, else auto)\n"
     "  --extent N     1 to 2048 (default: 256 on a GPU, 128 on the host)\n";
-
-static _Noreturn void die(const char *message)
-{
-    fprintf(stderr, "pipeline: %s\n", message);
-    exit(EXIT_FAILURE);
-}
-
-static void check(uni20_status status)
-{
-    if (status != UNI20_OK)
-        die(uni20_last_error());
-}
 
 /* A different value for each place in the input. */
 static uni20_c128 input_value(int64_t position)
@@ -56,9 +42,7 @@ static void submit_rotate(uni20_stream *stream, uni20_write_span_c128 y)
     }
 #endif
     /* The loop runs later, on the stream's thread, so it needs a copy of the span. */
-    uni20_write_span_c128 *copy = malloc(sizeof *copy);
-    if (!copy)
-        die("out of host memory");
+    uni20_write_span_c128 *copy = allocate(1, sizeof *copy);
     *copy = y;
     check(uni20_stream_call(stream, rotate_on_host, copy));
 }
@@ -106,13 +90,11 @@ static void print_waits(uni20_device *device)
 
 static double seconds_for_copies(uni20_stream *stream, uni20_tensor y, uni20_tensor x, int copies)
 {
-    struct timespec start, end;
-    clock_gettime(CLOCK_MONOTONIC, &start);
+    const double start = now();
     for (int i = 0; i < copies; ++i)
         check(uni20_copy(stream, y, conjugate_permuted(x)));
     check(uni20_stream_synchronize(stream));
-    clock_gettime(CLOCK_MONOTONIC, &end);
-    return (double)(end.tv_sec - start.tv_sec) + 1e-9 * (double)(end.tv_nsec - start.tv_nsec);
+    return now() - start;
 }
 
 static void print_bandwidth(uni20_stream *stream, uni20_tensor y, uni20_tensor x)
@@ -136,9 +118,7 @@ static void run(uni20_device *device, int64_t n)
     check(uni20_tensor_create(&x, streams[0], UNI20_C128, 3, extents, UNI20_ROW_MAJOR));
     check(uni20_tensor_create(&y, streams[1], UNI20_C128, 3, extents, UNI20_ROW_MAJOR));
 
-    uni20_c128 *array = malloc((size_t)(n * n * n) * sizeof *array);
-    if (!array)
-        die("out of host memory");
+    uni20_c128 *array = allocate(n * n * n, sizeof *array);
     for (int64_t position = 0; position < n * n * n; ++position)
         array[position] = input_value(position);
 
@@ -154,37 +134,15 @@ static void run(uni20_device *device, int64_t n)
         check(uni20_stream_destroy(streams[i]));
 }
 
-static int64_t parse_extent(const char *text)
-{
-    char *end;
-    const long long extent = strtoll(text, &end, 10);
-    if (*end || extent < 1 || extent > 2048)
-        die("--extent needs a whole number from 1 to 2048");
-    return extent;
-}
-
 int main(int argc, char **argv)
 {
-    const char *name = getenv("UNI20_DEVICE");
     int64_t extent = 0;
-    for (int i = 1; i < argc; ++i) {
-        if (strcmp(argv[i], "--device") == 0 && i + 1 < argc) {
-            name = argv[++i];
-        } else if (strcmp(argv[i], "--extent") == 0 && i + 1 < argc) {
-            extent = parse_extent(argv[++i]);
-        } else {
-            const bool help = strcmp(argv[i], "--help") == 0;
-            fputs(usage, help ? stdout : stderr);
-            return help ? EXIT_SUCCESS : 2;
-        }
-    }
-
-    uni20_device *device;
-    check(uni20_device_open(&device, name && *name ? name : "auto"));
+    const number_option option = {"--extent", 1, 2048, .whole = &extent};
+    uni20_device *device = start_program(argc, argv, usage, &option, 1);
     print_device(device);
     if (extent == 0)
         extent = uni20_device_get_kind(device) == UNI20_DEVICE_CUDA ? 256 : 128;
     run(device, extent);
-    check(uni20_device_close(device));
+    finish_program(device);
     return EXIT_SUCCESS;
 }

@@ -1,0 +1,103 @@
+#include "program.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+static const char common_usage[] =
+    "  --device NAME  cuda[:N], host[:N] or auto (default: $UNI20_DEVICE, else auto)\n"
+    "  --help         show this text\n";
+
+void die(const char *message)
+{
+    fprintf(stderr, "%s: %s\n", program_invocation_short_name, message);
+    exit(EXIT_FAILURE);
+}
+
+void check(uni20_status status)
+{
+    if (status != UNI20_OK)
+        die(uni20_last_error());
+}
+
+void *allocate(int64_t count, size_t size)
+{
+    void *memory = calloc((size_t)count, size);
+    if (!memory)
+        die("out of host memory");
+    return memory;
+}
+
+double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+__attribute__((format(printf, 1, 2))) static _Noreturn void refuse(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fprintf(stderr, "%s: ", program_invocation_short_name);
+    vfprintf(stderr, format, arguments);
+    fputs("; see --help\n", stderr);
+    va_end(arguments);
+    exit(2);
+}
+
+static void read_number(const number_option *option, const char *text)
+{
+    char *end;
+    const double value = strtod(text, &end);
+    const bool in_range = end != text && !*end && value >= option->least && value <= option->most;
+    if (!in_range || (option->whole && value != floor(value)))
+        refuse("%s needs a %snumber from %.10g to %.10g, not '%s'", option->name,
+               option->whole ? "whole " : "", option->least, option->most, text);
+    if (option->whole)
+        *option->whole = (int64_t)value;
+    else
+        *option->real = value;
+}
+
+uni20_device *start_program(int argc, char **argv, const char *usage, const number_option *options,
+                            int count)
+{
+    const char *name = getenv("UNI20_DEVICE");
+    unsigned given = 0;
+    for (int i = 1; i < argc; i += 2) {
+        if (strcmp(argv[i], "--help") == 0) {
+            printf("%s%s", usage, common_usage);
+            exit(EXIT_SUCCESS);
+        }
+        int k = 0;
+        while (k < count && strcmp(argv[i], options[k].name) != 0)
+            ++k;
+        if (k == count && strcmp(argv[i], "--device") != 0)
+            refuse("'%s' is not an option", argv[i]);
+        if (i + 1 == argc)
+            refuse("%s needs a value", argv[i]);
+        if (k < count)
+            read_number(&options[k], argv[i + 1]);
+        else
+            name = argv[i + 1];
+        given |= 1U << k;
+    }
+    for (int k = 0; k < count; ++k)
+        if (options[k].required && !(given & 1U << k))
+            refuse("%s is required", options[k].name);
+
+    uni20_device *device;
+    check(uni20_device_open(&device, name && *name ? name : "auto"));
+    return device;
+}
+
+void finish_program(uni20_device *device)
+{
+    check(uni20_device_close(device));
+    if (fflush(stdout) != 0)
+        die("cannot write to standard output");
+}

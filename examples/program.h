@@ -1,0 +1,33 @@
+/* What the examples share as programs: options, and errors, any of which ends the program. */
+#ifndef UNI20_EXAMPLES_PROGRAM_H
+#define UNI20_EXAMPLES_PROGRAM_H
+
+#include <uni20/uni20.h>
+
+/* An option that takes a number from `least` to `most`, into either `whole` or `real`. */
+typedef struct number_option {
+    const char *name;
+    double least, most;
+    int64_t *whole;
+    double *real;
+    bool required;
+} number_option;
+
+/* Reads the command line, and opens the device that it names. `usage` lists the options, to which
+ * this adds --device and --help. */
+uni20_device *start_program(int argc, char **argv, const char *usage, const number_option *options,
+                            int count);
+
+/* Closes the device, and makes sure that the output was written. */
+void finish_program(uni20_device *device);
+
+_Noreturn void die(const char *message);
+void check(uni20_status status);
+
+/* Zeroed host memory, for free(). */
+void *allocate(int64_t count, size_t size);
+
+/* A time in seconds. */
+double now(void);
+
+#endif
