@@ -10,7 +10,8 @@ if UNI20_HAVE_CUDA
 bench_run_SOURCES += bench/harness.c bench/harness.h bench/torch.c bench/cases.c bench/cases.h
 bench_run_SOURCES += bench/contract.c bench/contract_cases.c bench/contract_cases.h
 bench_run_SOURCES += bench/automatic.c bench/ragged.c bench/replay.c
-bench_run_SOURCES += bench/flat.c
+bench_run_SOURCES += bench/dmrg.c bench/flat.c
+EXTRA_bench_run_DEPENDENCIES = examples/dmrg
 bench_run_SOURCES += bench/reduce.c
 bench_run_SOURCES += bench/lease.c bench/lease_kernel.cu bench/lease_kernel.h
 bench_run_SOURCES += bench/permute.c bench/permute_cases.c bench/permute_cases.h

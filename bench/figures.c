@@ -47,6 +47,7 @@ static const figure figures[] = {
     {"auto_streams", AT_LEAST, 3.0, ON_GPU(bench_automatic)},
     {"contract_mean", AT_LEAST, 1.5, ON_GPU(bench_contract)},
     {"contract_worst", AT_LEAST, 0.97, ON_GPU(bench_contract)},
+    {"dmrg_gpu_vs_host", AT_LEAST, 3.0, ON_GPU(bench_dmrg)},
 };
 
 enum {

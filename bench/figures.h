@@ -37,6 +37,9 @@ void bench_fail(const char *format, ...) __attribute__((format(printf, 1, 2), no
 /* The path of a file in the source tree's bench/, for free(). */
 char *bench_find(const char *name);
 
+/* The folder that this program was built in, for free(). */
+char *bench_build_folder(void);
+
 UNI20_END_DECLS
 
 #endif

@@ -24,7 +24,7 @@ void *bench_allocate(size_t count, size_t size)
     return memory;
 }
 
-static double now(void)
+double bench_now(void)
 {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
@@ -39,11 +39,11 @@ static void repeat(const bench_task *task, int calls)
 
 static double sample_on_host(const bench_task *task, const bench_timing *timing)
 {
-    double start = now();
+    double start = bench_now();
     repeat(task, timing->calls);
-    double submitted = now();
+    double submitted = bench_now();
     BENCH_CUDA(cudaDeviceSynchronize());
-    return (timing->clock == BENCH_HOST ? submitted : now()) - start;
+    return (timing->clock == BENCH_HOST ? submitted : bench_now()) - start;
 }
 
 static double sample_on_device(const bench_task *task, const bench_timing *timing)

@@ -25,6 +25,7 @@ UNI20_BEGIN_DECLS
 void bench_automatic(const bench_setup *setup);
 void bench_ragged(const bench_setup *setup);
 void bench_replay(const bench_setup *setup);
+void bench_dmrg(const bench_setup *setup);
 void bench_lease(const bench_setup *setup);
 void bench_flat(const bench_setup *setup);
 void bench_permute(const bench_setup *setup);
@@ -40,6 +41,9 @@ void bench_check_cuda(cudaError_t error, const char *call);
 
 /* Zeroed host memory, for free(). */
 void *bench_allocate(size_t count, size_t size);
+
+/* The host's clock, in seconds. */
+double bench_now(void);
 
 typedef enum bench_clock {
     BENCH_WALL,  /* host time, until the GPU has finished the work */
@@ -64,6 +68,9 @@ typedef struct bench_task {
  * and a first turn warms them up. Each is run `calls * (samples + 1)` times, and once more a turn
  * under BENCH_DEVICE, to keep the GPU busy as its clock starts. The GPU is idle on return. */
 void bench_compare(bench_task *tasks, int count, bench_timing timing);
+
+/* Whether the command ran and succeeded. Its standard output goes to `output`. */
+bool bench_run_command(const char *const *command, FILE *output);
 
 /* Runs a script of bench/ under $PYTHON, else python3, with a NULL-terminated list of arguments.
  * Gives its whole standard output, for fclose(); or NULL, after a note, if there is no PyTorch. */

@@ -40,19 +40,24 @@ static char *look_in(const char *build, const char *source, const char *name)
     return found;
 }
 
-char *bench_find(const char *name)
+char *bench_build_folder(void)
 {
     char *program = realpath("/proc/self/exe", NULL);
     if (!program)
-        bench_fail("cannot read /proc/self/exe, to find %s", name);
-    const char *build = dirname(dirname(program));
+        bench_fail("cannot read /proc/self/exe");
+    return dirname(dirname(program)); /* shortens an absolute path in place */
+}
+
+char *bench_find(const char *name)
+{
+    char *build = bench_build_folder();
 
     /* The tree may have been copied since it was configured, so its usual places come first. */
     const char *const sources[] = {".", "..", "../..", BENCH_SOURCE_TREE};
     for (size_t i = 0; i < sizeof sources / sizeof sources[0]; ++i) {
         char *path = look_in(build, sources[i], name);
         if (path) {
-            free(program);
+            free(build);
             return path;
         }
     }

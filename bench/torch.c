@@ -1,4 +1,4 @@
-/* Runs the baselines that are PyTorch scripts. */
+/* Runs other programs, such as the baselines that are PyTorch scripts. */
 #include <spawn.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -6,8 +6,7 @@
 
 #include "bench/harness.h"
 
-/* Whether the command ran and succeeded. Its standard output goes to `output`. */
-static bool run_command(const char *const *command, FILE *output)
+bool bench_run_command(const char *const *command, FILE *output)
 {
     posix_spawn_file_actions_t actions;
     if (posix_spawn_file_actions_init(&actions) != 0 ||
@@ -23,7 +22,7 @@ static bool run_command(const char *const *command, FILE *output)
 static bool has_torch(const char *python)
 {
     const char *probe = "import importlib.util as u, sys; sys.exit(not u.find_spec('torch'))";
-    return run_command((const char *[]){python, "-c", probe, NULL}, stderr);
+    return bench_run_command((const char *[]){python, "-c", probe, NULL}, stderr);
 }
 
 FILE *bench_run_torch(const char *script, const char *const *arguments)
@@ -51,7 +50,7 @@ FILE *bench_run_torch(const char *script, const char *const *arguments)
     FILE *output = tmpfile();
     if (!output)
         bench_fail("cannot make a temporary file for the output of %s", script);
-    if (!run_command(command, output))
+    if (!bench_run_command(command, output))
         bench_fail("%s %s failed", python, path);
     rewind(output);
     free(command);
