@@ -23,7 +23,7 @@ each_header_compiles_alone() {
 }
 
 programs_link_with_plain_cc() {
-    for program in lease copy; do
+    for program in lease copy gemm; do
         # shellcheck disable=SC2086 # lists of words
         $CC $LDFLAGS -o "$work/$program" "$here/$program.c" $cflags $libs
     done
@@ -64,6 +64,21 @@ leasing_links_no_kernel() {
     fi
 }
 
+needs() { readelf -d "$work/$1" | grep NEEDED | grep -qiE "$2"; }
+
+# The multiplying program shows that the probe sees what it looks for.
+programs_load_only_the_linear_algebra_that_they_call() {
+    if needs copy 'blas|lapack|cusolver' || needs gemm 'lapacke|cusolver'; then
+        fail "a program loads a library that it does not call"
+    fi
+    if [ "$HAS_KERNELS" = yes ]; then
+        needs gemm cublas || fail "a program that multiplies does not load cuBLAS"
+    fi
+    if [ "$(pkg-config --variable=with_lapack uni20cuda)" = 1 ]; then
+        env -i "$work/gemm"
+    fi
+}
+
 # As a user would, from a copy of the example, with the installed generator.
 custom_operation_builds_and_runs() {
     example=$here/../../examples/custom_op
@@ -76,7 +91,8 @@ custom_operation_builds_and_runs() {
 
 for check in each_header_compiles_alone programs_link_with_plain_cc \
     programs_need_no_cxx_or_cuda_library programs_run_with_an_empty_environment \
-    global_symbols_start_with_uni20 leasing_links_no_kernel custom_operation_builds_and_runs; do
+    global_symbols_start_with_uni20 leasing_links_no_kernel \
+    programs_load_only_the_linear_algebra_that_they_call custom_operation_builds_and_runs; do
     $check
     echo "installcheck: ok: $check"
 done

@@ -1,6 +1,6 @@
 ## `make installcheck`: the installed library, as a user's build sees it.
 
-EXTRA_DIST += tests/install/check.sh tests/install/copy.c tests/install/lease.c
+EXTRA_DIST += tests/install/check.sh tests/install/copy.c tests/install/gemm.c tests/install/lease.c
 
 installcheck-local:
 	CC='$(CC)' LDFLAGS='$(LDFLAGS)' PKG_CONFIG_PATH='$(pkgconfigdir)' \
