@@ -54,8 +54,9 @@ struct uni20_batch {
 
 /* A caller's list, checked. */
 typedef struct uni20__batch_views {
-    const char *name;
+    const char *name; /* NULL if each view's role names its list */
     uni20__placed *placed;
+    int other_lists; /* how many more are interleaved with the first, block by block */
     uintptr_t base; /* the address of the buffer that they lie in */
 } uni20__batch_views;
 

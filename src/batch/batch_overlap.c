@@ -21,6 +21,7 @@ typedef struct cluster {
     const member *members;
     int64_t count;
     uintptr_t begin, end;
+    int64_t unit; /* the bytes in its narrowest element, which a bit stands for */
 } cluster;
 
 static int by_address(const void *left, const void *right)
@@ -33,10 +34,12 @@ static int by_address(const void *left, const void *right)
 
 static uni20_status fail_pair(const cluster *group, member a, member b)
 {
-    const char *name = group->views->name;
-    return uni20__fail(UNI20_ERROR_OVERLAP, "%s[%td] and %s[%td] overlap", name,
-                       (a < b ? a : b) - group->views->placed, name,
-                       (a < b ? b : a) - group->views->placed);
+    const uni20__batch_views *views = group->views;
+    const member first = a < b ? a : b, second = a < b ? b : a;
+    const int lists = views->other_lists + 1;
+    return uni20__fail(UNI20_ERROR_OVERLAP, "%s[%td] and %s[%td] overlap",
+                       views->name ? views->name : first->role, (first - views->placed) / lists,
+                       views->name ? views->name : second->role, (second - views->placed) / lists);
 }
 
 /* UNI20_PENDING if some pair is too intricate to decide. */
@@ -55,7 +58,14 @@ static uni20_status compare_pairs(const cluster *group)
     return status;
 }
 
-/* Whether any of the block's elements has its bit set. With `mark`, it sets them all. */
+/* The address of the bitmap's first bit. */
+static uintptr_t origin(const cluster *group)
+{
+    return group->begin & ~(uintptr_t)(sizeof(uni20_c128) - 1);
+}
+
+/* Whether any of the block's elements has a bit set. With `mark`, it sets them all. An element
+ * is aligned to its size, so its bits lie in one word. */
 static bool meets_marks(uint64_t *bits, const cluster *group, member block, bool mark)
 {
     const int size = (int)uni20__dtype_size(block->view->dtype);
@@ -63,14 +73,15 @@ static bool meets_marks(uint64_t *bits, const cluster *group, member block, bool
     uni20__loop_init(&loop, block->view->rank, block->view->extents,
                      &(uni20__loop_operand){block->data, block->view->strides, size}, 1);
     int64_t indices[UNI20_MAX_RANK] = {0};
-    const uint64_t step = (uint64_t)(loop.axes[0].strides[0] / size);
+    const uint64_t step = (uint64_t)(loop.axes[0].strides[0] / group->unit);
+    const uint64_t mask = (UINT64_C(1) << size / group->unit) - 1;
     uint64_t met = 0;
-    int64_t offset = (int64_t)((uintptr_t)loop.data[0] - group->begin);
+    int64_t offset = (int64_t)((uintptr_t)loop.data[0] - origin(group));
     for (int a = 0; a < loop.rank;) {
-        uint64_t bit = (uint64_t)(offset / size);
+        uint64_t bit = (uint64_t)(offset / group->unit);
         for (int64_t i = 0; i < loop.axes[0].extent; ++i, bit += step) {
-            met |= bits[bit / 64] >> bit % 64 & 1;
-            bits[bit / 64] |= (uint64_t)mark << bit % 64;
+            met |= bits[bit / 64] >> bit % 64 & mask;
+            bits[bit / 64] |= (mark ? mask : 0) << bit % 64;
         }
         for (a = 1; a < loop.rank && ++indices[a] == loop.axes[a].extent; ++a) {
             offset -= (indices[a] - 1) * loop.axes[a].strides[0];
@@ -83,8 +94,7 @@ static bool meets_marks(uint64_t *bits, const cluster *group, member block, bool
 
 static uni20_status compare_marks(const cluster *group)
 {
-    const uintptr_t size = (uintptr_t)uni20__dtype_size(group->members[0]->view->dtype);
-    const size_t words = (group->end - group->begin) / size / 64 + 1;
+    const size_t words = (group->end - origin(group)) / (uintptr_t)group->unit / 64 + 1;
     uint64_t *bits = uni20__calloc(words, sizeof *bits);
     if (!bits)
         return UNI20_ERROR_OUT_OF_MEMORY;
@@ -109,6 +119,14 @@ static uni20_status check_cluster(const cluster *group)
     const uni20_status status =
         group->count <= SMALL_CLUSTER ? compare_pairs(group) : UNI20_PENDING;
     return status == UNI20_PENDING ? compare_marks(group) : status;
+}
+
+static void admit(cluster *group, member block)
+{
+    const int64_t size = uni20__dtype_size(block->view->dtype);
+    group->unit = size < group->unit ? size : group->unit;
+    group->end = block->end > group->end ? block->end : group->end;
+    ++group->count;
 }
 
 static void add_stretch(uni20__batch_list *list, const cluster *group)
@@ -162,9 +180,9 @@ static uni20_status survey_list(uni20__batch_list *list, const uni20__batch_view
 
     uni20_status status = UNI20_OK;
     for (int64_t i = 0; i < used && status == UNI20_OK;) {
-        cluster group = {views, sorted + i, 0, sorted[i]->begin, sorted[i]->end};
-        for (; i < used && sorted[i]->begin < group.end; ++i, ++group.count)
-            group.end = sorted[i]->end > group.end ? sorted[i]->end : group.end;
+        cluster group = {views, sorted + i, 0, sorted[i]->begin, sorted[i]->end, INT64_MAX};
+        for (; i < used && sorted[i]->begin < group.end; ++i)
+            admit(&group, sorted[i]);
         add_stretch(list, &group);
         status = written ? check_cluster(&group) : UNI20_OK;
     }

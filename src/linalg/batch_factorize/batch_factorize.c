@@ -1,0 +1,215 @@
+/* A ragged factorization: check every block, solve the small ones together and the rest in turn,
+ * and report. */
+#include <uni20/batch_factorize.h>
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/memory.h"
+#include "linalg/batch_factorize/sector.h"
+
+/* A call's arguments. A list that the kind lacks has no name. */
+typedef struct request {
+    uni20_stream *stream;
+    uni20__factor_kind kind;
+    int64_t count;
+    const uni20_tensor *lists[UNI20__FACTOR_TENSORS];
+    const char *names[UNI20__FACTOR_TENSORS];
+    uni20_status *statuses;
+    const uni20_svd_options *options;
+    int64_t *ranks;
+    uni20_truncation *truncation;
+} request;
+
+typedef struct batch {
+    const request *asked;
+    uni20_svd_driver driver;
+    uni20_truncation rule;
+    uni20__sector *sectors;
+    double *spectra;
+} batch;
+
+static uni20_status check_request(batch *work)
+{
+    const request *asked = work->asked;
+    if (asked->count < 0)
+        return uni20__fail(UNI20_ERROR_INVALID_ARGUMENT,
+                           "count is %" PRId64 ", but must not be negative", asked->count);
+    for (int t = 0; t < UNI20__FACTOR_TENSORS; ++t)
+        if (asked->count > 0 && asked->names[t] && !asked->lists[t])
+            return uni20__fail_null(asked->names[t]);
+    const uni20_status status = uni20__svd_driver_read(&work->driver, asked->stream, asked->options);
+    if (status != UNI20_OK || asked->kind != UNI20__SVD_TRUNCATED)
+        return status;
+    if (asked->count > 0 && !asked->ranks)
+        return uni20__fail_null("ranks");
+    return uni20__truncation_read(&work->rule, asked->truncation);
+}
+
+static uni20_status check_views(uni20__factor_problem *problem, const request *asked, int64_t i,
+                                const char *const *roles)
+{
+    const uni20_tensor *views[UNI20__FACTOR_TENSORS];
+    for (int t = 0; t < UNI20__FACTOR_TENSORS; ++t)
+        views[t] = asked->names[t] ? &asked->lists[t][i] : NULL;
+    return uni20__factor_check(problem, asked->stream, asked->kind, views, roles);
+}
+
+/* Formatting an index takes longer than the check, so only a block that has failed gets one. */
+static void name_refused_block(const request *asked, int64_t i)
+{
+    char texts[UNI20__FACTOR_TENSORS][sizeof "vh[-9223372036854775808]"];
+    const char *roles[UNI20__FACTOR_TENSORS];
+    for (int t = 0; t < UNI20__FACTOR_TENSORS; ++t) {
+        (void)snprintf(texts[t], sizeof texts[t], "%.2s[%" PRId64 "]",
+                       asked->names[t] ? asked->names[t] : "", i);
+        roles[t] = texts[t];
+    }
+    uni20__factor_problem problem;
+    (void)check_views(&problem, asked, i, roles);
+}
+
+static uni20_status check_block(const batch *work, int64_t i)
+{
+    uni20__factor_problem *problem = &work->sectors[i].problem;
+    const uni20_status status = check_views(problem, work->asked, i, work->asked->names);
+    if (status != UNI20_OK) {
+        name_refused_block(work->asked, i);
+        return status;
+    }
+    const uni20_dtype dtype = work->sectors[0].problem.dtype;
+    if (problem->dtype != dtype)
+        return uni20__fail(UNI20_ERROR_DTYPE, "a[%" PRId64 "] has dtype %s, but a[0] has %s", i,
+                           uni20_dtype_name(problem->dtype), uni20_dtype_name(dtype));
+    problem->driver = work->driver;
+    work->sectors[i].status = problem->k > 0 ? UNI20_PENDING : UNI20_OK;
+    return UNI20_OK;
+}
+
+static uni20_status make_spectra(batch *work)
+{
+    size_t total = 0;
+    for (int64_t i = 0; i < work->asked->count; ++i)
+        total += (size_t)work->sectors[i].problem.k;
+    double *next = work->spectra = uni20__malloc(total, sizeof *next);
+    for (int64_t i = 0; next && i < work->asked->count; ++i) {
+        work->sectors[i].spectrum = next;
+        next += work->sectors[i].problem.k;
+    }
+    return next ? UNI20_OK : UNI20_ERROR_OUT_OF_MEMORY;
+}
+
+/* A failure that is the matrix's own becomes the sector's status, and the call goes on. */
+static uni20_status solve_alone(uni20_stream *stream, uni20__sector *sector)
+{
+    sector->status = uni20__factor_solve(stream, &sector->problem, sector->spectrum);
+    const bool own =
+        sector->status == UNI20_ERROR_NOT_FINITE || sector->status == UNI20_ERROR_NOT_CONVERGED;
+    return own ? UNI20_OK : sector->status;
+}
+
+static uni20_status solve(const batch *work)
+{
+    uni20_stream *stream = work->asked->stream;
+    const int64_t count = work->asked->count;
+    uni20_status status = uni20__sectors_isolate(stream, work->sectors, count);
+    if (status == UNI20_OK)
+        status = uni20__sectors_solve_small(stream, work->sectors, count);
+    for (int64_t i = 0; i < count && status == UNI20_OK; ++i)
+        if (work->sectors[i].status == UNI20_PENDING)
+            status = solve_alone(stream, &work->sectors[i]);
+    return uni20__sectors_unstage(work->sectors, count, status);
+}
+
+static uni20_status first_failure(const batch *work)
+{
+    for (int64_t i = 0; i < work->asked->count; ++i) {
+        const uni20_status status = work->sectors[i].status;
+        if (status != UNI20_OK)
+            return uni20__fail(status, "a[%" PRId64 "] %s", i,
+                               status == UNI20_ERROR_NOT_FINITE
+                                   ? "holds a NaN or an infinity, or its factors would"
+                                   : "got accurate, orthonormal factors from no driver");
+    }
+    return UNI20_OK;
+}
+
+static uni20_status report(batch *work)
+{
+    const request *asked = work->asked;
+    const uni20_status outcome = first_failure(work);
+    if (outcome == UNI20_OK && asked->truncation) {
+        const uni20_status status =
+            uni20__sectors_truncate(asked->ranks, &work->rule, work->sectors, asked->count);
+        if (status != UNI20_OK)
+            return status;
+        uni20__truncation_write(asked->truncation, &work->rule);
+    }
+    for (int64_t i = 0; asked->statuses && i < asked->count; ++i)
+        asked->statuses[i] = work->sectors[i].status;
+    return outcome;
+}
+
+static uni20_status factorize(const char *call, const request *asked)
+{
+    batch work = {.asked = asked};
+    uni20_status status = uni20__factor_begin(call, asked->stream);
+    if (status == UNI20_OK)
+        status = check_request(&work);
+    if (status != UNI20_OK)
+        return status;
+    work.sectors = uni20__calloc((size_t)asked->count, sizeof *work.sectors);
+    if (!work.sectors)
+        return UNI20_ERROR_OUT_OF_MEMORY;
+    for (int64_t i = 0; i < asked->count && status == UNI20_OK; ++i)
+        status = check_block(&work, i);
+    if (status == UNI20_OK && asked->truncation)
+        status = make_spectra(&work);
+    if (status == UNI20_OK && asked->count > 0)
+        status = solve(&work);
+    if (status == UNI20_OK)
+        status = report(&work);
+    uni20__free(work.spectra);
+    uni20__free(work.sectors);
+    return status;
+}
+
+/* NOLINTBEGIN(readability-non-const-parameter): the request's pointers are written through. */
+
+uni20_status uni20_batch_svd(uni20_stream *stream, int64_t count, const uni20_tensor *u,
+                             const uni20_tensor *s, const uni20_tensor *vh, const uni20_tensor *a,
+                             uni20_status *statuses, const uni20_svd_options *options)
+{
+    const request asked = {stream, UNI20__SVD, count, {u, s, vh, a}, {"u", "s", "vh", "a"},
+                           .statuses = statuses, .options = options};
+    return factorize(__func__, &asked);
+}
+
+uni20_status uni20_batch_svd_truncated(uni20_stream *stream, int64_t count, const uni20_tensor *u,
+                                       const uni20_tensor *s, const uni20_tensor *vh,
+                                       const uni20_tensor *a, uni20_status *statuses,
+                                       int64_t *ranks, uni20_truncation *truncation,
+                                       const uni20_svd_options *options)
+{
+    const request asked = {stream, UNI20__SVD_TRUNCATED, count, {u, s, vh, a}, {"u", "s", "vh", "a"},
+                           statuses, options, ranks, truncation};
+    return factorize(__func__, &asked);
+}
+
+uni20_status uni20_batch_eigh(uni20_stream *stream, int64_t count, const uni20_tensor *w,
+                              const uni20_tensor *v, const uni20_tensor *a, uni20_status *statuses)
+{
+    const request asked = {stream, UNI20__EIGH, count, {v, w, NULL, a}, {"v", "w", NULL, "a"},
+                           .statuses = statuses};
+    return factorize(__func__, &asked);
+}
+
+uni20_status uni20_batch_qr(uni20_stream *stream, int64_t count, const uni20_tensor *q,
+                            const uni20_tensor *r, const uni20_tensor *a, uni20_status *statuses)
+{
+    const request asked = {stream, UNI20__QR, count, {q, NULL, r, a}, {"q", NULL, "r", "a"},
+                           .statuses = statuses};
+    return factorize(__func__, &asked);
+}
+
+/* NOLINTEND(readability-non-const-parameter) */

@@ -1,0 +1,40 @@
+/* The blocks of a ragged factorization, and the steps that it takes over all of them. */
+#ifndef UNI20_LINALG_BATCH_FACTORIZE_SECTOR_H
+#define UNI20_LINALG_BATCH_FACTORIZE_SECTOR_H
+
+#include "linalg/factorize/problem.h"
+#include "ops/staging.h"
+
+typedef struct uni20__sector {
+    uni20__factor_problem problem;
+    double *spectrum;         /* NULL, or room for all the singular values */
+    uni20__temporary *staged; /* NULL, or a copy of the input, which the problem then reads */
+    uni20_status status;      /* UNI20_PENDING until it is solved or has failed */
+} uni20__sector;
+
+/* sector_access.c */
+
+/* Sets a claim for each of the sector's tensors, and gives their number. */
+int uni20__sector_claims(uni20__claim *claims, const uni20__sector *sector);
+
+/* Refuses outputs that overlap, and a conflict with a caller's lease. Then stages each input that
+ * another sector's outputs may overlap, so that sectors can be solved in any order. */
+uni20_status uni20__sectors_isolate(uni20_stream *stream, uni20__sector *sectors, int64_t count);
+
+/* Frees what was staged. Returns `status` unless only this failed. */
+uni20_status uni20__sectors_unstage(uni20__sector *sectors, int64_t count, uni20_status status);
+
+/* small.c */
+
+/* Runs a kernel on the pending sectors that suit one, which are of one kind and dtype, and blocks.
+ * Those that do not converge stay pending. */
+uni20_status uni20__sectors_solve_small(uni20_stream *stream, uni20__sector *sectors,
+                                        int64_t count);
+
+/* sector_truncate.c */
+
+/* Cuts the sectors' spectra as one: sets the rule's outcome, and each sector's share of its rank. */
+uni20_status uni20__sectors_truncate(int64_t *ranks, uni20_truncation *rule,
+                                     const uni20__sector *sectors, int64_t count);
+
+#endif

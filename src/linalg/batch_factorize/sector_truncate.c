@@ -1,0 +1,61 @@
+/* One cut through the spectra of all sectors. */
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "linalg/batch_factorize/sector.h"
+
+typedef struct candidate {
+    double value;
+    int64_t sector;
+} candidate;
+
+static int by_precedence(const void *left, const void *right)
+{
+    const candidate *a = left, *b = right;
+    if (a->value != b->value)
+        return a->value > b->value ? -1 : 1;
+    return (a->sector > b->sector) - (a->sector < b->sector);
+}
+
+/* Lists the values that the outputs have room for, as they fall, and then the others. Gives the
+ * number of the former. */
+static int64_t rank_values(double *values, int64_t total, candidate *candidates,
+                           const uni20__sector *sectors, int64_t count)
+{
+    int64_t room = 0;
+    for (int64_t i = 0; i < count; ++i) {
+        for (int64_t j = 0; j < sectors[i].problem.k; ++j) {
+            if (j < sectors[i].problem.wanted)
+                candidates[room++] = (candidate){sectors[i].spectrum[j], i};
+            else
+                values[--total] = sectors[i].spectrum[j];
+        }
+    }
+    qsort(candidates, (size_t)room, sizeof *candidates, by_precedence);
+    for (int64_t j = 0; j < room; ++j)
+        values[j] = candidates[j].value;
+    return room;
+}
+
+uni20_status uni20__sectors_truncate(int64_t *ranks, uni20_truncation *rule,
+                                     const uni20__sector *sectors, int64_t count)
+{
+    int64_t total = 0;
+    for (int64_t i = 0; i < count; ++i)
+        total += sectors[i].problem.k;
+    double *values = uni20__malloc((size_t)total, sizeof *values);
+    candidate *candidates = values ? uni20__malloc((size_t)total, sizeof *candidates) : NULL;
+    if (!candidates) {
+        uni20__free(values);
+        return UNI20_ERROR_OUT_OF_MEMORY;
+    }
+    const int64_t room = rank_values(values, total, candidates, sectors, count);
+    uni20__truncation_cut(rule, values, total, room);
+    for (int64_t i = 0; i < count; ++i)
+        ranks[i] = 0;
+    for (int64_t j = 0; j < room && j < rule->rank; ++j)
+        ++ranks[candidates[j].sector];
+    uni20__free(candidates);
+    uni20__free(values);
+    return UNI20_OK;
+}
