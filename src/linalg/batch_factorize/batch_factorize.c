@@ -33,7 +33,7 @@ static uni20_status check_request(batch *work)
 {
     const request *asked = work->asked;
     if (asked->count < 0)
-        return uni20__fail(UNI20_ERROR_INVALID_ARGUMENT,
+        return uni20__fail(UNI20_ERROR_NEGATIVE_EXTENT,
                            "count is %" PRId64 ", but must not be negative", asked->count);
     for (int t = 0; t < UNI20__FACTOR_TENSORS; ++t)
         if (asked->count > 0 && asked->names[t] && !asked->lists[t])
