@@ -64,7 +64,7 @@ static void make_blocks(problem *p, const int (*extents)[2])
     for (int t = 0; t < 3; ++t)
         BENCH_OK(uni20_tensor_create(arrays[t], p->stream, p->dtype, 1, &p->size, UNI20_ROW_MAJOR));
     BENCH_OK(uni20_tensor_create(&p->s, p->stream, UNI20_F64, 1, &p->values, UNI20_ROW_MAJOR));
-    BENCH_OK(uni20_fill_normal(p->stream, p->a, 1));
+    BENCH_OK(uni20_random_normal(p->stream, p->a, 1));
     for (int i = 0; i < p->count; ++i) {
         const block *b = &p->blocks[i];
         p->as[i] = matrix_at(p->a, b, b->rows);
@@ -200,7 +200,7 @@ static double complex entry(const problem *p, const double *array, int64_t at)
     return p->dtype == UNI20_F64 ? array[at] : array[2 * at] + I * array[2 * at + 1];
 }
 
-/* Only orthonormal factors give the input back with the peer's singular values. */
+/* The factors must give the input back, and the values be those of the last loop that ran. */
 static void check(const problem *p, const double *a)
 {
     double *left = download(p, p->left), *right = download(p, p->right), *s = download(p, p->s);
