@@ -16,7 +16,7 @@ enum {
     TINY_THREADS = TINY_COLUMNS / 2 * UNI20__SMALL_TEAM,
     FEW_JOBS_A_PROCESSOR = 4,
     /* With no other matrix to run beside it, cuSOLVER is faster on a larger one. */
-    LONE_EIGH_EXTENT = 64,
+    LONE_EIGH_EXTENT = 48,
     JOB_WORDS = sizeof(uni20__small_job) / sizeof(double)
 };
 

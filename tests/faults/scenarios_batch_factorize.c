@@ -1,0 +1,98 @@
+/* Scenarios for ragged factorizations. The blocks are columns of a subject, with one element each
+ * in the other outputs. A call that fails may have written some blocks, so the outputs' values are
+ * checked here, and only after success. */
+#include <math.h>
+
+#include "sweep.h"
+#include "tests/support/fixture.h"
+
+enum {
+    BLOCKS = 2,
+    ROWS = 4
+};
+
+typedef struct blocks {
+    uni20_tensor a[BLOCKS], left[BLOCKS], values[BLOCKS], right[BLOCKS];
+    uni20_status statuses[BLOCKS];
+    double element;
+} blocks;
+
+static const char *needs_real_linalg(void)
+{
+    return the_platform.is_fake ? "no kernel runs" : needs_linalg();
+}
+
+static uni20_tensor column(const subject *x, int64_t offset, int rank, int64_t rows)
+{
+    return uni20_view(x->tensor.buffer, UNI20_F64, offset, rank, (const int64_t[]){rows, 1},
+                      (const int64_t[]){1, 1});
+}
+
+/* With `crossed`, each input lies where the other block's left factor goes. */
+static void make_blocks(blocks *b, int64_t rows, bool crossed)
+{
+    subject *out = busy_subject(HOME);
+    const subject *in = crossed ? out : busy_subject(HOME);
+    b->element = in->value;
+    out->value = 0;
+    for (int64_t i = 0; i < BLOCKS; ++i) {
+        b->a[i] = column(in, (BLOCKS - 1 - i) * SUBJECT_EXTENT, 2, rows);
+        b->left[i] = column(out, i * SUBJECT_EXTENT, 2, rows);
+        b->values[i] = column(out, i * SUBJECT_EXTENT + ROWS, 1, 1);
+        b->right[i] = column(out, i * SUBJECT_EXTENT + ROWS + 1, 2, 1);
+        b->statuses[i] = UNI20_PENDING;
+    }
+}
+
+/* Each of `norms` must hold the norm of its block's input. */
+static void check_blocks(const blocks *b, uni20_status status, const uni20_tensor *norms)
+{
+    for (int i = 0; i < BLOCKS; ++i) {
+        CHECK_OUTPUT(status, b->statuses[i] != UNI20_PENDING);
+        const double want = b->element * sqrt((double)b->a[i].extents[0]);
+        double got = 0;
+        if (status == UNI20_OK && !world_has_failed() &&
+            CHECK_OK(uni20_download(main_stream(), &got, norms[i])))
+            CHECK(fabs(got - want) <= 1e-14 * want);
+    }
+}
+
+SCENARIO_IF(needs_real_linalg, uni20_batch_svd, staged)
+{
+    blocks b;
+    make_blocks(&b, ROWS, true);
+    const uni20_status status = ATTEMPT(
+        uni20_batch_svd(main_stream(), BLOCKS, b.left, b.values, b.right, b.a, b.statuses, NULL));
+    check_blocks(&b, status, b.values);
+}
+
+SCENARIO_IF(needs_real_linalg, uni20_batch_svd_truncated, to_one_value)
+{
+    blocks b;
+    make_blocks(&b, ROWS, false);
+    int64_t ranks[BLOCKS] = {0};
+    uni20_truncation cut = {.struct_size = sizeof cut, .max_rank = 1};
+    const uni20_status status = ATTEMPT(uni20_batch_svd_truncated(
+        main_stream(), BLOCKS, b.left, b.values, b.right, b.a, b.statuses, ranks, &cut, NULL));
+    CHECK_OUTPUT(status, cut.rank == 1);
+    CHECK_OUTPUT(status, ranks[0] + ranks[1] == 1);
+    check_blocks(&b, status, b.values);
+}
+
+SCENARIO_IF(needs_real_linalg, uni20_batch_eigh, of_numbers)
+{
+    blocks b;
+    make_blocks(&b, 1, false);
+    const uni20_status status =
+        ATTEMPT(uni20_batch_eigh(main_stream(), BLOCKS, b.values, b.left, b.a, b.statuses));
+    check_blocks(&b, status, b.values);
+}
+
+SCENARIO_IF(needs_real_linalg, uni20_batch_qr, of_columns)
+{
+    blocks b;
+    make_blocks(&b, ROWS, false);
+    const uni20_status status =
+        ATTEMPT(uni20_batch_qr(main_stream(), BLOCKS, b.left, b.right, b.a, b.statuses));
+    check_blocks(&b, status, b.right);
+}
