@@ -95,6 +95,11 @@ uni20_status uni20__batch_store(uni20_batch *batch, uni20_stream *stream,
 const uni20__placed **uni20__batch_sort(int64_t *used, const uni20__batch_views *views,
                                         int64_t count);
 
+/* Sets the list's stretches. With `written`, refuses blocks that overlap, unless they are the very
+ * same and `may_repeat`. */
+uni20_status uni20__batch_survey_list(uni20__batch_list *list, const uni20__batch_views *views,
+                                      int64_t count, bool written, bool may_repeat);
+
 /* Fills in the plan's lists, and refuses outputs that overlap. */
 uni20_status uni20__batch_survey(uni20_batch *batch, const uni20__batch_views *views,
                                  const uni20__batch_kind *kind);
