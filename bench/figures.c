@@ -48,6 +48,7 @@ static const figure figures[] = {
     {"contract_mean", AT_LEAST, 1.5, ON_GPU(bench_contract)},
     {"contract_worst", AT_LEAST, 0.97, ON_GPU(bench_contract)},
     {"dmrg_gpu_vs_host", AT_LEAST, 3.0, ON_GPU(bench_dmrg)},
+    {"ragged_svd", AT_LEAST, 20, ON_GPU(bench_ragged_svd)},
 };
 
 enum {

@@ -50,6 +50,9 @@ const step mix[] = {
 #endif
 
     {"batch", 8, step_batch},
+#if UNI20_WITH_LAPACK
+    {"ragged QR", 2, step_batch_qr},
+#endif
     {"record a graph", 4, step_record_graph},
     {"replay", 50, step_replay},
 };

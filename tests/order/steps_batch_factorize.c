@@ -2,7 +2,6 @@
 #include <uni20/batch_factorize.h>
 #include <uni20/view.h>
 
-#include "tests/support/fixture.h"
 #include "world.h"
 
 enum {
@@ -20,7 +19,7 @@ static uni20_tensor column(const target *in, int64_t offset, int64_t rows)
 bool step_batch_qr(actor *self)
 {
     target to, from;
-    if (needs_linalg() || !pick_target(&to, self, true) || !pick_target(&from, self, false) ||
+    if (!pick_target(&to, self, true) || !pick_target(&from, self, false) ||
         to.device != from.device)
         return false;
     uni20_tensor q[BLOCKS], r[BLOCKS], a[BLOCKS];

@@ -198,6 +198,10 @@ bool step_download(actor *self);
 bool step_upload_async(actor *self);
 bool step_download_async(actor *self);
 
+/* steps_batch_factorize.c */
+
+bool step_batch_qr(actor *self);
+
 /* steps_batching.c */
 
 /* Destroys the actor's graph, if there is one. */

@@ -24,7 +24,9 @@ static uni20_status check_call(uni20__factor_problem *problem, const char *call,
 static uni20_status solve(uni20_stream *stream, const uni20__factor_problem *problem,
                           double *spectrum)
 {
-    return uni20__factor_solve(stream, problem, spectrum);
+    bool solved = false;
+    const uni20_status status = uni20__factor_solve_small(&solved, stream, problem, spectrum);
+    return status != UNI20_OK || solved ? status : uni20__factor_solve(stream, problem, spectrum);
 }
 
 static uni20_status factorize(const char *call, uni20_stream *stream, uni20__factor_kind kind,

@@ -74,8 +74,8 @@ uni20_status uni20__factor_solve_small(bool *solved, uni20_stream *stream,
 /* Copies the caller's struct. Refuses NULL, and a negative or NaN limit. */
 uni20_status uni20__truncation_read(uni20_truncation *rule, const uni20_truncation *truncation);
 
-/* Sets the rule's `rank`, at most `room`, and its `discarded_weight`. The values are finite, not
- * negative, and fall. */
+/* Sets the rule's `rank`, at most `room`, and its `discarded_weight`. The values are finite and not
+ * negative, and the first `room` of them fall. */
 void uni20__truncation_cut(uni20_truncation *rule, const double *values, int64_t count,
                            int64_t room);
 

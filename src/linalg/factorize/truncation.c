@@ -24,18 +24,18 @@ uni20_status uni20__truncation_read(uni20_truncation *rule, const uni20_truncati
 }
 
 /* Relative to the largest value's, so that it cannot overflow. */
-static double square(const double *values, int64_t i)
+static double square(double value, double largest)
 {
-    const double ratio = values[i] > 0 ? values[i] / values[0] : 0;
+    const double ratio = value > 0 ? value / largest : 0;
     return ratio * ratio;
 }
 
 /* The small ones first, lest they be rounded away. */
-static double squares_from(const double *values, int64_t first, int64_t count)
+static double squares_from(const double *values, int64_t first, int64_t count, double largest)
 {
     double sum = 0;
     while (count > first)
-        sum += square(values, --count);
+        sum += square(values[--count], largest);
     return sum;
 }
 
@@ -50,10 +50,13 @@ void uni20__truncation_cut(uni20_truncation *rule, const double *values, int64_t
     int64_t rank = count < room ? count : room;
     if (rule->max_rank > 0 && rule->max_rank < rank)
         rank = rule->max_rank;
-    const double total = squares_from(values, 0, count);
-    double dropped = squares_from(values, rank, count);
+    double largest = 0;
+    for (int64_t i = 0; i < count; ++i)
+        largest = values[i] > largest ? values[i] : largest;
+    const double total = squares_from(values, 0, count, largest);
+    double dropped = squares_from(values, rank, count, largest);
     for (; rank > 1; --rank) {
-        const double more = dropped + square(values, rank - 1);
+        const double more = dropped + square(values[rank - 1], largest);
         /* A square that underflows still has some weight. */
         const bool weightless = values[rank - 1] == 0;
         if (rule->max_weight > 0 ? share(more, total) > rule->max_weight : !weightless)
