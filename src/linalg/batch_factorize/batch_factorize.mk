@@ -18,3 +18,13 @@ if UNI20_HAVE_CUDA
 generated_sources += generated/small_factorize_gpu.cu
 nodist_libuni20cuda_a_SOURCES += generated/small_factorize_gpu.cu
 endif
+
+sectors_sources = $(factorizations_sources) tests/linalg/sectors.c tests/linalg/sectors.h
+
+test_programs += tests/linalg/test_batch_factorize tests/linalg/test_batch_factorize_rules
+
+tests_linalg_test_batch_factorize_SOURCES = tests/linalg/test_batch_factorize.c $(sectors_sources)
+tests_linalg_test_batch_factorize_LDADD = $(test_ldadd)
+tests_linalg_test_batch_factorize_rules_SOURCES = \
+	tests/linalg/test_batch_factorize_rules.c $(sectors_sources)
+tests_linalg_test_batch_factorize_rules_LDADD = $(test_ldadd)

@@ -1,4 +1,6 @@
 /* Keeps the sectors of one call out of each other's way. */
+#include <string.h>
+
 #include "base/memory.h"
 #include "batch/batch.h"
 #include "linalg/batch_factorize/sector.h"

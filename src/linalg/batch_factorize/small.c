@@ -1,6 +1,7 @@
 /* Factorizes small matrices on a GPU, a CUDA block each: uploads a table of jobs, launches, and
  * downloads the reports that follow the table. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "linalg/batch_factorize/params.h"

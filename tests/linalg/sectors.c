@@ -1,0 +1,62 @@
+#include "sectors.h"
+
+sectors *sectors_start(uni20_stream *stream, method how)
+{
+    static sectors list;
+    list.stream = stream;
+    list.method = how;
+    list.options = (uni20_svd_options){.struct_size = sizeof list.options};
+    list.count = 0;
+    list.truncation = NULL;
+    for (int i = 0; i < MOST_SECTORS; ++i) {
+        list.statuses[i] = UNI20_PENDING;
+        list.ranks[i] = -1;
+    }
+    return &list;
+}
+
+factorization *sectors_add(sectors *list, uni20_tensor a)
+{
+    list->each[list->count] = factorization_of(list->stream, list->method, a);
+    return &list->each[list->count++];
+}
+
+factorization *sectors_add_new(sectors *list, rng *random, uni20_dtype dtype, matrix_kind kind,
+                               int64_t rows, int64_t columns)
+{
+    const matrix x = matrix_make(random, dtype, kind, rows, list->method == EIGH ? rows : columns);
+    return sectors_add(list, tensor_from(list->stream, dtype, x));
+}
+
+uni20_status sectors_run(sectors *list)
+{
+    static uni20_tensor a[MOST_SECTORS], left[MOST_SECTORS], values[MOST_SECTORS],
+        right[MOST_SECTORS];
+    for (int i = 0; i < list->count; ++i) {
+        a[i] = list->each[i].a;
+        left[i] = list->each[i].left;
+        values[i] = list->each[i].values;
+        right[i] = list->each[i].right;
+    }
+    if (list->method == EIGH)
+        return uni20_batch_eigh(list->stream, list->count, values, left, a, list->statuses);
+    if (list->method == QR)
+        return uni20_batch_qr(list->stream, list->count, left, right, a, list->statuses);
+    if (list->truncation)
+        return uni20_batch_svd_truncated(list->stream, list->count, left, values, right, a,
+                                         list->statuses, list->ranks, list->truncation,
+                                         &list->options);
+    return uni20_batch_svd(list->stream, list->count, left, values, right, a, list->statuses,
+                           &list->options);
+}
+
+bool sectors_check(const sectors *list)
+{
+    for (int i = 0; i < list->count; ++i) {
+        if (!CHECK_OK(list->statuses[i]) || !factorization_check(&list->each[i])) {
+            tap_note("in sector %d of method %d", i, (int)list->method);
+            return false;
+        }
+    }
+    return true;
+}
