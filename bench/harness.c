@@ -1,6 +1,7 @@
 /* Checks and timing. */
 #include "bench/harness.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -98,4 +99,10 @@ void bench_compare(bench_task *tasks, int count, bench_timing timing)
     for (int task = 0; task < count; ++task)
         tasks[task].seconds = median(&seconds[task * timing.samples], timing.samples);
     free(seconds);
+}
+
+int64_t bench_random_extent(uint64_t *state, int64_t most)
+{
+    *state = *state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
+    return (int64_t)exp((double)(*state >> 11) * 0x1p-53 * log((double)most + 1));
 }

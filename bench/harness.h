@@ -46,6 +46,9 @@ void *bench_allocate(size_t count, size_t size);
 /* The host's clock, in seconds. */
 double bench_now(void);
 
+/* floor(exp(u ln(most + 1))), for the next uniform u of the sequence that `state` seeds. */
+int64_t bench_random_extent(uint64_t *state, int64_t most);
+
 typedef enum bench_clock {
     BENCH_WALL,  /* host time, until the GPU has finished the work */
     BENCH_HOST,  /* host time of the calls alone; too many in a row fill the launch queue */

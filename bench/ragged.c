@@ -1,5 +1,4 @@
 /* Ragged batches of conjugate-transposes, beside one cudaMemcpy of the same bytes. */
-#include <math.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -17,13 +16,6 @@ typedef struct problem {
     uni20_batch *batch;
     char *plain; /* twice the bytes, for the baseline */
 } problem;
-
-/* floor(exp(u ln(most + 1))), for a uniform u from a fixed seed. */
-static int64_t random_extent(uint64_t *state, int64_t most)
-{
-    *state = *state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
-    return (int64_t)exp((double)(*state >> 11) * 0x1p-53 * log((double)most + 1));
-}
 
 static uni20_tensor view_of(uni20_tensor whole, int64_t offset, int64_t rows, int64_t columns)
 {
@@ -83,8 +75,8 @@ static double measure(uni20_stream *stream, int64_t count, int64_t most, int64_t
         .stream = stream, .count = count, .blocks = bench_allocate((size_t)count, sizeof(block))};
     uint64_t state = 1;
     for (block *b = p.blocks; b < p.blocks + count; ++b) {
-        b->rows = first && b == p.blocks ? first : random_extent(&state, most);
-        b->columns = first && b == p.blocks ? first : random_extent(&state, most);
+        b->rows = first && b == p.blocks ? first : bench_random_extent(&state, most);
+        b->columns = first && b == p.blocks ? first : bench_random_extent(&state, most);
         b->offset = p.size;
         p.size += b->rows * b->columns;
     }

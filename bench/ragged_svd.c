@@ -280,7 +280,8 @@ void bench_ragged_svd(const bench_setup *setup)
     uint64_t state = 1;
     for (int i = 0; i < 2 * MOST_BLOCKS; ++i)
         extents[i / 2][i % 2] = (int)bench_random_extent(&state, LARGEST_EXTENT);
-    bench_note("\nragged_svd\n  sectors          dtype blocks   ours ms  gesvd ms gesvdj ms  ratio");
+    bench_note(
+        "\nragged_svd\n  sectors          dtype blocks   ours ms  gesvd ms gesvdj ms  ratio");
     const int(*random)[2] = (const int(*)[2])extents;
     const double real = measure(stream, UNI20_F64, "random", MOST_BLOCKS, random);
     bench_report("ragged_svd",

@@ -1,15 +1,15 @@
 /** @file
  * Ragged factorizations: those of factorize.h, over the sectors of a block tensor.
  *
- * Each array has `count` views, in any buffers of the stream's device, and all inputs have one dtype.
- * Outputs must not overlap each other, but may overlap any block's input. Each call blocks. On a
- * GPU, the small blocks share a launch.
+ * Each array has `count` views, in any buffers of the stream's device, and all inputs have one
+ * dtype. Outputs must not overlap each other, but may overlap any block's input. Each call blocks.
+ * On a GPU, the small blocks share a launch.
  *
  * A bad argument refuses the whole call, which changes nothing. Otherwise `statuses[i]`, unless
  * `statuses` is NULL, tells how block i fared: UNI20_OK, UNI20_ERROR_NOT_FINITE or
  * UNI20_ERROR_NOT_CONVERGED. A block that failed leaves its outputs alone, and the others are
- * written. The call returns the first such failure, with a message that names the block. If memory runs
- * out or the device fails, some blocks may have been written, and `statuses` is not set.
+ * written. The call returns the first such failure, with a message that names the block. If memory
+ * runs out or the device fails, some blocks may have been written, and `statuses` is not set.
  */
 #ifndef UNI20_BATCH_FACTORIZE_H
 #define UNI20_BATCH_FACTORIZE_H

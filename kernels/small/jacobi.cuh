@@ -70,7 +70,8 @@ struct Tournament {
         return {p < last ? p : p - last, index == 0 ? last : q < 0 ? q + last : q};
     }
 
-    /* Repeats sweeps until one rotates nothing. play(round) tells the whole block whether it did. */
+    /* Repeats sweeps until one rotates nothing. play(round) tells the whole block whether it did.
+     */
     template <class F> __device__ bool converge(F play) const
     {
         for (int sweep = 0; sweep < most_sweeps; ++sweep) {

@@ -148,7 +148,8 @@ template <class T> __device__ void measure_columns(Real<T> *norms, const Matrix<
     __syncthreads();
 }
 
-/* Sets `order` to the indices of the keys, which are not NaN, as they rise; equals stay in order. */
+/* Sets `order` to the indices of the keys, which are not NaN, as they rise; equals stay in order.
+ */
 template <class F> __device__ void sort(int *order, int count, F key)
 {
     for_threads(count, [&](int j) {

@@ -1,9 +1,9 @@
 /* The SVD by one-sided Jacobi rotations, after a QR with column pivoting: A P = Q R.
  *
  * Rotations W make the columns of X = R^H orthogonal, X W = Y S, and so A = (Q W) S (P Y)^H. The
- * pivoting grades X's columns, which keeps the sweeps few whatever the spectrum. Where R's last rows
- * are negligible, a tiny multiple of the identity takes their place: X then has full rank, and Y is
- * orthonormal even for a zero matrix. */
+ * pivoting grades X's columns, which keeps the sweeps few whatever the spectrum. Where R's last
+ * rows are negligible, a tiny multiple of the identity takes their place: X then has full rank, and
+ * Y is orthonormal even for a zero matrix. */
 #ifndef UNI20_KERNELS_SMALL_SVD_CUH
 #define UNI20_KERNELS_SMALL_SVD_CUH
 
@@ -132,8 +132,8 @@ template <class T> struct Svd {
         });
         if (!job.vectors)
             return;
-        for_elements(job.rows, job.kept, 
-            [&](int i, int j) { element<T>(job.left, i, j) = work.a(i, order[j]); });
+        for_elements(job.rows, job.kept,
+                     [&](int i, int j) { element<T>(job.left, i, j) = work.a(i, order[j]); });
         for_elements(n, job.kept, [&](int i, int j) {
             element<T>(job.right, j, work.pivots[i]) =
                 work.square(i, order[j]).conj() / norms[order[j]];

@@ -57,7 +57,7 @@ typedef struct uni20__batch_views {
     const char *name; /* NULL if each view's role names its list */
     uni20__placed *placed;
     int other_lists; /* how many more are interleaved with the first, block by block */
-    uintptr_t base; /* the address of the buffer that they lie in */
+    uintptr_t base;  /* the address of the buffer that they lie in */
 } uni20__batch_views;
 
 /* What sets a kind of plan apart. Each function gets the views of every list. */

@@ -168,7 +168,7 @@ static int64_t drop_repeats(member *sorted, int64_t count)
 }
 
 uni20_status uni20__batch_survey_list(uni20__batch_list *list, const uni20__batch_views *views,
-                                int64_t count, bool written, bool may_repeat)
+                                      int64_t count, bool written, bool may_repeat)
 {
     int64_t used = 0;
     list->stretches = uni20__malloc((size_t)count, sizeof *list->stretches);
@@ -215,8 +215,8 @@ uni20_status uni20__batch_survey(uni20_batch *batch, const uni20__batch_views *v
 {
     uni20_status status = UNI20_OK;
     for (int k = 0; k < batch->list_count && status == UNI20_OK; ++k) {
-        status = uni20__batch_survey_list(&batch->lists[k], &views[k], batch->count, k == 0 && kind->writes,
-                             kind->products);
+        status = uni20__batch_survey_list(&batch->lists[k], &views[k], batch->count,
+                                          k == 0 && kind->writes, kind->products);
         batch->lists[k].needs_staging = k > 0 && needs_staging(batch, views, k, !kind->products);
     }
     return status;

@@ -30,7 +30,7 @@ static void check_without_fallback(sectors *list, int launches)
 
 static void check_every_kind(uni20_dtype dtype)
 {
-    static const int64_t shapes[][2] = {{1, 1}, {1, 9}, {7, 1},   {2, 2},   {0, 3},   {3, 0},
+    static const int64_t shapes[][2] = {{1, 1}, {1, 9}, {7, 1},   {2, 2},   {0, 3},  {3, 0},
                                         {5, 5}, {3, 4}, {26, 13}, {16, 17}, {33, 35}};
     rng random = rng_start();
     uni20_stream *stream = test_stream();

@@ -56,7 +56,7 @@ TEST_IF(needs_linalg, a_block_that_is_not_finite_fails_alone)
 
 TEST_IF(needs_linalg, eigh_does_not_read_the_upper_triangle)
 {
-    sectors *list = squares(test_stream(), EIGH, UNI20_F32, 2);
+    sectors *list = squares(test_stream(), EIGH, UNI20_F64, 2);
     set_element(&list->each[1], 1, 3, NAN);
     CHECK_OK(sectors_run(list));
     sectors_check(list);
@@ -64,7 +64,7 @@ TEST_IF(needs_linalg, eigh_does_not_read_the_upper_triangle)
 
 TEST_IF(needs_linalg, a_failed_block_leaves_the_truncation_unset)
 {
-    sectors *list = squares(test_stream(), SVD, UNI20_F32, 2);
+    sectors *list = squares(test_stream(), SVD, UNI20_F64, 2);
     uni20_truncation cut = {sizeof cut, 2, 0, -1, -1};
     list->truncation = &cut;
     set_element(&list->each[1], 0, 0, NAN);
@@ -139,9 +139,9 @@ TEST_IF(needs_linalg, interleaved_outputs_are_told_from_overlapping_ones)
         const uni20_tensor slots = uni20_select(uni20_select(all, 3, i / 2), 2, 2);
         list->each[i].values = (i % 2 ? uni20_imag : uni20_real)(uni20_select(slots, 1, 0));
     }
-    CHECK_FAILS(run_with(list, &list->each[17].values,
-                         uni20_imag(uni20_select(list->each[5].right, 0, 3))),
-                UNI20_ERROR_OVERLAP, "vh[5] and s[17] overlap");
+    CHECK_FAILS(
+        run_with(list, &list->each[17].values, uni20_imag(uni20_select(list->each[5].right, 0, 3))),
+        UNI20_ERROR_OVERLAP, "vh[5] and s[17] overlap");
     CHECK_OK(sectors_run(list));
     sectors_check(list);
 }
@@ -207,10 +207,10 @@ TEST_IF(needs_linalg_and_gates, a_batch_waits_for_the_writer_of_an_input)
     sectors *list = squares(test_stream(), SVD, UNI20_F64, 2);
     const factorization *f = &list->each[1];
     /* The first launch of a kernel would wait for the gate by itself. */
-    CHECK_OK(uni20_fill(writer, f->a, 1));
+    CHECK_OK(uni20_fill(writer, f->a, 1.0));
     CHECK_OK(sectors_run(list));
     gate *shut = gate_shut(writer);
-    CHECK_OK(uni20_fill(writer, f->a, 2));
+    CHECK_OK(uni20_fill(writer, f->a, 2.0));
     gate_open_soon(shut);
     CHECK_OK(sectors_run(list));
     CHECK(gate_is_open(shut));

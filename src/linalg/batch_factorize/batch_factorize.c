@@ -38,7 +38,8 @@ static uni20_status check_request(batch *work)
     for (int t = 0; t < UNI20__FACTOR_TENSORS; ++t)
         if (asked->count > 0 && asked->names[t] && !asked->lists[t])
             return uni20__fail_null(asked->names[t]);
-    const uni20_status status = uni20__svd_driver_read(&work->driver, asked->stream, asked->options);
+    const uni20_status status =
+        uni20__svd_driver_read(&work->driver, asked->stream, asked->options);
     if (status != UNI20_OK || asked->kind != UNI20__SVD_TRUNCATED)
         return status;
     if (asked->count > 0 && !asked->ranks)
@@ -180,8 +181,13 @@ uni20_status uni20_batch_svd(uni20_stream *stream, int64_t count, const uni20_te
                              const uni20_tensor *s, const uni20_tensor *vh, const uni20_tensor *a,
                              uni20_status *statuses, const uni20_svd_options *options)
 {
-    const request asked = {stream, UNI20__SVD, count, {u, s, vh, a}, {"u", "s", "vh", "a"},
-                           .statuses = statuses, .options = options};
+    const request asked = {stream,
+                           UNI20__SVD,
+                           count,
+                           {u, s, vh, a},
+                           {"u", "s", "vh", "a"},
+                           .statuses = statuses,
+                           .options = options};
     return factorize(__func__, &asked);
 }
 
@@ -191,24 +197,31 @@ uni20_status uni20_batch_svd_truncated(uni20_stream *stream, int64_t count, cons
                                        int64_t *ranks, uni20_truncation *truncation,
                                        const uni20_svd_options *options)
 {
-    const request asked = {stream, UNI20__SVD_TRUNCATED, count, {u, s, vh, a}, {"u", "s", "vh", "a"},
-                           statuses, options, ranks, truncation};
+    const request asked = {stream,
+                           UNI20__SVD_TRUNCATED,
+                           count,
+                           {u, s, vh, a},
+                           {"u", "s", "vh", "a"},
+                           statuses,
+                           options,
+                           ranks,
+                           truncation};
     return factorize(__func__, &asked);
 }
 
 uni20_status uni20_batch_eigh(uni20_stream *stream, int64_t count, const uni20_tensor *w,
                               const uni20_tensor *v, const uni20_tensor *a, uni20_status *statuses)
 {
-    const request asked = {stream, UNI20__EIGH, count, {v, w, NULL, a}, {"v", "w", NULL, "a"},
-                           .statuses = statuses};
+    const request asked = {stream,          UNI20__EIGH,           count,
+                           {v, w, NULL, a}, {"v", "w", NULL, "a"}, .statuses = statuses};
     return factorize(__func__, &asked);
 }
 
 uni20_status uni20_batch_qr(uni20_stream *stream, int64_t count, const uni20_tensor *q,
                             const uni20_tensor *r, const uni20_tensor *a, uni20_status *statuses)
 {
-    const request asked = {stream, UNI20__QR, count, {q, NULL, r, a}, {"q", NULL, "r", "a"},
-                           .statuses = statuses};
+    const request asked = {
+        stream, UNI20__QR, count, {q, NULL, r, a}, {"q", NULL, "r", "a"}, .statuses = statuses};
     return factorize(__func__, &asked);
 }
 

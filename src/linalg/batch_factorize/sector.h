@@ -33,7 +33,8 @@ uni20_status uni20__sectors_solve_small(uni20_stream *stream, uni20__sector *sec
 
 /* sector_truncate.c */
 
-/* Cuts the sectors' spectra as one: sets the rule's outcome, and each sector's share of its rank. */
+/* Cuts the sectors' spectra as one: sets the rule's outcome, and each sector's share of its rank.
+ */
 uni20_status uni20__sectors_truncate(int64_t *ranks, uni20_truncation *rule,
                                      const uni20__sector *sectors, int64_t count);
 

@@ -45,7 +45,8 @@ static uni20_status survey(uni20__batch_list *written, const uni20__sector *sect
     for (int64_t i = 0; i < count; ++i)
         memcpy(outputs + i * OUTPUTS, sectors[i].problem.tensors, OUTPUTS * sizeof *outputs);
     const uni20__batch_views views = {.placed = outputs, .other_lists = OUTPUTS - 1};
-    const uni20_status status = uni20__batch_survey_list(written, &views, count * OUTPUTS, true, false);
+    const uni20_status status =
+        uni20__batch_survey_list(written, &views, count * OUTPUTS, true, false);
     uni20__free(outputs);
     return status;
 }
