@@ -47,6 +47,7 @@ const step mix[] = {
     {"identity", 10, step_identity},
 #if UNI20_WITH_LAPACK
     {"contraction", 20, step_contract},
+    {"factorization", 4, step_factorize},
 #endif
 
     {"batch", 8, step_batch},

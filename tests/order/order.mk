@@ -20,6 +20,7 @@ tests_order_liborder_a_SOURCES = \
 	tests/order/steps_batching.c \
 	tests/order/steps_buffers.c \
 	tests/order/steps_elementwise.c \
+	tests/order/steps_factorize.c \
 	tests/order/steps_operations.c \
 	tests/order/steps_reduce.c \
 	tests/order/steps_random.c \

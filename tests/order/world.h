@@ -218,6 +218,10 @@ bool step_axpby(actor *self);
 bool step_identity(actor *self);
 bool step_contract(actor *self);
 
+/* steps_factorize.c */
+
+bool step_factorize(actor *self);
+
 /* steps_reduce.c */
 
 bool step_reduce(actor *self);
