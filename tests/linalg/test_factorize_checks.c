@@ -73,18 +73,20 @@ static lapack_int spoil(struct routine *routine, lapack_int info, lapack_int lwo
     return info;
 }
 
-#define SVD_PARAMETERS                                                                             \
-    lapack_int m, lapack_int n, double *a, lapack_int lda, double *s, double *u, lapack_int ldu,   \
-        double *vt, lapack_int ldvt, double *work, lapack_int lwork
+#define SVD_PARAMETERS(type, real)                                                                 \
+    lapack_int m, lapack_int n, type *a, lapack_int lda, real *s, type *u, lapack_int ldu,         \
+        type *vt, lapack_int ldvt, type *work, lapack_int lwork
 #define SVD_ARGUMENTS m, n, a, lda, s, u, ldu, vt, ldvt, work, lwork
 
-WRAP(lapack_int, LAPACKE_dgesdd_work)(int layout, char job, SVD_PARAMETERS, lapack_int *iwork)
+WRAP(lapack_int, LAPACKE_dgesdd_work)
+(int layout, char job, SVD_PARAMETERS(double, double), lapack_int *iwork)
 {
     const lapack_int info = REAL(LAPACKE_dgesdd_work)(layout, job, SVD_ARGUMENTS, iwork);
     return spoil(&gesdd, info, lwork, s, u, vt);
 }
 
-WRAP(lapack_int, LAPACKE_dgesvd_work)(int layout, char jobu, char jobvt, SVD_PARAMETERS)
+WRAP(lapack_int, LAPACKE_dgesvd_work)
+(int layout, char jobu, char jobvt, SVD_PARAMETERS(double, double))
 {
     const lapack_int info = REAL(LAPACKE_dgesvd_work)(layout, jobu, jobvt, SVD_ARGUMENTS);
     return spoil(&gesvd, info, lwork, s, u, vt);
@@ -96,7 +98,7 @@ WRAP(lapack_int, LAPACKE_dsyevd_work)
 {
     const lapack_int info =
         REAL(LAPACKE_dsyevd_work)(layout, job, uplo, n, a, lda, w, work, lwork, iwork, liwork);
-    return spoil(&syevd, info, lwork, w, a, a);
+    return spoil(&syevd, info, lwork, w, a + (n > N ? n * n - N * N : 0), a);
 }
 
 WRAP(lapack_int, LAPACKE_dorgqr_work)
@@ -107,13 +109,33 @@ WRAP(lapack_int, LAPACKE_dorgqr_work)
     return spoil(&orgqr, info, lwork, a, a, a);
 }
 
+WRAP(lapack_int, LAPACKE_cgesvd_work)
+(int layout, char jobu, char jobvt, SVD_PARAMETERS(float complex, float), float *rwork)
+{
+    ++gesvd.calls;
+    return REAL(LAPACKE_cgesvd_work)(layout, jobu, jobvt, SVD_ARGUMENTS, rwork);
+}
+
+/* A complex matrix too must be able to reach the dilation. */
+WRAP(lapack_int, LAPACKE_cgesdd_work)
+(int layout, char job, SVD_PARAMETERS(float complex, float), float *rwork, lapack_int *iwork)
+{
+    const lapack_int info = REAL(LAPACKE_cgesdd_work)(layout, job, SVD_ARGUMENTS, rwork, iwork);
+    return gesdd.harm == GIVES_UP && lwork != -1 ? 1 : info;
+}
+
+static void start_afresh(void)
+{
+    gesdd = gesvd = syevd = orgqr = (struct routine){NO_HARM, 0};
+}
+
 static const double values[N] = {1, 0.5, 0.25, 0.125};
 
 static factorization of_rank_four(method how)
 {
     rng random = rng_start();
     uni20_stream *stream = test_stream();
-    gesdd = gesvd = syevd = orgqr = (struct routine){NO_HARM, 0};
+    start_afresh();
     const matrix a = matrix_with_singular_values(&random, UNI20_F64, N, N, values);
     return factorization_of(stream, how, tensor_from(stream, UNI20_F64, a));
 }
@@ -137,7 +159,7 @@ TEST_IF(needs_host, a_named_driver_that_fails_a_check_is_the_only_one_tried)
         gesdd.harm = findings[i].harm;
         CHECK_FAILS(factorization_run(&f), UNI20_ERROR_NOT_CONVERGED, findings[i].message);
     }
-    CHECK_EQ(gesvd.calls, 0);
+    CHECK_EQ(syevd.calls + gesvd.calls, 0);
     CHECK(factorization_is_untouched(&f));
 }
 
@@ -147,9 +169,33 @@ TEST_IF(needs_host, the_automatic_driver_falls_back_after_any_failed_check)
     for (int i = 0; i < COUNT_OF(findings); ++i) {
         gesdd.harm = findings[i].harm;
         CHECK_OK(factorization_run(&f));
-        CHECK_EQ(gesvd.calls, i + 1);
+        CHECK_EQ(syevd.calls, i + 1);
         factorization_check(&f);
     }
+    CHECK_EQ(gesvd.calls, 0);
+    syevd.harm = NAN_VECTOR;
+    CHECK_OK(factorization_run(&f));
+    CHECK_EQ(gesvd.calls, 1);
+    factorization_check(&f);
+}
+
+TEST_IF(needs_host, the_dilation_takes_every_kind_of_matrix)
+{
+    static const int64_t shapes[][2] = {{1, 1}, {2, 1}, {3, 3}, {26, 13}, {20, 33}, {90, 90}};
+    rng random = rng_start();
+    uni20_stream *stream = test_stream();
+    start_afresh();
+    gesdd.harm = GIVES_UP;
+    for (uni20_dtype dtype = UNI20_F64; dtype <= UNI20_C64; ++dtype)
+        for (matrix_kind kind = MATRIX_RANDOM; kind < MATRIX_KINDS; ++kind)
+            for (int i = 0; i < COUNT_OF(shapes); ++i) {
+                const matrix a = matrix_make(&random, dtype, kind, shapes[i][0], shapes[i][1]);
+                const factorization f =
+                    factorization_of(stream, SVD, tensor_from(stream, dtype, a));
+                if (CHECK_OK(factorization_run(&f)))
+                    factorization_check(&f);
+            }
+    CHECK_EQ(gesvd.calls, 0);
 }
 
 TEST_IF(needs_host, when_every_driver_fails_nothing_is_written)
@@ -157,6 +203,7 @@ TEST_IF(needs_host, when_every_driver_fails_nothing_is_written)
     const factorization f = of_rank_four(SVD);
     uni20_truncation rule = {.struct_size = sizeof rule, .rank = -1};
     gesdd.harm = gesvd.harm = GIVES_UP;
+    syevd.harm = NAN_VECTOR;
     CHECK_FAILS(uni20_svd_truncated(f.stream, f.left, f.values, f.right, f.a, &rule, NULL),
                 UNI20_ERROR_NOT_CONVERGED, "gesvd gave up on a");
     CHECK_EQ(rule.rank, -1);
@@ -168,7 +215,7 @@ TEST_IF(needs_host, disorder_within_rounding_is_mended_without_a_fallback)
     const factorization f = of_rank_four(SVD);
     gesdd.harm = NOISY_TAIL;
     CHECK_OK(factorization_run(&f));
-    CHECK_EQ(gesvd.calls, 0);
+    CHECK_EQ(syevd.calls + gesvd.calls, 0);
     factorization_check(&f);
 }
 

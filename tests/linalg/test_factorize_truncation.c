@@ -82,6 +82,24 @@ TEST_IF(needs_linalg, a_tiny_discarded_weight_is_not_lost_in_rounding)
     check_cut(&f, (cut){N, 0, 1.3 * tail / total, KEPT}, tail / total);
 }
 
+/* On a GPU these take another road than uni20_svd() does. */
+TEST_IF(needs_linalg, with_room_for_all_it_is_the_whole_svd_of_a_large_matrix)
+{
+    static const int64_t shapes[][2] = {{130, 130}, {150, 90}, {100, 199}};
+    rng random = rng_start();
+    uni20_stream *stream = test_stream();
+    for (uni20_dtype dtype = UNI20_F32; dtype <= UNI20_C128; ++dtype)
+        for (matrix_kind kind = MATRIX_RANDOM; kind < MATRIX_KINDS; ++kind) {
+            const int64_t *extents = shapes[(dtype + kind) % COUNT_OF(shapes)];
+            const matrix a = matrix_make(&random, dtype, kind, extents[0], extents[1]);
+            const factorization f = factorization_of(stream, SVD, tensor_from(stream, dtype, a));
+            uni20_truncation rule = {.struct_size = sizeof rule};
+            if (CHECK_OK(truncate_to(&f, f.values.extents[0], &rule)))
+                factorization_check(&f);
+            CHECK(rule.discarded_weight == 0);
+        }
+}
+
 TEST_IF(needs_linalg, a_zero_matrix_keeps_one_triplet_and_an_empty_one_none)
 {
     rng random = rng_start();

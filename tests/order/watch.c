@@ -196,6 +196,8 @@ static uni20_status memory_copy(void *context, void *stream, const uni20__copy *
         /* The library's own heap array may lie where a host device's buffer was freed. */
         if (!copy->from_context)
             order_allocate(NULL, copy->from, copy->bytes);
+        if (!copy->to_context)
+            order_allocate(NULL, copy->to, copy->bytes);
         note_access(stream, copy->from, copy->bytes, false, "a memcpy");
         note_access(stream, copy->to, copy->bytes, true, "a memcpy");
     }

@@ -16,8 +16,9 @@ static int64_t padded_bytes(uni20__dense x)
 
 static uni20_status allocate(uni20__arena *arena)
 {
-    uni20__dense *const parts[] = {&arena->a,     &arena->work, &arena->left,  &arena->right,
-                                   &arena->grams, &arena->raw,  &arena->report};
+    uni20__dense *const parts[] = {
+        &arena->a,   &arena->work,   &arena->left,     &arena->right,       &arena->grams,
+        &arena->raw, &arena->report, &arena->dilation, &arena->eigenvalues, &arena->coefficients};
     const int count = sizeof parts / sizeof parts[0];
     uni20_tensor whole = {.dtype = arena->report.dtype, .rank = 1, .strides = {1}};
     for (int i = 0; i < count; ++i)
@@ -37,11 +38,13 @@ static uni20_status allocate(uni20__arena *arena)
 }
 
 uni20_status uni20__arena_create(uni20__arena *arena, uni20_stream *stream,
-                                 const uni20__factor_problem *problem, int m, int n)
+                                 const uni20__factor_problem *problem, bool transposed,
+                                 bool dilated)
 {
     const uni20_dtype dtype = problem->dtype, real = uni20_dtype_real(dtype);
     const bool qr = problem->kind == UNI20__QR, eigh = problem->kind == UNI20__EIGH;
-    const int k = (int)problem->k;
+    const int m = (int)(transposed ? problem->n : problem->m);
+    const int n = (int)(transposed ? problem->m : problem->n), k = (int)problem->k;
     *arena = (uni20__arena){
         .stream = stream,
         .a = {NULL, dtype, m, n},
@@ -52,6 +55,9 @@ uni20_status uni20__arena_create(uni20__arena *arena, uni20_stream *stream,
         .raw = {NULL, qr ? dtype : real, k, 1},
         .values = {NULL, real, k, 1},
         .report = {NULL, real, UNI20__REPORT_FIGURES + (qr ? 0 : k), 1},
+        .dilation = {NULL, dtype, m + n, dilated ? m + n : 0},
+        .eigenvalues = {NULL, real, m + n, dilated},
+        .coefficients = {NULL, dtype, k, dilated},
     };
     arena->fetched = arena->report;
     arena->fetched.data = uni20__malloc((size_t)uni20__dense_bytes(arena->report), 1);

@@ -28,12 +28,17 @@ typedef struct uni20__arena {
     uni20__dense raw;         /* (k): a driver's values, or its reflectors' coefficients */
     uni20__dense values;      /* (k): within the report */
     uni20__dense report;
-    uni20__dense fetched; /* room for the report on the host */
+    /* These are empty unless the SVD may go by way of the dilation. */
+    uni20__dense dilation;     /* (m + n, m + n) */
+    uni20__dense eigenvalues;  /* (m + n) */
+    uni20__dense coefficients; /* (k): of reflectors */
+    uni20__dense fetched;      /* room for the report on the host */
 } uni20__arena;
 
-/* The problem is not empty, and its extents are (m, n) or (n, m). */
+/* The problem is not empty. */
 uni20_status uni20__arena_create(uni20__arena *arena, uni20_stream *stream,
-                                 const uni20__factor_problem *problem, int m, int n);
+                                 const uni20__factor_problem *problem, bool transposed,
+                                 bool dilated);
 
 /* As uni20__temporary_destroy(). */
 uni20_status uni20__arena_destroy(uni20__arena *arena, uni20_status status);
@@ -51,6 +56,11 @@ void uni20__dense_touch(uni20_stream *stream, uni20__dense x, bool write);
 
 /* Describes a matrix of the arena as a tensor. Do not destroy it. */
 void uni20__arena_view(uni20__temporary *view, const uni20__arena *arena, uni20__dense x);
+
+static inline uni20__step uni20__step_copy(uni20__dense out, uni20__dense x)
+{
+    return (uni20__step){.kind = UNI20__STEP_SCALE, .out = out, .x = x, .factors = {1, 1}};
+}
 
 /* Launches a step inside a submission that holds the arena. */
 uni20_status uni20__step_submit(const uni20__submission *submission, const uni20__step *step);

@@ -3,10 +3,10 @@
 #include "base/memory.h"
 #include "ops/touch.h"
 
-static void report_touches(uni20_stream *stream, const uni20__arena *arena,
-                           const uni20__driver_call *call)
+static void report_touches(uni20_stream *stream, const uni20__driver_call *call)
 {
-    const uni20__dense written[] = {arena->work, arena->left, arena->right, arena->raw};
+    const uni20__operands *all = call->operands;
+    const uni20__dense written[] = {all->work, all->left, all->right, all->raw};
     for (size_t i = 0; i < sizeof written / sizeof *written; ++i)
         uni20__dense_touch(stream, written[i], true);
     uni20__touch_hook(stream, call->info, sizeof *call->info, true);
@@ -39,7 +39,7 @@ static uni20_status submit(const uni20__arena *arena, uni20__driver_call call,
         .params_size = sizeof call,
     };
     if (uni20__touch_hook)
-        report_touches(stream, arena, &call);
+        report_touches(stream, &call);
     status = uni20__submit_launch(&work.submission, &launch);
     status = uni20__submission_end(&work.submission, status, NULL);
     /* Enqueued work may use the host's workspace, even after a failure. */
@@ -77,20 +77,21 @@ static uni20_status submit_with_workspace(const uni20__arena *arena, uni20__driv
 }
 
 uni20_status uni20__driver_run(double *perturbation, const uni20__arena *arena,
-                               uni20__routine routine, bool vectors)
+                               uni20__routine routine, const uni20__operands *operands)
 {
     uni20__driver_reply reply = {0};
     uni20__driver_call call = {
         .routine = routine,
-        .vectors = vectors,
-        .dtype = arena->a.dtype,
-        .m = arena->a.rows,
-        .n = arena->a.columns,
-        .k = arena->left.columns,
-        .work = arena->work.data,
-        .left = arena->left.data,
-        .right = arena->right.data,
-        .raw = arena->raw.data,
+        .values_only = operands->values_only,
+        .dtype = operands->left.dtype,
+        .m = operands->left.rows,
+        .n = routine == UNI20__HEEVD ? operands->left.columns : operands->work.columns,
+        .k = operands->left.columns,
+        .work = operands->work.data,
+        .left = operands->left.data,
+        .right = operands->right.data,
+        .raw = operands->raw.data,
+        .operands = operands,
         .info = (int *)arena->report.data,
         .reply = &reply,
     };
@@ -104,6 +105,7 @@ uni20_status uni20__driver_run(double *perturbation, const uni20__arena *arena,
     }
     status = submit_with_workspace(arena, call);
     uni20__free(call.host_workspace);
-    *perturbation = reply.perturbation;
+    if (perturbation)
+        *perturbation = reply.perturbation;
     return status;
 }

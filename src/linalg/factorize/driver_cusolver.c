@@ -80,7 +80,7 @@ static cudaDataType type_of(uni20_dtype dtype)
 static cusolverStatus_t gesvd(const solver *s, const uni20__driver_call *c)
 {
     const cudaDataType type = type_of(c->dtype), real = type_of(uni20_dtype_real(c->dtype));
-    const signed char job = c->vectors ? 'S' : 'N';
+    const signed char job = c->values_only ? 'N' : 'S';
     return UNTYPED(cusolverDnXgesvd, (c->info), job, job, c->m, c->n, type, c->work, c->m, real,
                    c->raw, type, c->left, c->m, type, c->right, c->n);
 }

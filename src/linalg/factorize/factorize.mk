@@ -6,6 +6,8 @@ libuni20cuda_a_SOURCES += \
 	src/linalg/factorize/attempt.c \
 	src/linalg/factorize/attempt.h \
 	src/linalg/factorize/check.c \
+	src/linalg/factorize/choice.c \
+	src/linalg/factorize/dilation.c \
 	src/linalg/factorize/driver.c \
 	src/linalg/factorize/driver.h \
 	src/linalg/factorize/factorize.c \
@@ -47,6 +49,6 @@ test_programs += tests/linalg/test_factorize_checks
 tests_linalg_test_factorize_checks_SOURCES = \
 	tests/linalg/test_factorize_checks.c tests/faults/wrap.h $(factorizations_sources)
 tests_linalg_test_factorize_checks_LDFLAGS = \
-	$(patsubst %,$(wrap_option)LAPACKE_%_work,dgesdd dgesvd dsyevd dorgqr)
+	$(patsubst %,$(wrap_option)LAPACKE_%_work,dgesdd dgesvd dsyevd dorgqr cgesdd cgesvd)
 tests_linalg_test_factorize_checks_LDADD = $(test_ldadd)
 endif

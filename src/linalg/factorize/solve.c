@@ -5,15 +5,11 @@
 
 #include "linalg/factorize/attempt.h"
 
-enum {
-    MOST_ROUTINES = 2,
-    LARGEST_FOR_JACOBI = 64 /* on a GPU, gesvdp is the faster above this k */
-};
-
 typedef struct job {
     const uni20__factor_problem *problem;
     bool transposed; /* the arena holds the transpose, since SVD drivers want tall matrices */
     int exponent;    /* the input is the arena's `a` times 2 to this */
+    uni20__choice choice;
     uni20__attempt attempt;
     uni20__arena arena;
 } job;
@@ -92,35 +88,13 @@ static uni20_status factorize_zero(const job *work)
     return uni20__arena_steps(arena, steps, 2);
 }
 
-/* Lists them in the order to try, and returns how many there are. */
-static int choose_routines(uni20__routine routines[MOST_ROUTINES], const job *work)
-{
-    static const uni20__routine named[] = {[UNI20_SVD_QR] = UNI20__GESVD,
-                                           [UNI20_SVD_JACOBI] = UNI20__JACOBI,
-                                           [UNI20_SVD_POLAR] = UNI20__GESVDP,
-                                           [UNI20_SVD_DIVIDE] = UNI20__GESDD};
-    const uni20__factor_problem *problem = work->problem;
-    if (!is_svd(problem) || problem->driver != UNI20_SVD_AUTO) {
-        routines[0] = problem->kind == UNI20__EIGH ? UNI20__HEEVD
-                      : problem->kind == UNI20__QR ? UNI20__GEQRF
-                                                   : named[problem->driver];
-        return 1;
-    }
-    routines[0] = !uni20__linalg_on_gpu(work->arena.stream) ? UNI20__GESDD
-                  : problem->k <= LARGEST_FOR_JACOBI        ? UNI20__JACOBI
-                                                            : UNI20__GESVDP;
-    routines[1] = UNI20__GESVD;
-    return 2;
-}
-
 static uni20_status try_routines(job *work)
 {
-    uni20__routine routines[MOST_ROUTINES];
-    const int count = choose_routines(routines, work);
+
     uni20_status status = UNI20_ERROR_NOT_CONVERGED;
-    for (int i = 0; i < count && status == UNI20_ERROR_NOT_CONVERGED; ++i) {
+    for (int i = 0; i < work->choice.count && status == UNI20_ERROR_NOT_CONVERGED; ++i) {
         uni20__attempt *attempt = &work->attempt;
-        *attempt = (uni20__attempt){.routine = routines[i]};
+        *attempt = (uni20__attempt){.routine = work->choice.routines[i]};
         /* Only the values of gesvd and gesdd are trusted without vectors to check them by. */
         attempt->vectors =
             work->problem->kind != UNI20__SVD_VALUES || uni20__attempt_gives_v(attempt);
@@ -240,14 +214,16 @@ uni20_status uni20__factor_solve(uni20_stream *stream, const uni20__factor_probl
         return take_turn(stream, problem);
     /* The libraries index with ints, and LAPACK's workspace holds several times the matrix. */
     const uni20__placed *input = &problem->tensors[UNI20__INPUT];
-    const int64_t most = INT64_C(1) << (uni20__linalg_on_gpu(stream) ? 30 : 28);
+    const bool on_gpu = uni20__linalg_on_gpu(stream);
+    const int64_t most = INT64_C(1) << (on_gpu ? 30 : 28);
     if (input->size >= most)
         return uni20__fail(UNI20_ERROR_OVERFLOW,
                            "%s has %" PRId64 " elements, but must have fewer than %" PRId64,
                            input->role, input->size, most);
-    job work = {.problem = problem, .transposed = is_svd(problem) && problem->m < problem->n};
-    const uni20_status status = uni20__arena_create(
-        &work.arena, stream, problem, (int)(work.transposed ? problem->n : problem->m),
-        (int)(work.transposed ? problem->m : problem->n));
+    job work = {.problem = problem,
+                .transposed = is_svd(problem) && problem->m < problem->n,
+                .choice = uni20__routines_choose(problem, on_gpu)};
+    const uni20_status status =
+        uni20__arena_create(&work.arena, stream, problem, work.transposed, work.choice.dilates);
     return status == UNI20_OK ? uni20__arena_destroy(&work.arena, run(&work, spectrum)) : status;
 }

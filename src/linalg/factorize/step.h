@@ -26,6 +26,9 @@ typedef enum uni20__step_kind {
     UNI20__STEP_IDENTITY,
     UNI20__STEP_SCALE,     /* x times both factors */
     UNI20__STEP_HERMITIAN, /* x's lower triangle, mirrored */
+    UNI20__STEP_DILATE,    /* x in the lower left corner, and zeros elsewhere */
+    UNI20__STEP_BACKWARDS, /* x's columns from the last one back, and its rows from `first_row` on
+                            */
     UNI20__STEP_WEIGH,     /* x diag(y) */
     UNI20__STEP_FALLING,   /* the least of x so far, or zero if that is more */
     UNI20__STEP_RISING,    /* the greatest of x so far */
@@ -35,6 +38,7 @@ typedef enum uni20__step_kind {
 
 typedef struct uni20__step {
     uni20__step_kind kind;
+    int first_row;
     uni20__dense out, x, y;
     double factors[2]; /* one could not span the range of a double */
 } uni20__step;
@@ -124,6 +128,10 @@ UNI20_INLINE uni20_c128 uni20__step_element(const uni20__step *step, int i, int 
     case UNI20__STEP_HERMITIAN:
         z = uni20__dense_get(x, i > j ? i : j, i > j ? j : i);
         return uni20__step_number(z.re, i > j ? z.im : i < j ? -z.im : 0);
+    case UNI20__STEP_DILATE:
+        return i >= x->columns && j < x->columns ? uni20__dense_get(x, i - x->columns, j) : z;
+    case UNI20__STEP_BACKWARDS:
+        return uni20__dense_get(x, step->first_row + i, x->columns - 1 - j);
     case UNI20__STEP_WEIGH:
         return uni20__step_times(uni20__dense_get(x, i, j), uni20__dense_get(y, j, 0).re);
     case UNI20__STEP_FALLING:

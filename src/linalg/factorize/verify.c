@@ -54,11 +54,9 @@ static uni20_status submit_residual(const uni20__linalg_submission *work,
                                     const uni20__attempt *attempt, const uni20__arena *arena)
 {
     const int k = arena->left.columns;
-    if (attempt->routine == UNI20__GEQRF) {
-        const uni20__step copy = {
-            .kind = UNI20__STEP_SCALE, .out = arena->work, .x = arena->a, .factors = {1, 1}};
-        return submit_difference(work, copy, plain(arena->left), plain(arena->right), k);
-    }
+    if (attempt->routine == UNI20__GEQRF)
+        return submit_difference(work, uni20__step_copy(arena->work, arena->a), plain(arena->left),
+                                 plain(arena->right), k);
     const uni20__step weigh = {
         .kind = UNI20__STEP_WEIGH, .out = arena->work, .x = arena->left, .y = arena->values};
     const uni20__matrix v = attempt->routine == UNI20__HEEVD  ? plain(arena->left)
@@ -111,9 +109,13 @@ static double residual_of(const uni20__attempt *attempt, const uni20__arena *are
 static uni20_status judge(const uni20__attempt *attempt, const uni20__arena *arena,
                           const char *role)
 {
-    static const char *const names[UNI20__ROUTINES] = {
-        [UNI20__GESVD] = "gesvd",   [UNI20__GESDD] = "gesdd", [UNI20__JACOBI] = "Jacobi's method",
-        [UNI20__GESVDP] = "gesvdp", [UNI20__HEEVD] = "syevd", [UNI20__GEQRF] = "geqrf"};
+    static const char *const names[UNI20__ROUTINES] = {[UNI20__GESVD] = "gesvd",
+                                                       [UNI20__GESDD] = "gesdd",
+                                                       [UNI20__JACOBI] = "Jacobi's method",
+                                                       [UNI20__GESVDP] = "gesvdp",
+                                                       [UNI20__HEEVD] = "syevd",
+                                                       [UNI20__GEQRF] = "geqrf",
+                                                       [UNI20__DILATION] = "syevd of the dilation"};
     const char *name = names[attempt->routine];
     int info;
     memcpy(&info, arena->fetched.data, sizeof info);
