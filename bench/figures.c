@@ -43,6 +43,8 @@ static const figure figures[] = {
     {"norm", AT_LEAST, 0.98, ON_GPU(bench_reduce)},
     {"dot_transposed", AT_LEAST, 0.88, ON_GPU(bench_reduce)},
     {"ragged_copy", AT_MOST, 3.0, ON_GPU(bench_ragged)},
+    {"ragged_gemm_f64", AT_LEAST, 1.3, ON_GPU(bench_ragged_gemm)},
+    {"ragged_gemm_c128", AT_LEAST, 150, ON_GPU(bench_ragged_gemm)},
     {"graph_replay", AT_MOST, 0.4, ON_GPU(bench_replay)},
     {"auto_streams", AT_LEAST, 3.0, ON_GPU(bench_automatic)},
     {"contract_mean", AT_LEAST, 1.5, ON_GPU(bench_contract)},

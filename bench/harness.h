@@ -25,6 +25,7 @@ UNI20_BEGIN_DECLS
 void bench_automatic(const bench_setup *setup);
 void bench_ragged(const bench_setup *setup);
 void bench_ragged_svd(const bench_setup *setup);
+void bench_ragged_gemm(const bench_setup *setup);
 void bench_replay(const bench_setup *setup);
 void bench_dmrg(const bench_setup *setup);
 void bench_lease(const bench_setup *setup);

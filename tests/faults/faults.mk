@@ -10,6 +10,7 @@ sweep_sources = \
 	tests/faults/scenarios_acquire.c \
 	tests/faults/scenarios_batch.c \
 	tests/faults/scenarios_batch_factorize.c \
+	tests/faults/scenarios_batch_gemm.c \
 	tests/faults/scenarios_buffer.c \
 	tests/faults/scenarios_contract.c \
 	tests/faults/scenarios_copy.c \

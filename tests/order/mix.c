@@ -53,6 +53,7 @@ const step mix[] = {
     {"batch", 8, step_batch},
 #if UNI20_WITH_LAPACK
     {"ragged QR", 2, step_batch_qr},
+    {"batch of products", 5, step_batch_gemm},
 #endif
     {"record a graph", 4, step_record_graph},
     {"replay", 50, step_replay},

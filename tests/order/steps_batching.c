@@ -80,6 +80,40 @@ bool step_batch(actor *self)
     return ran;
 }
 
+/* Each product is a block of the second list, as a column, times an element of the third. */
+bool step_batch_gemm(actor *self)
+{
+    list lists[3];
+    uni20_tensor views[3][2];
+    order_lease leases[3 * 2];
+    for (int k = 0; k < 3; ++k) {
+        bool found = false;
+        for (int tries = 0; tries < MAX_TRIES && !found; ++tries)
+            found = pick_list(&lists[k], self, k == 0) && lists[k].device == lists[0].device;
+        if (!found)
+            return false;
+        for (int i = 0; i < 2; ++i) {
+            const uni20_tensor block = lists[k].views[i];
+            views[k][i] = uni20_reshape(k < 2 ? block : uni20_select(block, 0, 0), 2,
+                                        (const int64_t[]){k < 2 ? 2 + i : 1, 1}, UNI20_ROW_MAJOR);
+            leases[2 * k + i] = lists[k].leases[i];
+            if (k > 0 && lists[k].whole.id == lists[0].whole.id)
+                leases[2 * k + i].part = ORDER_WHOLE; /* as in step_batch() */
+        }
+    }
+    uni20_batch *batch = NULL;
+    order_call_begin("plan products", NULL, 0);
+    if (!finish_call(uni20_batch_plan_gemm(&batch, pick_stream_on(self, lists[0].device), 2,
+                                           views[0], views[1], views[2])))
+        return false;
+    uni20_stream *stream = pick_operation_stream(self, lists[0].device);
+    order_call_begin(self->step_name, leases, COUNT_OF(leases));
+    const bool ran = finish_call(
+        uni20_batch_gemm(stream, batch, lists[0].whole, 0.5, lists[1].whole, lists[2].whole, 0.5));
+    CHECK_OK(uni20_batch_destroy(batch));
+    return ran;
+}
+
 /* Gives how many leases it added. */
 static int record_copy(actor *self, order_lease *leases, uni20_stream *recorder, int device)
 {

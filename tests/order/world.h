@@ -208,6 +208,7 @@ bool step_batch_qr(actor *self);
 void finish_graph(actor *self);
 
 bool step_batch(actor *self);
+bool step_batch_gemm(actor *self);
 bool step_record_graph(actor *self);
 bool step_replay(actor *self);
 
