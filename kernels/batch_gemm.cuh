@@ -162,24 +162,29 @@ template <class Rule, int Span> struct Worker {
         }
     }
 
-    template <class Visitor> __device__ void for_each_element(Visitor visit)
+    template <class Visitor> __device__ void for_each_element(Visitor visit) const
     {
-        const uni20__gemm_tile tile = staged.tile;
+        const uni20__gemm_tile &tile = staged.tile;
+        const int rows = tile.extents[0] - row, columns = tile.extents[1] - column;
+        const int64_t down = side * tile.strides[0], across = side * tile.strides[1];
+        char *first = uni20__gemm_element(&params, &tile, row, column);
 #pragma unroll
         for (int i = 0; i < Span; ++i)
 #pragma unroll
             for (int j = 0; j < Span; ++j)
-                if (row + i * side < tile.extents[0] && column + j * side < tile.extents[1])
-                    visit(sums[i][j], reinterpret_cast<T *>(uni20__gemm_element(
-                                          &params, &tile, row + i * side, column + j * side)));
+                if (i * side < rows && j * side < columns)
+                    visit(i, j, reinterpret_cast<T *>(first + i * down + j * across));
     }
 
-    /* All loads come before the first store, so that they may overlap. */
+    /* No load's value is used before the last has started, so that they overlap. */
     __device__ void finish()
     {
         const T alpha = Rule::alpha(params, staged.tile), beta = Rule::beta(params);
-        for_each_element([&](T &sum, const T *c) { sum = Rule::result(alpha, sum, beta, c); });
-        for_each_element([](const T &sum, T *c) { *c = sum; });
+        T old[Span][Span] = {};
+        if (Rule::reads_c(beta))
+            for_each_element([&](int i, int j, const T *c) { old[i][j] = *c; });
+        for_each_element(
+            [&](int i, int j, T *c) { *c = Rule::result(alpha, sums[i][j], beta, old[i][j]); });
     }
 };
 
