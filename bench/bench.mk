@@ -13,7 +13,6 @@ bench_run_SOURCES += bench/automatic.c bench/ragged.c bench/replay.c
 bench_run_SOURCES += bench/dmrg.c bench/flat.c
 EXTRA_bench_run_DEPENDENCIES = examples/dmrg
 bench_run_SOURCES += bench/ragged_gemm.c
-bench_run_SOURCES += bench/flat.c
 bench_run_SOURCES += bench/reduce.c
 bench_run_SOURCES += bench/ragged_svd.c
 bench_run_SOURCES += bench/lease.c bench/lease_kernel.cu bench/lease_kernel.h

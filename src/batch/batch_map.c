@@ -57,9 +57,10 @@ static uni20_status launch(uni20__batch_update *update, const uni20__submission 
     run->params.line = operation->instances[instance].routine;
     run->params.operands = 1 + operation->inputs;
     const unsigned reads = (operation->inputs > 0 ? 2 : 0) | (operation->inputs > 1);
-    const uni20__launch made = uni20_device_get_kind(run->batch->device) == UNI20_DEVICE_HOST
-                                   ? uni20__batch_host_launch(run)
-                                   : uni20__batch_launch(run, kernels[instance], reads);
+    const uni20__launch made =
+        !kernels || uni20_device_get_kind(run->batch->device) == UNI20_DEVICE_HOST
+            ? uni20__batch_host_launch(run)
+            : uni20__batch_launch(run, kernels[instance], reads);
     if (uni20__touch_hook)
         uni20__update_touch(update, submission->stream, operation->inputs > 0 ? 2 : 1);
     return uni20__submit_launch(submission, &made);
@@ -79,16 +80,25 @@ static uni20_status complete(uni20__batch_update *update, uni20_status status,
     return uni20__update_finish(update, status);
 }
 
+/* Enters a call that takes both lists, and binds their buffers. */
+static uni20_status start_pair(uni20__batch_update *update, const char *call, uni20_stream *stream,
+                               uni20_batch *batch, const uni20_buffer *buffers,
+                               const char *const *roles)
+{
+    uni20_status status =
+        uni20__update_start(update, uni20__operation_begin(call, stream), stream, batch, 2);
+    for (int k = 0; k < 2 && status == UNI20_OK; ++k)
+        status = uni20__update_bind(update, k, buffers[k], roles[k]);
+    return status;
+}
+
 uni20_status uni20_batch_copy(uni20_stream *stream, uni20_batch *batch, uni20_buffer dst,
                               uni20_buffer src)
 {
     uni20__batch_update update;
-    uni20_status status =
-        uni20__update_start(&update, uni20__operation_begin(__func__, stream), stream, batch, 2);
-    if (status == UNI20_OK)
-        status = uni20__update_bind(&update, 0, dst, "dst");
-    if (status == UNI20_OK)
-        status = uni20__update_bind(&update, 1, src, "src");
+    const uni20_status status =
+        start_pair(&update, __func__, stream, batch, (const uni20_buffer[]){dst, src},
+                   (const char *const[]){"dst", "src"});
     return complete(&update, status, &uni20__copy_operation, UNI20__BATCH_KERNELS(copy));
 }
 
@@ -96,12 +106,8 @@ uni20_status(uni20_batch_axpby)(uni20_stream *stream, uni20_batch *batch, uni20_
                                 uni20_scalar alpha, uni20_buffer x, uni20_scalar beta)
 {
     uni20__batch_update update;
-    uni20_status status =
-        uni20__update_start(&update, uni20__operation_begin(__func__, stream), stream, batch, 2);
-    if (status == UNI20_OK)
-        status = uni20__update_bind(&update, 0, y, "y");
-    if (status == UNI20_OK)
-        status = uni20__update_bind(&update, 1, x, "x");
+    uni20_status status = start_pair(&update, __func__, stream, batch, (const uni20_buffer[]){y, x},
+                                     (const char *const[]){"y", "x"});
     if (status == UNI20_OK)
         status = bind_scalar(&update, 0, &alpha);
     if (status == UNI20_OK)
