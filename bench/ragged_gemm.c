@@ -54,20 +54,13 @@ static void add_shape(shapes *to, int m, int n, int k)
     to->k[to->count++] = k;
 }
 
-/* As bench/ragged.c draws them. */
-static int random_extent(uint64_t *state)
-{
-    *state = *state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
-    return (int)exp((double)(*state >> 11) * 0x1p-53 * log(MOST_EXTENT + 1));
-}
-
 static void add_random_shapes(shapes *to, int count)
 {
     uint64_t state = 1;
     while (count-- > 0) {
         int extents[3];
         for (int i = 0; i < 3; ++i)
-            extents[i] = random_extent(&state);
+            extents[i] = (int)bench_random_extent(&state, MOST_EXTENT);
         add_shape(to, extents[0], extents[1], extents[2]);
     }
 }
