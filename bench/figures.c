@@ -50,6 +50,7 @@ static const figure figures[] = {
     {"contract_mean", AT_LEAST, 1.5, ON_GPU(bench_contract)},
     {"contract_worst", AT_LEAST, 0.97, ON_GPU(bench_contract)},
     {"dmrg_gpu_vs_host", AT_LEAST, 3.0, ON_GPU(bench_dmrg)},
+    {"svd_large", AT_LEAST, 2.5, ON_GPU(bench_svd)},
     {"ragged_svd", AT_LEAST, 20, ON_GPU(bench_ragged_svd)},
 };
 
