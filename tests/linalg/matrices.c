@@ -139,7 +139,8 @@ uni20_tensor tensor_from(uni20_stream *stream, uni20_dtype dtype, matrix x)
 double factor_tolerance(uni20_tensor a)
 {
     const double m = (double)a.extents[0], n = (double)a.extents[1];
-    return 40 * (fmin(m, n) + sqrt(fmax(m, n))) * (is_single(a.dtype) ? FLT_EPSILON : DBL_EPSILON);
+    const double growth = fmin(m, n) + sqrt(fmax(m, n)) + fmax(m, n) / 128;
+    return 40 * growth * (is_single(a.dtype) ? FLT_EPSILON : DBL_EPSILON);
 }
 
 static bool within(const char *what, double error, double tolerance)

@@ -112,7 +112,7 @@ TEST_IF(needs_linalg, singular_values_alone_are_accurate_with_each_driver)
     };
     double values[K];
     for (int i = 0; i < K; ++i)
-        values[i] = 3 * pow(0.9, i);
+        values[i] = 3 * pow(0.95, i);
     rng random = rng_start();
     uni20_stream *stream = test_stream();
     for (uni20_dtype dtype = UNI20_F32; dtype <= UNI20_C128; ++dtype) {

@@ -8,6 +8,7 @@
 typedef enum harm {
     NO_HARM,
     GIVES_UP,
+    GIVES_UP_ONCE,
     NAN_VALUE,
     NAN_VECTOR,
     WRONG_VALUE,
@@ -40,6 +41,8 @@ static lapack_int spoil(struct routine *routine, lapack_int info, lapack_int lwo
         break;
     case GIVES_UP:
         return 3;
+    case GIVES_UP_ONCE:
+        return routine->calls == 1 ? 3 : info;
     case NAN_VALUE:
         values[N - 1] = NAN;
         break;
@@ -228,6 +231,19 @@ TEST_IF(needs_host, singular_values_alone_are_checked_too)
         CHECK_OK(uni20_svd_values(f.stream, f.values, f.a, NULL));
         CHECK_EQ(gesvd.calls, i + 1);
         check_values(f.stream, f.values, values, 1e-14);
+    }
+}
+
+TEST_IF(needs_host, the_last_driver_gets_a_second_try_with_harmless_noise)
+{
+    for (method how = SVD; how < METHODS; ++how) {
+        factorization f = of_rank_four(how);
+        CHECK_OK(uni20_fill(f.stream, f.a, 0.7));
+        f.options.driver = UNI20_SVD_QR;
+        gesvd.harm = syevd.harm = orgqr.harm = GIVES_UP_ONCE;
+        CHECK_OK(factorization_run(&f));
+        CHECK_EQ(gesvd.calls + syevd.calls + orgqr.calls, 2);
+        factorization_check(&f);
     }
 }
 

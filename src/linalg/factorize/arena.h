@@ -2,6 +2,8 @@
 #ifndef UNI20_LINALG_FACTORIZE_ARENA_H
 #define UNI20_LINALG_FACTORIZE_ARENA_H
 
+#include <float.h>
+
 #include "linalg/factorize/problem.h"
 #include "linalg/factorize/step.h"
 #include "ops/reduce.h"
@@ -75,6 +77,11 @@ uni20_status uni20__arena_measure(const uni20__arena *arena, int figure,
 
 /* Blocks until the first `count` numbers of the report are in `fetched`. */
 uni20_status uni20__arena_fetch(const uni20__arena *arena, int count);
+
+static inline double uni20__arena_epsilon(const uni20__arena *arena)
+{
+    return arena->report.dtype == UNI20_F32 ? FLT_EPSILON : DBL_EPSILON;
+}
 
 /* A fetched number. */
 static inline double uni20__arena_figure(const uni20__arena *arena, int figure)

@@ -21,8 +21,12 @@ static uni20_status run_driver(uni20__attempt *attempt, const uni20__arena *aren
         return uni20__dilation_run(arena);
     const uni20__operands operands = {arena->work, arena->left, arena->right, arena->raw,
                                       .values_only = !attempt->vectors};
-    const uni20__step copy =
+    uni20__step copy =
         uni20__step_copy(attempt->routine == UNI20__HEEVD ? arena->left : arena->work, arena->a);
+    if (attempt->dithered) {
+        copy.kind = UNI20__STEP_DITHER;
+        copy.factors[0] = uni20__arena_epsilon(arena);
+    }
     const uni20_status status = uni20__arena_steps(arena, &copy, 1);
     if (status != UNI20_OK)
         return status;

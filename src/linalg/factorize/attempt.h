@@ -16,6 +16,7 @@ uni20__choice uni20__routines_choose(const uni20__factor_problem *problem, bool 
 typedef struct uni20__attempt {
     uni20__routine routine; /* for a QR, UNI20__GEQRF */
     bool vectors;           /* else only singular values are computed */
+    bool dithered;          /* the driver gets the matrix with noise at the level of rounding */
     double perturbation;    /* as the driver reports it */
 } uni20__attempt;
 

@@ -172,10 +172,14 @@ static uni20_status run(const solver *s, const uni20__driver_call *call)
     };
     const cusolverStatus_t error = routines[call->routine].function(s, call);
     const uni20_status status = status_of(error, routines[call->routine].name);
-    /* A matrix that defeats an iteration can give either of these, and another driver may cope. */
+    /* A matrix that defeats an iteration can give either of these, and another driver may cope. The
+     * two fast drivers also have limits of size that gesvd has not. */
     const bool gave_up =
         error == CUSOLVER_STATUS_EXECUTION_FAILED || error == CUSOLVER_STATUS_INTERNAL_ERROR;
-    return gave_up ? UNI20_ERROR_NOT_CONVERGED : status;
+    const bool declined =
+        (call->routine == UNI20__JACOBI || call->routine == UNI20__GESVDP) &&
+        (error == CUSOLVER_STATUS_INVALID_VALUE || error == CUSOLVER_STATUS_NOT_SUPPORTED);
+    return gave_up || declined ? UNI20_ERROR_NOT_CONVERGED : status;
 }
 
 uni20_status uni20__cusolver_run(const void *params)

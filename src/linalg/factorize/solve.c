@@ -88,13 +88,17 @@ static uni20_status factorize_zero(const job *work)
     return uni20__arena_steps(arena, steps, 2);
 }
 
+/* The last routine gets a second try, with noise. Exact structure, such as equal columns, can make
+ * what is left of a matrix shrink at every step until it underflows, and noise breaks that. */
 static uni20_status try_routines(job *work)
 {
 
     uni20_status status = UNI20_ERROR_NOT_CONVERGED;
-    for (int i = 0; i < work->choice.count && status == UNI20_ERROR_NOT_CONVERGED; ++i) {
+    const int count = work->choice.count;
+    for (int i = 0; i <= count && status == UNI20_ERROR_NOT_CONVERGED; ++i) {
         uni20__attempt *attempt = &work->attempt;
-        *attempt = (uni20__attempt){.routine = work->choice.routines[i]};
+        *attempt = (uni20__attempt){.routine = work->choice.routines[i < count ? i : count - 1],
+                                    .dithered = i == count};
         /* Only the values of gesvd and gesdd are trusted without vectors to check them by. */
         attempt->vectors =
             work->problem->kind != UNI20__SVD_VALUES || uni20__attempt_gives_v(attempt);

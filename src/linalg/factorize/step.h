@@ -7,6 +7,8 @@
 
 #include <uni20/dtype.h>
 
+#include "ops/philox.h"
+
 UNI20_BEGIN_DECLS
 
 enum {
@@ -25,6 +27,7 @@ typedef enum uni20__step_kind {
     UNI20__STEP_ZERO,
     UNI20__STEP_IDENTITY,
     UNI20__STEP_SCALE,     /* x times both factors */
+    UNI20__STEP_DITHER,    /* x plus fixed noise, of at most the first factor */
     UNI20__STEP_HERMITIAN, /* x's lower triangle, mirrored */
     UNI20__STEP_DILATE,    /* x in the lower left corner, and zeros elsewhere */
     UNI20__STEP_BACKWARDS, /* x's columns from the last one back, and its rows from `first_row` on
@@ -113,6 +116,12 @@ UNI20_INLINE double uni20__step_extreme(const uni20__dense *x, int i, double sig
     return sign * least;
 }
 
+UNI20_INLINE double uni20__step_noise(int i, int j)
+{
+    const uni20__philox_block place = {{(uint32_t)i, (uint32_t)j, 0, 0}};
+    return uni20__philox(place, 0).words[0] * 0x1p-31 - 1;
+}
+
 UNI20_INLINE uni20_c128 uni20__step_element(const uni20__step *step, int i, int j)
 {
     const uni20__dense *x = &step->x, *y = &step->y;
@@ -125,6 +134,9 @@ UNI20_INLINE uni20_c128 uni20__step_element(const uni20__step *step, int i, int 
     case UNI20__STEP_SCALE:
         z = uni20__step_times(uni20__dense_get(x, i, j), step->factors[0]);
         return uni20__step_times(z, step->factors[1]);
+    case UNI20__STEP_DITHER:
+        z = uni20__dense_get(x, i, j);
+        return uni20__step_number(z.re + step->factors[0] * uni20__step_noise(i, j), z.im);
     case UNI20__STEP_HERMITIAN:
         z = uni20__dense_get(x, i > j ? i : j, i > j ? j : i);
         return uni20__step_number(z.re, i > j ? z.im : i < j ? -z.im : 0);

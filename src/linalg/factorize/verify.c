@@ -1,22 +1,22 @@
 /* No driver is taken at its word: its factors are multiplied out on the device. */
-#include <float.h>
 #include <string.h>
 
 #include "linalg/factorize/attempt.h"
 #include "linalg/gemm.h"
 
-/* The error allowed, in epsilons for each of k + sqrt(max(m, n)). Jacobi rotations come nearest to
- * it, since their errors add up with every sweep. */
+/* The error allowed, in epsilons for each unit of growth. Jacobi rotations come nearest to it,
+ * since their errors add up with every sweep. */
 static const double slack = 32;
 
 /* What a huge matrix in single precision must still meet. */
 static const double loosest = 0x1p-8;
 
+/* The errors of a long sum mostly cancel, but those of equal terms add up. */
 static double tolerance_of(const uni20__arena *arena)
 {
-    const double epsilon = arena->report.dtype == UNI20_F32 ? FLT_EPSILON : DBL_EPSILON;
-    const double growth = arena->left.columns + sqrt(fmax(arena->a.rows, arena->a.columns));
-    return fmin(slack * epsilon * growth, loosest);
+    const double length = fmax(arena->a.rows, arena->a.columns);
+    const double growth = arena->left.columns + sqrt(length) + length / 128;
+    return fmin(slack * uni20__arena_epsilon(arena) * growth, loosest);
 }
 
 static uni20__matrix plain(uni20__dense x)
