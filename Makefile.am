@@ -123,6 +123,11 @@ LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver
 .PHONY: test-programs
 test-programs: $(check_PROGRAMS)
 
+## Runs the tests of linear algebra alone.
+.PHONY: check-linalg
+check-linalg: all
+	$(MAKE) $(AM_MAKEFLAGS) check check_PROGRAMS= TESTS='$(filter tests/linalg/%,$(TESTS))'
+
 ## Runs clang-tidy on each C source of this configuration, with the flags that compile it.
 .PHONY: tidy
 tidy: $(patsubst %.c,%.tidy,$(filter %.c,$(SOURCES)))
