@@ -16,8 +16,8 @@ enum {
     LONG = 50000 /* several blocks */
 };
 
-static uni20_tensor vector_of(uni20_stream *stream, uni20_dtype dtype, int64_t count,
-                              const double *reals)
+static uni20_tensor vector_of_parts(uni20_stream *stream, uni20_dtype dtype, int64_t count,
+                                    const double *reals)
 {
     float singles[MOST_REALS];
     const bool single = uni20_dtype_real(dtype) == UNI20_F32;
@@ -30,7 +30,7 @@ static uni20_tensor vector_of(uni20_stream *stream, uni20_dtype dtype, int64_t c
 static bool gives(uni20_stream *stream, reduction which, uni20_dtype dtype, long double want,
                   int64_t count, const double *reals)
 {
-    const uni20_tensor x = vector_of(stream, dtype, count, reals);
+    const uni20_tensor x = vector_of_parts(stream, dtype, count, reals);
     const number got = reduced(which, stream, x, x);
     if (isinf(want))
         return got == want;
@@ -101,9 +101,10 @@ TEST(a_nan_anywhere_gives_a_nan_even_beside_an_infinity)
     uni20_stream *stream = test_stream();
     for (uni20_dtype dtype = UNI20_F32; dtype <= UNI20_C128; ++dtype) {
         const uni20_tensor x = random_tensor(&random, stream, dtype, EXTENTS(LONG));
-        const uni20_tensor bad = uni20_dtype_is_complex(dtype)
-                                     ? vector_of(stream, dtype, DOUBLES(INFINITY, NAN, INFINITY, 0))
-                                     : vector_of(stream, dtype, DOUBLES(NAN, INFINITY));
+        const uni20_tensor bad =
+            uni20_dtype_is_complex(dtype)
+                ? vector_of_parts(stream, dtype, DOUBLES(INFINITY, NAN, INFINITY, 0))
+                : vector_of_parts(stream, dtype, DOUBLES(NAN, INFINITY));
         for (int64_t at = 0; at < LONG; at += LONG / 2 - 1) {
             CHECK_OK(uni20_copy(stream, uni20_slice(x, 0, at, at + 2, 1), bad));
             for (reduction which = SUM; which < TRACE; ++which) {
@@ -137,8 +138,8 @@ TEST(no_elements_give_zero)
 TEST(a_dot_conjugates_only_what_its_views_do)
 {
     uni20_stream *stream = test_stream();
-    const uni20_tensor x = vector_of(stream, UNI20_C128, DOUBLES(1, 2));
-    const uni20_tensor y = vector_of(stream, UNI20_C128, DOUBLES(3, 4));
+    const uni20_tensor x = vector_of_parts(stream, UNI20_C128, DOUBLES(1, 2));
+    const uni20_tensor y = vector_of_parts(stream, UNI20_C128, DOUBLES(3, 4));
     double complex result = 0;
     CHECK_OK(uni20_dot_to_host(stream, &result, x, y));
     CHECK(result == -5 + 10 * I);
