@@ -44,7 +44,7 @@ static int start_lane(const void *stream)
     streams[lane] = stream;
     memset(clocks[lane], 0, (size_t)width * sizeof **clocks);
     clocks[lane][lane] = host[lane];
-    waits_start_lane(lane);
+    waits_start_lane((moment){lane, host[lane]});
     return lane;
 }
 

@@ -47,7 +47,7 @@ void accesses_reset(void);
 /* waits.c */
 
 void waits_reset(void);
-void waits_start_lane(int lane);
+void waits_start_lane(moment start);
 void waits_note_record(order_point *point);
 void waits_note_seen(moment seen);
 void waits_judge(int lane, const order_point *point);

@@ -1,5 +1,6 @@
 /* Each rule of checker.h, on a history written by hand. No device takes part. */
 #include "checker.h"
+#include "tests/support/fixture.h"
 #include "tests/support/tap.h"
 
 enum {
@@ -129,6 +130,34 @@ TEST(a_wait_for_the_same_stream_is_needless)
 {
     wait_to_lease(a, write_all(a), reader);
     CHECK_NEEDLESS("its own");
+}
+
+static void finish_stream_a(int index, void *last_point)
+{
+    (void)index;
+    see(last_point);
+    order_stream_gone(a);
+}
+
+/* The library decides on a wait before it issues it, and other threads go on meanwhile. */
+TEST(a_new_stream_may_wait_for_one_that_ends_during_the_call)
+{
+    order_point *last = write_all(a);
+    order_call_begin("acquire", &reader, 1);
+    test_threads(1, finish_stream_a, last);
+    order_wait(b, last);
+    order_call_end();
+    CHECK_EQ(order_faults(), 0);
+    wait_to_lease(b, write_all(b), reader);
+    CHECK_NEEDLESS("its own");
+}
+
+TEST(a_wait_for_a_stream_that_ended_before_the_call_is_needless)
+{
+    order_point *last = write_all(a);
+    test_threads(1, finish_stream_a, last);
+    wait_to_lease(b, last, reader);
+    CHECK_NEEDLESS("the host has seen");
 }
 
 TEST(a_wait_for_a_point_that_was_waited_past_is_needless)

@@ -17,6 +17,9 @@ static last_wait last_waits[MAX_LANES][MAX_LANES];
 /* The latest points that calls which have returned saw passed, by lane and by no inference. */
 static uint64_t seen_by_all[MAX_LANES];
 
+/* A lane's ticks up to this one belong to the streams that had it before. */
+static uint64_t inherited[MAX_LANES];
+
 static uint64_t calls, bursts;
 
 static _Thread_local struct {
@@ -37,9 +40,10 @@ void waits_reset(void)
     calls = 0;
 }
 
-void waits_start_lane(int lane)
+void waits_start_lane(moment start)
 {
-    memset(last_waits[lane], 0, sizeof last_waits[lane]);
+    memset(last_waits[start.lane], 0, sizeof last_waits[start.lane]);
+    inherited[start.lane] = start.tick;
 }
 
 const char *call_name(void)
@@ -140,7 +144,7 @@ order_reason order_reason_to_wait(const order_point *point)
 static const char *why_needless(int lane, const order_point *point)
 {
     const last_wait *last = &last_waits[lane][point->at.lane];
-    if (lane == point->at.lane)
+    if (lane == point->at.lane && point->at.tick > inherited[lane])
         return "the point is its own";
     if (last->tick >= point->at.tick)
         return "it has waited that far already";
