@@ -58,6 +58,11 @@ uni20_tensor pick_view(actor *self, const target *in, const int64_t extents[2])
     return one_in(self, 4) ? uni20_reverse(view, slow) : view;
 }
 
+uni20_tensor pick_element(actor *self, const target *in)
+{
+    return uni20_select(uni20_select(pick_view(self, in, (const int64_t[]){1, 1}), 0, 0), 0, 0);
+}
+
 bool finish_call(uni20_status status)
 {
     order_call_end();

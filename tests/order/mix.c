@@ -51,6 +51,8 @@ const step mix[] = {
 #endif
 
     {"batch", 8, step_batch},
+    {"batch dot", 6, step_batch_dot},
+    {"batch norm", 6, step_batch_norm},
 #if UNI20_WITH_LAPACK
     {"ragged QR", 2, step_batch_qr},
     {"batch of products", 5, step_batch_gemm},

@@ -49,19 +49,28 @@ static bool pick_list(list *picked, actor *self, bool write)
     return whole.handle.id != 0;
 }
 
+/* Picks two lists on one device, and plans for them. NULL if it cannot. */
+static uni20_batch *plan_lists(actor *self, list *first, list *second, bool write_first)
+{
+    bool found = false;
+    for (int tries = 0; tries < MAX_TRIES && !found; ++tries)
+        found = pick_list(first, self, write_first) && pick_list(second, self, false) &&
+                first->device == second->device;
+    if (!found)
+        return NULL;
+    uni20_batch *batch = NULL;
+    uni20_stream *stream = pick_stream_on(self, first->device);
+    order_call_begin("plan a batch", NULL, 0);
+    finish_call((write_first ? uni20_batch_plan : uni20_batch_plan_reads)(
+        &batch, stream, COUNT_OF(first->views), first->views, second->views));
+    return batch;
+}
+
 bool step_batch(actor *self)
 {
     list to, from;
-    bool found = false;
-    for (int tries = 0; tries < MAX_TRIES && !found; ++tries)
-        found =
-            pick_list(&to, self, true) && pick_list(&from, self, false) && to.device == from.device;
-    if (!found)
-        return false;
-    uni20_batch *batch = NULL;
-    order_call_begin("plan a batch", NULL, 0);
-    if (!finish_call(
-            uni20_batch_plan(&batch, pick_stream_on(self, to.device), 2, to.views, from.views)))
+    uni20_batch *batch = plan_lists(self, &to, &from, true);
+    if (!batch)
         return false;
     order_lease leases[] = {to.leases[0], to.leases[1], from.leases[0], from.leases[1]};
     /* A run within one buffer may stage its inputs, under a lease of the whole. */
@@ -112,6 +121,38 @@ bool step_batch_gemm(actor *self)
         uni20_batch_gemm(stream, batch, lists[0].whole, 0.5, lists[1].whole, lists[2].whole, 0.5));
     CHECK_OK(uni20_batch_destroy(batch));
     return ran;
+}
+
+static bool reduce_lists(actor *self, uni20_batch *batch, const list *x, const list *y, bool dot)
+{
+    target to;
+    if (!pick_target_on(&to, self, x->device, true))
+        return false;
+    const uni20_tensor out = pick_element(self, &to);
+    const order_lease leases[] = {to.lease, x->leases[0], x->leases[1], y->leases[0], y->leases[1]};
+    uni20_stream *stream = pick_operation_stream(self, x->device);
+    order_call_begin(self->step_name, leases, dot ? COUNT_OF(leases) : 1 + COUNT_OF(x->leases));
+    return finish_call(dot ? uni20_batch_dot(stream, batch, out, x->whole, y->whole)
+                           : uni20_batch_norm(stream, batch, out, x->whole));
+}
+
+static bool reduce_batch(actor *self, bool dot)
+{
+    list x, y;
+    uni20_batch *batch = plan_lists(self, &x, &y, false);
+    const bool ran = batch && reduce_lists(self, batch, &x, &y, dot);
+    CHECK_OK(uni20_batch_destroy(batch));
+    return ran;
+}
+
+bool step_batch_dot(actor *self)
+{
+    return reduce_batch(self, true);
+}
+
+bool step_batch_norm(actor *self)
+{
+    return reduce_batch(self, false);
 }
 
 /* Gives how many leases it added. */

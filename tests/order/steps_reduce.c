@@ -36,8 +36,7 @@ bool step_reduce(actor *self)
     order_lease leases[2];
     if (!begin(self, &x, &to, leases))
         return false;
-    const uni20_tensor matrix = pick_view(self, &to, (const int64_t[]){1, 1});
-    const uni20_tensor out = uni20_select(uni20_select(matrix, 0, 0), 0, 0);
+    const uni20_tensor out = pick_element(self, &to);
     const uni20_tensor in = maybe_repeated(self, x.view);
     return finish_call(one_in(self, 2) ? uni20_norm(x.stream, out, in)
                                        : uni20_dot(x.stream, out, in, uni20_reverse(in, 1)));

@@ -116,6 +116,9 @@ bool pick_target(target *picked, actor *self, bool write);
 /* A matrix somewhere in the target, with any layout. No extent is above MAX_EXTENT. */
 uni20_tensor pick_view(actor *self, const target *in, const int64_t extents[2]);
 
+/* A view of rank 0. */
+uni20_tensor pick_element(actor *self, const target *in);
+
 /* Ends the checker's call, and gives whether the library's succeeded. Any failure but a busy or
  * destroyed buffer fails the test. */
 bool finish_call(uni20_status status);
@@ -208,6 +211,8 @@ bool step_batch_qr(actor *self);
 void finish_graph(actor *self);
 
 bool step_batch(actor *self);
+bool step_batch_dot(actor *self);
+bool step_batch_norm(actor *self);
 bool step_batch_gemm(actor *self);
 bool step_record_graph(actor *self);
 bool step_replay(actor *self);
