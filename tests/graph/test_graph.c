@@ -202,6 +202,29 @@ TEST(a_staged_operation_replays_with_the_graphs_own_temporary)
     CHECK_OK(uni20_graph_destroy(graph));
 }
 
+/* On a GPU a sum this long has two passes, which meet in the recording stream's scratch. */
+TEST(a_long_reduction_replays_with_the_graphs_own_scratch)
+{
+    const int64_t n = 100000;
+    uni20_stream *streams[] = {test_stream(), test_stream()};
+    const uni20_tensor x = counting_tensor(streams[0], UNI20_F64, EXTENTS(n));
+    const uni20_tensor sums = counting_tensor(streams[0], UNI20_F64, EXTENTS(2));
+    const int64_t bytes_before = test_counters().bytes_live;
+    begin();
+    CHECK_OK(uni20_sum(recorder, uni20_select(sums, 0, 0), x));
+    CHECK_OK(uni20_dot(recorder, uni20_select(sums, 0, 1), x, x));
+    CHECK_OK(uni20_graph_end(graph));
+    CHECK_EQ(test_counters().bytes_live > bytes_before, test_on_gpu());
+    for (int64_t value = 2; value < 6; ++value) {
+        uni20_stream *stream = streams[value % 2];
+        CHECK_OK(uni20_fill(stream, x, (double)value));
+        CHECK_OK(uni20_graph_replay(stream, graph));
+        CHECK(view_holds(stream, sums, NUMBERS(n * value, n * value * value)));
+    }
+    CHECK_OK(uni20_graph_destroy(graph));
+    CHECK_EQ(test_counters().bytes_live, bytes_before);
+}
+
 TEST(a_recording_may_make_a_tensor_and_give_it_to_an_owning_read)
 {
     uni20_stream *stream = test_stream();
