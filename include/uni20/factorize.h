@@ -9,8 +9,9 @@
  * outputs only if it succeeds. It returns UNI20_ERROR_NOT_FINITE if `a` holds a NaN or an infinity,
  * or a result would; UNI20_ERROR_NOT_CONVERGED if no driver gave accurate, orthonormal factors;
  * UNI20_ERROR_DTYPE, UNI20_ERROR_RANK, UNI20_ERROR_SHAPE, UNI20_ERROR_WRONG_DEVICE,
- * UNI20_ERROR_READ_ONLY, UNI20_ERROR_OVERLAP or UNI20_ERROR_BUSY; and UNI20_ERROR_UNSUPPORTED on
- * the host device of a build without LAPACK.
+ * UNI20_ERROR_READ_ONLY, UNI20_ERROR_OVERLAP or UNI20_ERROR_BUSY; UNI20_ERROR_OVERFLOW for a matrix
+ * that is too large for the drivers; and UNI20_ERROR_UNSUPPORTED on the host device of a build
+ * without LAPACK.
  */
 #ifndef UNI20_FACTORIZE_H
 #define UNI20_FACTORIZE_H

@@ -53,7 +53,7 @@ uni20_status uni20__driver_run(double *perturbation, const uni20__arena *arena,
 size_t uni20__lapack_workspace(const uni20__driver_call *call);
 
 /* A launch's routine and call. */
-void uni20__lapack_run(const void *call);
-uni20_status uni20__cusolver_run(const void *call);
+void uni20__lapack_run(const void *params);
+uni20_status uni20__cusolver_run(const void *params);
 
 #endif

@@ -157,21 +157,35 @@ static cusolverStatus_t ungqr(const solver *s, const uni20__driver_call *c)
     return error;
 }
 
+static cusolverStatus_t dispatch(const char **name, const solver *s, const uni20__driver_call *call)
+{
+    switch (call->routine) {
+    case UNI20__JACOBI:
+        *name = "cuSOLVER's gesvdj";
+        return gesvdj(s, call);
+    case UNI20__GESVDP:
+        *name = "cuSOLVER's gesvdp";
+        return gesvdp(s, call);
+    case UNI20__HEEVD:
+        *name = "cuSOLVER's syevd";
+        return heevd(s, call);
+    case UNI20__GEQRF:
+        *name = "cuSOLVER's geqrf";
+        return geqrf(s, call);
+    case UNI20__UNGQR:
+        *name = "cuSOLVER's orgqr";
+        return ungqr(s, call);
+    default:
+        *name = "cuSOLVER's gesvd";
+        return gesvd(s, call);
+    }
+}
+
 static uni20_status run(const solver *s, const uni20__driver_call *call)
 {
-    static const struct {
-        const char *name;
-        cusolverStatus_t (*function)(const solver *, const uni20__driver_call *);
-    } routines[UNI20__ROUTINES] = {
-        [UNI20__GESVD] = {"cuSOLVER's gesvd", gesvd},
-        [UNI20__JACOBI] = {"cuSOLVER's gesvdj", gesvdj},
-        [UNI20__GESVDP] = {"cuSOLVER's gesvdp", gesvdp},
-        [UNI20__HEEVD] = {"cuSOLVER's syevd", heevd},
-        [UNI20__GEQRF] = {"cuSOLVER's geqrf", geqrf},
-        [UNI20__UNGQR] = {"cuSOLVER's orgqr", ungqr},
-    };
-    const cusolverStatus_t error = routines[call->routine].function(s, call);
-    const uni20_status status = status_of(error, routines[call->routine].name);
+    const char *name = NULL;
+    const cusolverStatus_t error = dispatch(&name, s, call);
+    const uni20_status status = status_of(error, name);
     /* A matrix that defeats an iteration can give either of these, and another driver may cope. The
      * two fast drivers also have limits of size that gesvd has not. */
     const bool gave_up =
