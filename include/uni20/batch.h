@@ -3,7 +3,7 @@
  * completion and a number of launches that does not depend on the list. docs/batching.md has the
  * rules.
  *
- * A plan has one or two lists of views, and each list lies in one buffer, or in its parts. The plan
+ * A plan has lists of views, and each list lies in one buffer, or in its parts. The plan
  * keeps only their layouts, so it runs on any whole buffers that are large enough. Of a partitioned
  * buffer it leases only the parts that the blocks reach.
  *
