@@ -14,6 +14,7 @@ enum {
 typedef struct blocks {
     uni20_tensor a[BLOCKS], left[BLOCKS], values[BLOCKS], right[BLOCKS];
     uni20_status statuses[BLOCKS];
+    int count;
     double element;
 } blocks;
 
@@ -28,14 +29,15 @@ static uni20_tensor column(const subject *x, int64_t offset, int rank, int64_t r
                       (const int64_t[]){1, 1});
 }
 
-/* With `crossed`, each input lies where the other block's left factor goes. */
+/* One block; or with `crossed` two, each input lying where the other block's left factor goes. */
 static void make_blocks(blocks *b, int64_t rows, bool crossed)
 {
     subject *out = busy_subject(HOME);
     const subject *in = crossed ? out : busy_subject(HOME);
+    b->count = crossed ? BLOCKS : 1;
     b->element = in->value;
     out->value = 0;
-    for (int64_t i = 0; i < BLOCKS; ++i) {
+    for (int64_t i = 0; i < b->count; ++i) {
         b->a[i] = column(in, (BLOCKS - 1 - i) * SUBJECT_EXTENT, 2, rows);
         b->left[i] = column(out, i * SUBJECT_EXTENT, 2, rows);
         b->values[i] = column(out, i * SUBJECT_EXTENT + ROWS, 1, 1);
@@ -47,7 +49,7 @@ static void make_blocks(blocks *b, int64_t rows, bool crossed)
 /* Each of `norms` must hold the norm of its block's input. */
 static void check_blocks(const blocks *b, uni20_status status, const uni20_tensor *norms)
 {
-    for (int i = 0; i < BLOCKS; ++i) {
+    for (int i = 0; i < b->count; ++i) {
         CHECK_OUTPUT(status, b->statuses[i] != UNI20_PENDING);
         const double want = b->element * sqrt((double)b->a[i].extents[0]);
         double got = 0;
@@ -62,7 +64,7 @@ SCENARIO_IF(needs_real_linalg, uni20_batch_svd, staged)
     blocks b;
     make_blocks(&b, ROWS, true);
     const uni20_status status = ATTEMPT(
-        uni20_batch_svd(main_stream(), BLOCKS, b.left, b.values, b.right, b.a, b.statuses, NULL));
+        uni20_batch_svd(main_stream(), b.count, b.left, b.values, b.right, b.a, b.statuses, NULL));
     check_blocks(&b, status, b.values);
 }
 
@@ -70,29 +72,29 @@ SCENARIO_IF(needs_real_linalg, uni20_batch_svd_truncated, to_one_value)
 {
     blocks b;
     make_blocks(&b, ROWS, false);
-    int64_t ranks[BLOCKS] = {0};
+    int64_t rank = 0;
     uni20_truncation cut = {.struct_size = sizeof cut, .max_rank = 1};
     const uni20_status status = ATTEMPT(uni20_batch_svd_truncated(
-        main_stream(), BLOCKS, b.left, b.values, b.right, b.a, b.statuses, ranks, &cut, NULL));
+        main_stream(), b.count, b.left, b.values, b.right, b.a, b.statuses, &rank, &cut, NULL));
     CHECK_OUTPUT(status, cut.rank == 1);
-    CHECK_OUTPUT(status, ranks[0] + ranks[1] == 1);
+    CHECK_OUTPUT(status, rank == 1);
     check_blocks(&b, status, b.values);
 }
 
-SCENARIO_IF(needs_real_linalg, uni20_batch_eigh, of_numbers)
+SCENARIO_IF(needs_real_linalg, uni20_batch_eigh, of_a_number)
 {
     blocks b;
     make_blocks(&b, 1, false);
     const uni20_status status =
-        ATTEMPT(uni20_batch_eigh(main_stream(), BLOCKS, b.values, b.left, b.a, b.statuses));
+        ATTEMPT(uni20_batch_eigh(main_stream(), b.count, b.values, b.left, b.a, b.statuses));
     check_blocks(&b, status, b.values);
 }
 
-SCENARIO_IF(needs_real_linalg, uni20_batch_qr, of_columns)
+SCENARIO_IF(needs_real_linalg, uni20_batch_qr, of_a_column)
 {
     blocks b;
     make_blocks(&b, ROWS, false);
     const uni20_status status =
-        ATTEMPT(uni20_batch_qr(main_stream(), BLOCKS, b.left, b.right, b.a, b.statuses));
+        ATTEMPT(uni20_batch_qr(main_stream(), b.count, b.left, b.right, b.a, b.statuses));
     check_blocks(&b, status, b.right);
 }

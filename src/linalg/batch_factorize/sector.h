@@ -14,8 +14,10 @@ typedef struct uni20__sector {
 
 /* sector_access.c */
 
-/* Sets a claim for each of the sector's tensors, and gives their number. */
-int uni20__sector_claims(uni20__claim *claims, const uni20__sector *sector);
+/* Sets a claim for each of the sector's tensors, and gives their number. It leaves out those that
+ * repeat a claim of the `previous` sector, which may be NULL. */
+int uni20__sector_claims(uni20__claim *claims, const uni20__sector *sector,
+                         const uni20__sector *previous);
 
 /* Refuses outputs that overlap, and a conflict with a caller's lease. Then stages each input that
  * another sector's outputs may overlap, so that sectors can be solved in any order. */

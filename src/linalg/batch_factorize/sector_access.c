@@ -10,12 +10,16 @@ enum {
     OUTPUTS = UNI20__INPUT
 };
 
-int uni20__sector_claims(uni20__claim *claims, const uni20__sector *sector)
+int uni20__sector_claims(uni20__claim *claims, const uni20__sector *sector,
+                         const uni20__sector *previous)
 {
     int count = 0;
-    for (int t = 0; t < UNI20__FACTOR_TENSORS; ++t)
-        if (sector->problem.tensors[t].view)
-            claims[count++] = uni20__claim_of(&sector->problem.tensors[t], t != UNI20__INPUT);
+    for (int t = 0; t < UNI20__FACTOR_TENSORS; ++t) {
+        const uni20__placed *own = &sector->problem.tensors[t];
+        if (own->view &&
+            (!previous || previous->problem.tensors[t].view->buffer.id != own->view->buffer.id))
+            claims[count++] = uni20__claim_of(own, t != UNI20__INPUT);
+    }
     return count;
 }
 
@@ -27,7 +31,7 @@ static uni20_status take_turn(uni20_stream *stream, const uni20__sector *sectors
         return UNI20_ERROR_OUT_OF_MEMORY;
     int64_t used = 0;
     for (int64_t i = 0; i < count; ++i)
-        used += uni20__sector_claims(claims + used, &sectors[i]);
+        used += uni20__sector_claims(claims + used, &sectors[i], i > 0 ? &sectors[i - 1] : NULL);
     uni20__submission submission;
     uni20_status status = uni20__submission_begin(&submission, stream, claims, used);
     if (status == UNI20_OK)

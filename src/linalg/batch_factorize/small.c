@@ -210,7 +210,8 @@ static uni20_status submit(const plan *work)
     int64_t used = 0;
     claims[used++] = uni20__claim_of(&work->table.placed, true);
     for (int64_t i = 0; i < work->count; ++i)
-        used += uni20__sector_claims(claims + used, work->entries[i].sector);
+        used += uni20__sector_claims(claims + used, work->entries[i].sector,
+                                     i > 0 ? work->entries[i - 1].sector : NULL);
     uni20__submission submission;
     uni20_status status = uni20__submission_begin(&submission, work->stream, claims, used);
     if (status == UNI20_OK)
