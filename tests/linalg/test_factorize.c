@@ -60,7 +60,7 @@ TEST_IF(needs_linalg, lq_takes_every_kind_of_matrix_in_every_shape)
     check_every_kind_and_shape(LQ);
 }
 
-/* These are too large for one block of a kernel, so on a GPU they go to cuSOLVER. */
+/* On a GPU these lie on both sides of what one block of a kernel can hold. */
 TEST_IF(needs_linalg, large_matrices_factorize)
 {
     static const int64_t shapes[][2] = {{130, 130}, {150, 90}, {70, 260}, {3, 3000}};
@@ -73,6 +73,18 @@ TEST_IF(needs_linalg, large_matrices_factorize)
                 const int64_t *extents = shapes[rng_between(&random, 0, COUNT_OF(shapes) - 1)];
                 check_new(made_up(&random, stream, how, dtype, kind, extents), false);
             }
+}
+
+/* Even in single precision this is more than a block's shared memory, so a GPU calls cuSOLVER. */
+TEST_IF(needs_linalg, every_method_and_dtype_reaches_the_solver_library)
+{
+    rng random = rng_start();
+    uni20_stream *stream = test_stream();
+    for (method how = SVD; how < METHODS; ++how)
+        for (uni20_dtype dtype = UNI20_F32; dtype <= UNI20_C128; ++dtype) {
+            const int64_t *extents = how == EIGH ? INT64S(70, 70) : INT64S(640, 96);
+            check_new(made_up(&random, stream, how, dtype, MATRIX_RANDOM, extents), false);
+        }
 }
 
 /* Equal terms round the same way in a long sum, so these errors grow the fastest. */

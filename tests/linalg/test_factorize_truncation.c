@@ -82,10 +82,11 @@ TEST_IF(needs_linalg, a_tiny_discarded_weight_is_not_lost_in_rounding)
     check_cut(&f, (cut){N, 0, 1.3 * tail / total, KEPT}, tail / total);
 }
 
-/* On a GPU these take another road than uni20_svd() does. */
+/* On a GPU, those too large for a kernel take another road than uni20_svd() does. The last shape
+ * is so in every dtype. */
 TEST_IF(needs_linalg, with_room_for_all_it_is_the_whole_svd_of_a_large_matrix)
 {
-    static const int64_t shapes[][2] = {{130, 130}, {150, 90}, {100, 199}};
+    static const int64_t shapes[][2] = {{130, 130}, {150, 90}, {140, 279}};
     rng random = rng_start();
     uni20_stream *stream = test_stream();
     for (uni20_dtype dtype = UNI20_F32; dtype <= UNI20_C128; ++dtype)
