@@ -166,9 +166,6 @@ uni20_status uni20__scratch_claim(uni20__claim *claims, int64_t count, char **da
 uni20_status uni20__workspace_claim(uni20__claim *claims, int64_t count, char **data, int64_t bytes,
                                     uni20_stream **stream);
 
-/* Replaces an automatic stream by the one that it chooses for the claims. */
-void uni20__stream_settle(uni20_stream **stream, uni20__claim *claims, int64_t count);
-
 /* Something that is kept for a stream, such as a cuBLAS handle. When the stream goes it passes to
  * another, though the first one's work may be unfinished. It is dropped when the device closes. */
 typedef struct uni20__attachment {

@@ -29,7 +29,7 @@ static uni20_status claim(uni20__claim *made, char **data, _Atomic uint64_t *pla
     return UNI20_OK;
 }
 
-void uni20__stream_settle(uni20_stream **stream, uni20__claim *claims, int64_t count)
+static void settle(uni20_stream **stream, uni20__claim *claims, int64_t count)
 {
     if ((*stream)->lanes)
         *stream = uni20__lanes_choose((*stream)->lanes, claims, count);
@@ -38,7 +38,7 @@ void uni20__stream_settle(uni20_stream **stream, uni20__claim *claims, int64_t c
 uni20_status uni20__scratch_claim(uni20__claim *claims, int64_t count, char **data,
                                   uni20_stream **stream)
 {
-    uni20__stream_settle(stream, claims, count);
+    settle(stream, claims, count);
     return claim(&claims[count], data, &(*stream)->scratch, *stream, UNI20__SCRATCH_BYTES,
                  "the stream's scratch");
 }
@@ -46,7 +46,7 @@ uni20_status uni20__scratch_claim(uni20__claim *claims, int64_t count, char **da
 uni20_status uni20__workspace_claim(uni20__claim *claims, int64_t count, char **data, int64_t bytes,
                                     uni20_stream **stream)
 {
-    uni20__stream_settle(stream, claims, count);
+    settle(stream, claims, count);
     return claim(&claims[count], data, &(*stream)->workspace, *stream, bytes,
                  "the stream's workspace");
 }
