@@ -39,8 +39,8 @@ static void create(problem *p, uni20_stream *stream, const contract_case *c, uni
 static void run(void *context)
 {
     const problem *p = context;
-    BENCH_OK(uni20_contract(p->stream, p->labels, p->views[CONTRACT_C], 1, p->views[CONTRACT_A],
-                            p->views[CONTRACT_B], 0));
+    BENCH_OK(uni20_contract(p->stream, p->views[CONTRACT_C], 1, p->views[CONTRACT_A],
+                            p->views[CONTRACT_B], 0, p->labels));
 }
 
 /* An operand with the output's labels fixed at `index`, and an axis for each of `others`. */

@@ -36,7 +36,7 @@ uni20_tensor contract(uni20_stream *stream, const char *labels, uni20_tensor a, 
         extents[rank++] = first < a.rank ? a.extents[first] : b.extents[first - a.rank - 1];
     }
     const uni20_tensor c = create(stream, rank, extents);
-    check(uni20_contract(stream, labels, c, 1, a, b, 0));
+    check(uni20_contract(stream, c, 1, a, b, 0, labels));
     return c;
 }
 

@@ -26,14 +26,14 @@ uni20_status uni20_gemm(uni20_stream *stream, uni20_tensor c, uni20_scalar alpha
  * Labels that `c` lacks are summed over. One that is repeated in `a` or `b` takes a diagonal. All
  * axes with one label have one extent. Also returns UNI20_ERROR_INVALID_ARGUMENT for a malformed
  * string, and for a label of `c` that is repeated or that both inputs lack. */
-uni20_status uni20_contract(uni20_stream *stream, const char *labels, uni20_tensor c,
-                            uni20_scalar alpha, uni20_tensor a, uni20_tensor b, uni20_scalar beta);
+uni20_status uni20_contract(uni20_stream *stream, uni20_tensor c, uni20_scalar alpha,
+                            uni20_tensor a, uni20_tensor b, uni20_scalar beta, const char *labels);
 
 /** uni20_contract() with any integers as labels, one for each axis. An array may be NULL at rank 0.
  */
-uni20_status uni20_contract_arrays(uni20_stream *stream, const int *a_labels, const int *b_labels,
-                                   const int *c_labels, uni20_tensor c, uni20_scalar alpha,
-                                   uni20_tensor a, uni20_tensor b, uni20_scalar beta);
+uni20_status uni20_contract_arrays(uni20_stream *stream, uni20_tensor c, uni20_scalar alpha,
+                                   uni20_tensor a, uni20_tensor b, uni20_scalar beta,
+                                   const int *a_labels, const int *b_labels, const int *c_labels);
 
 UNI20_END_DECLS
 
@@ -47,30 +47,29 @@ inline uni20_status uni20_gemm(uni20_stream *stream, uni20_tensor c, uni20__any_
     return uni20_gemm(stream, c, alpha.value, a, b, beta.value);
 }
 
-inline uni20_status uni20_contract(uni20_stream *stream, const char *labels, uni20_tensor c,
-                                   uni20__any_scalar alpha, uni20_tensor a, uni20_tensor b,
-                                   uni20__any_scalar beta)
+inline uni20_status uni20_contract(uni20_stream *stream, uni20_tensor c, uni20__any_scalar alpha,
+                                   uni20_tensor a, uni20_tensor b, uni20__any_scalar beta,
+                                   const char *labels)
 {
-    return uni20_contract(stream, labels, c, alpha.value, a, b, beta.value);
+    return uni20_contract(stream, c, alpha.value, a, b, beta.value, labels);
 }
 
-inline uni20_status uni20_contract_arrays(uni20_stream *stream, const int *a_labels,
-                                          const int *b_labels, const int *c_labels, uni20_tensor c,
+inline uni20_status uni20_contract_arrays(uni20_stream *stream, uni20_tensor c,
                                           uni20__any_scalar alpha, uni20_tensor a, uni20_tensor b,
-                                          uni20__any_scalar beta)
+                                          uni20__any_scalar beta, const int *a_labels,
+                                          const int *b_labels, const int *c_labels)
 {
-    return uni20_contract_arrays(stream, a_labels, b_labels, c_labels, c, alpha.value, a, b,
-                                 beta.value);
+    return uni20_contract_arrays(stream, c, alpha.value, a, b, beta.value, a_labels, b_labels,
+                                 c_labels);
 }
 }
 #else
 #define uni20_gemm(stream, c, alpha, a, b, beta)                                                   \
     uni20_gemm(stream, c, UNI20__SCALAR(alpha), a, b, UNI20__SCALAR(beta))
-#define uni20_contract(stream, labels, c, alpha, a, b, beta)                                       \
-    uni20_contract(stream, labels, c, UNI20__SCALAR(alpha), a, b, UNI20__SCALAR(beta))
-#define uni20_contract_arrays(stream, a_labels, b_labels, c_labels, c, alpha, a, b, beta)          \
-    uni20_contract_arrays(stream, a_labels, b_labels, c_labels, c, UNI20__SCALAR(alpha), a, b,     \
-                          UNI20__SCALAR(beta))
+#define uni20_contract(stream, c, alpha, a, b, beta, labels)                                       \
+    uni20_contract(stream, c, UNI20__SCALAR(alpha), a, b, UNI20__SCALAR(beta), labels)
+#define uni20_contract_arrays(stream, c, alpha, a, b, beta, ...)                                   \
+    uni20_contract_arrays(stream, c, UNI20__SCALAR(alpha), a, b, UNI20__SCALAR(beta), __VA_ARGS__)
 #endif
 /** @endcond */
 

@@ -2,7 +2,7 @@
 #include "sweep.h"
 
 enum {
-    DEEP = 5 /* repeats that take a sum beyond the fused kernels */
+    DEEP = 5 /* windows that take a sum beyond the fused kernels */
 };
 
 SCENARIO_IF(needs_linalg_kernels, uni20_gemm, squared_into_itself)
@@ -16,10 +16,11 @@ SCENARIO_IF(needs_linalg_libraries, uni20_contract, packed_for_blas)
 {
     subject *c = busy_subject(HOME), *a = busy_subject(HOME);
     const int64_t extents[] = {DEEP, SUBJECT_EXTENT, SUBJECT_EXTENT};
-    const uni20_tensor x = uni20_broadcast(a->tensor, 3, extents);
+    const uni20_tensor x =
+        uni20_view(a->tensor.buffer, UNI20_F64, 0, 3, extents, (const int64_t[]){1, 1, 1});
     const uni20_tensor beta = uni20_select(uni20_select(c->tensor, 0, 0), 0, 0);
     c->if_written = DEEP * SUBJECT_EXTENT * a->value * a->value + c->value * c->value;
-    ATTEMPT(uni20_contract(main_stream(), "rik,rkj->ij", c->tensor, 1, x, x, &beta));
+    ATTEMPT(uni20_contract(main_stream(), c->tensor, 1, x, x, &beta, "rik,rkj->ij"));
 }
 
 SCENARIO_IF(needs_linalg_kernels, uni20_contract_arrays, with_summed_labels)
@@ -28,5 +29,5 @@ SCENARIO_IF(needs_linalg_kernels, uni20_contract_arrays, with_summed_labels)
     subject *c = busy_subject(HOME), *a = busy_subject(HOME);
     c->if_written = SUBJECT_SIZE * a->value * a->value;
     ATTEMPT(
-        uni20_contract_arrays(main_stream(), ik, lj, ij, c->tensor, 1, a->tensor, a->tensor, 0));
+        uni20_contract_arrays(main_stream(), c->tensor, 1, a->tensor, a->tensor, 0, ik, lj, ij));
 }

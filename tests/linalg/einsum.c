@@ -159,9 +159,8 @@ static uni20_status call_with_arrays(uni20_stream *stream, const einsum *call)
     for (int k = 0; k < OPERANDS; ++k)
         for (int axis = 0; axis < call->views[k].rank; ++axis)
             labels[k][axis] = 1000003 * (call->labels[k][axis] - 'd');
-    return uni20_contract_arrays(stream, labels[A], labels[B], labels[C], call->views[C],
-                                 call->scalars[0], call->views[A], call->views[B],
-                                 call->scalars[1]);
+    return uni20_contract_arrays(stream, call->views[C], call->scalars[0], call->views[A],
+                                 call->views[B], call->scalars[1], labels[A], labels[B], labels[C]);
 }
 
 effort check_einsum(uni20_stream *stream, const einsum *call)
@@ -171,9 +170,10 @@ effort check_einsum(uni20_stream *stream, const einsum *call)
                    call->labels[C]);
     total *want = plain_einsum(call);
     start_watching(call->homes[C]);
-    CHECK_OK(call->as_arrays ? call_with_arrays(stream, call)
-                             : uni20_contract(stream, text, call->views[C], call->scalars[0],
-                                              call->views[A], call->views[B], call->scalars[1]));
+    CHECK_OK(call->as_arrays
+                 ? call_with_arrays(stream, call)
+                 : uni20_contract(stream, call->views[C], call->scalars[0], call->views[A],
+                                  call->views[B], call->scalars[1], text));
     uni20__touch_hook = NULL;
     check_values(stream, call, want);
     free(want);

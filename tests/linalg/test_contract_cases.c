@@ -183,6 +183,31 @@ TEST_IF(needs_linalg, the_smallest_operand_that_will_do_is_the_one_packed)
     }
 }
 
+TEST_IF(needs_linalg, a_broadcast_input_is_never_expanded)
+{
+    enum {
+        SIDE = 40
+    };
+    uni20_stream *stream = test_stream();
+    const shape cube = shape_of(EXTENTS(SIDE, SIDE, SIDE));
+    rng random = {3};
+    for (int axis = 0; axis < 3; ++axis) {
+        arena homes[OPERANDS];
+        einsum call = {.labels = {"bij", "bik", "kj"}, .scalars = {{.re = 1}}};
+        for (int k = 0; k < OPERANDS; ++k) {
+            shape stored = cube;
+            stored.rank = k == B ? 2 : 3;
+            stored.extents[axis] = k == A ? 1 : SIDE;
+            call.homes[k] = &homes[k];
+            call.views[k] = dense_view(&homes[k], &random, stream, UNI20_F64, &stored);
+        }
+        call.views[A] = uni20_broadcast(call.views[A], cube.rank, cube.extents);
+        CHECK(check_einsum(stream, &call).packed_bytes <= SIDE * SIDE * (int64_t)sizeof(double));
+        for (int k = 0; k < OPERANDS; ++k)
+            arena_destroy(&homes[k]);
+    }
+}
+
 TEST_IF(needs_gpu, a_small_operand_costs_one_pass_at_every_depth)
 {
     uni20_stream *stream = test_stream();
@@ -233,7 +258,7 @@ TEST_IF(needs_gpu, an_operand_may_have_more_than_2_to_the_32_elements)
     const uni20_tensor last = uni20_select(state, 0, rows - 1);
     CHECK_OK(uni20_fill(stream, state, 2.0F));
     CHECK_OK(uni20_fill(stream, last, 3.0F));
-    CHECK_OK(uni20_contract(stream, "aib,ki->akb", state, 1, state, small, 0));
+    CHECK_OK(uni20_contract(stream, state, 1, state, small, 0, "aib,ki->akb"));
     CHECK(view_holds(stream, uni20_select(last, 1, columns - 1), NUMBERS(3, 15)));
     float sum = 0;
     CHECK_OK(uni20_sum_to_host(stream, &sum, state));

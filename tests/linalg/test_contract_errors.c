@@ -35,8 +35,8 @@ TEST_IF(needs_linalg, bad_labels_are_named)
         {"...k,kj->...j", UNI20_ERROR_INVALID_ARGUMENT, "'.' at position 0"},
         {"ik,kj->ij*", UNI20_ERROR_INVALID_ARGUMENT, "'*' at position 9"},
         {"i\xce\xb1,kj->ij", UNI20_ERROR_INVALID_ARGUMENT, "the byte 0xce at position 1"},
-        {"ikl,kj->ij", UNI20_ERROR_RANK, "has 3 for a, which has rank 2"},
-        {"ik,kj->", UNI20_ERROR_RANK, "has 0 for c, which has rank 2"},
+        {"ikl,kj->ij", UNI20_ERROR_RANK, "has 3 letters for a, which has rank 2"},
+        {"ik,kj->", UNI20_ERROR_RANK, "has 0 letters for c, which has rank 2"},
         {"ik,kj->ii", UNI20_ERROR_INVALID_ARGUMENT, "label 'i' of c is repeated"},
         {"ik,kj->iJ", UNI20_ERROR_INVALID_ARGUMENT, "label 'J' of c is in neither a nor b"},
         {"ik,jk->ij", UNI20_ERROR_SHAPE, "'k' has extent 3 on axis 1 of a, but 2 on axis 1 of b"},
@@ -45,17 +45,18 @@ TEST_IF(needs_linalg, bad_labels_are_named)
     };
     start();
     for (int i = 0; i < COUNT_OF(cases); ++i)
-        CHECK_FAILS(uni20_contract(stream, cases[i].labels, c, 1, a, b, 0), cases[i].status,
+        CHECK_FAILS(uni20_contract(stream, c, 1, a, b, 0, cases[i].labels), cases[i].status,
                     cases[i].message);
     char many[200] = "";
     memset(many, 'k', 100);
     memcpy(many + 100, ",kj->ij", sizeof ",kj->ij");
-    CHECK_FAILS(uni20_contract(stream, many, c, 1, a, b, 0), UNI20_ERROR_RANK, "has 100 for a");
-    CHECK_FAILS(uni20_contract_arrays(stream, ((int[]){1, -7}), ((int[]){2, -7}), ((int[]){1, 2}),
-                                      c, 1, a, b, 0),
-                UNI20_ERROR_SHAPE, "label -7 has extent 3");
+    CHECK_FAILS(uni20_contract(stream, c, 1, a, b, 0, many), UNI20_ERROR_RANK,
+                "has 100 letters for a");
+    CHECK_FAILS(
+        uni20_contract_arrays(stream, c, 1, a, b, 0, (int[]){1, -7}, (int[]){2, -7}, (int[]){1, 2}),
+        UNI20_ERROR_SHAPE, "label -7 has extent 3");
     check_unchanged();
-    CHECK_OK(uni20_contract(stream, " iK, Kj -> ij ", c, 1, a, b, 0));
+    CHECK_OK(uni20_contract(stream, c, 1, a, b, 0, " iK, Kj -> ij "));
     CHECK(view_holds(stream, c, NUMBERS(10, 13, 28, 40)));
 }
 
@@ -65,13 +66,13 @@ TEST_IF(needs_linalg, null_arguments_are_named)
     start();
     CHECK_NULL(uni20_gemm(NULL, c, 1, a, b, 0), "stream");
     CHECK_NULL(uni20_gemm(stream, c, uni20_device_scalar(NULL), a, b, 0), "alpha");
-    CHECK_NULL(uni20_contract(stream, NULL, c, 1, a, b, 0), "labels");
-    CHECK_NULL(uni20_contract_arrays(stream, NULL, kj, ij, c, 1, a, b, 0), "a_labels");
-    CHECK_NULL(uni20_contract_arrays(stream, ik, NULL, ij, c, 1, a, b, 0), "b_labels");
-    CHECK_NULL(uni20_contract_arrays(stream, ik, kj, NULL, c, 1, a, b, 0), "c_labels");
+    CHECK_NULL(uni20_contract(stream, c, 1, a, b, 0, NULL), "labels");
+    CHECK_NULL(uni20_contract_arrays(stream, c, 1, a, b, 0, NULL, kj, ij), "a_labels");
+    CHECK_NULL(uni20_contract_arrays(stream, c, 1, a, b, 0, ik, NULL, ij), "b_labels");
+    CHECK_NULL(uni20_contract_arrays(stream, c, 1, a, b, 0, ik, kj, NULL), "c_labels");
     check_unchanged();
     const uni20_tensor corner = uni20_select(uni20_select(c, 0, 0), 0, 0);
-    CHECK_OK(uni20_contract_arrays(stream, ik, ik, NULL, corner, 1, a, a, 0));
+    CHECK_OK(uni20_contract_arrays(stream, corner, 1, a, a, 0, ik, ik, NULL));
     CHECK(view_holds(stream, corner, NUMBERS(55)));
 }
 
@@ -104,7 +105,7 @@ TEST_IF(needs_no_linalg, a_host_without_lapack_says_so)
 {
     start();
     CHECK_FAILS(uni20_gemm(stream, c, 1, a, b, 0), UNI20_ERROR_UNSUPPORTED, "LAPACK");
-    CHECK_FAILS(uni20_contract(stream, "ik,kj->ij", c, 1, a, b, 0), UNI20_ERROR_UNSUPPORTED,
+    CHECK_FAILS(uni20_contract(stream, c, 1, a, b, 0, "ik,kj->ij"), UNI20_ERROR_UNSUPPORTED,
                 "LAPACK");
     check_unchanged();
 }

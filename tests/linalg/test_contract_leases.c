@@ -92,7 +92,7 @@ TEST_IF(needs_linalg, a_graph_replays_products_with_their_temporaries)
     CHECK_OK(uni20_graph_begin(&graph, &recording, test_device()));
     CHECK_OK(uni20_graph_add_stream(&other, graph));
     CHECK_OK(uni20_gemm(recording, c, &scalar, a, a, 0));
-    CHECK_OK(uni20_contract(other, "ik,lj->ij", d, 1, a, a, 0));
+    CHECK_OK(uni20_contract(other, d, 1, a, a, 0, "ik,lj->ij"));
     CHECK_OK(uni20_gemm(recording, c, 1, c, d, 0));
     CHECK_OK(uni20_graph_end(graph));
     CHECK(is_all(stream, c, 0));

@@ -8,8 +8,7 @@
 
 enum {
     MAX_TRIES = 8,
-    MAX_OPERANDS = 4,
-    DEEP = 40 /* repeats that take a sum beyond the fused kernels */
+    MAX_OPERANDS = 4
 };
 
 typedef struct operands {
@@ -73,18 +72,26 @@ bool step_identity(actor *self)
     return begin(&in, self, 1) && finish_call(uni20_identity(in.stream, in.views[0]));
 }
 
-/* The inputs' repeats are contracted, and so is a's second axis, alone or with b's. */
+/* Windows over the first elements of the input's buffer, with 36 terms: beyond the fused kernels.
+ */
+static uni20_tensor deepened(uni20_tensor input, int64_t extent)
+{
+    return input.status
+               ? input
+               : uni20_view(input.buffer, UNI20_F64, 0, 4, (const int64_t[]){extent, 4, 3, 3},
+                            (const int64_t[]){1, 1, 1, 1});
+}
+
 bool step_contract(actor *self)
 {
-    static const char *const labels[] = {"rij,rij->ij", "rik,rlj->ij", "rik,rlk->il"};
     operands in;
     if (!begin(&in, self, 4))
         return false;
-    const int64_t *extents = in.views[0].extents;
-    const int64_t repeated[] = {one_in(self, 2) ? DEEP : 1, extents[0], extents[1]};
+    const uni20_tensor c = in.views[0], a = in.views[1], b = in.views[2];
     const uni20_tensor beta = corner_of(in.views[3]);
-    return finish_call(uni20_contract(in.stream,
-                                      labels[pick(self, extents[0] == extents[1] ? 3 : 2)],
-                                      in.views[0], 1, uni20_broadcast(in.views[1], 3, repeated),
-                                      uni20_broadcast(in.views[2], 3, repeated), &beta));
+    if (c.status == UNI20_OK && one_in(self, 2))
+        return finish_call(uni20_contract(in.stream, c, 1, deepened(a, c.extents[0]),
+                                          deepened(b, c.extents[1]), &beta, "iklm,jklm->ij"));
+    return finish_call(
+        uni20_contract(in.stream, c, 1, a, b, &beta, one_in(self, 2) ? "ij,ij->ij" : "ik,lj->ij"));
 }

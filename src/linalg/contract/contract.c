@@ -82,8 +82,8 @@ uni20_status(uni20_gemm)(uni20_stream *stream, uni20_tensor c, uni20_scalar alph
     return status == UNI20_OK ? gemm(stream, &(arguments){{&c, &a, &b}, alpha, beta}) : status;
 }
 
-uni20_status(uni20_contract)(uni20_stream *stream, const char *labels, uni20_tensor c,
-                             uni20_scalar alpha, uni20_tensor a, uni20_tensor b, uni20_scalar beta)
+uni20_status(uni20_contract)(uni20_stream *stream, uni20_tensor c, uni20_scalar alpha,
+                             uni20_tensor a, uni20_tensor b, uni20_scalar beta, const char *labels)
 {
     uni20__contraction work;
     uni20__labels parsed;
@@ -96,9 +96,9 @@ uni20_status(uni20_contract)(uni20_stream *stream, const char *labels, uni20_ten
     return status == UNI20_OK ? contract(&work, &parsed) : status;
 }
 
-uni20_status(uni20_contract_arrays)(uni20_stream *stream, const int *a_labels, const int *b_labels,
-                                    const int *c_labels, uni20_tensor c, uni20_scalar alpha,
-                                    uni20_tensor a, uni20_tensor b, uni20_scalar beta)
+uni20_status(uni20_contract_arrays)(uni20_stream *stream, uni20_tensor c, uni20_scalar alpha,
+                                    uni20_tensor a, uni20_tensor b, uni20_scalar beta,
+                                    const int *a_labels, const int *b_labels, const int *c_labels)
 {
     const uni20__labels labels = {{c_labels, a_labels, b_labels}, false};
     uni20__contraction work;

@@ -90,7 +90,7 @@ static uni20_status create_packing(packing *made, const uni20__contraction *work
     for (const uni20__mode *mode = work->modes; mode < work->modes + work->mode_count; ++mode) {
         if (!(mode->in >> k & 1))
             continue;
-        if (mode->in == 1U << k) {
+        if (k != UNI20__C && mode->in == 1U << k) {
             made->summed_axes |= UINT64_C(1) << view->rank;
         } else {
             kept.extents[kept.rank] = mode->extent;
@@ -130,7 +130,7 @@ static uni20_status begin(uni20__linalg_submission *begun, uni20__claim *claims,
         if (r->made >> k & 1)
             claims[count++] = uni20__claim_of(&r->used[k], true);
     }
-    if (r->method >= FUSED && work->summed && uni20__linalg_on_gpu(stream)) {
+    if (r->method >= FUSED && work->lone & UNI20__DEPTH && uni20__linalg_on_gpu(stream)) {
         const uni20_status status = uni20__scratch_claim(claims, count++, &r->scratch, &stream);
         if (status != UNI20_OK)
             return status;

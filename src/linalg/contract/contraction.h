@@ -15,7 +15,8 @@ enum {
     UNI20__CONTRACTION_OPERANDS = UNI20__ALPHA
 };
 
-/* Sets of operands, and so the kinds of mode. One that is in a or b alone is summed. */
+/* Sets of operands, and so the kinds of mode. One that is in a or b alone is summed, and one that
+ * is in c alone repeats the result. */
 enum {
     UNI20__IN_C = 1 << UNI20__C,
     UNI20__IN_A = 1 << UNI20__A,
@@ -41,7 +42,7 @@ typedef struct uni20__contraction {
     uni20__placed tensors[UNI20__CONTRACTION_TENSORS];
     uni20_scalar alpha, beta;
     unsigned overlapping; /* a bit for each tensor that may overlap c */
-    unsigned summed;      /* a bit for each input that has modes of its own */
+    unsigned lone;        /* a bit for each operand that has modes of its own */
     unsigned packed;      /* a bit for each tensor that goes through a temporary */
     int mode_count;
     uni20__mode modes[2 * UNI20_MAX_RANK]; /* once they are simplified, no extent is below 2 */
@@ -79,8 +80,8 @@ typedef struct uni20__mode_list {
     uni20__mode *modes[UNI20_MAX_RANK];
 } uni20__mode_list;
 
-/* Drops the modes of extent 1, and turns the others so that they rise in c, or else in a. No
- * operand is empty. */
+/* Drops the modes of extent 1, takes an input out of those that it is broadcast along, and turns
+ * them to rise in c, or else in a. No operand is empty. */
 void uni20__modes_simplify(uni20__contraction *work);
 
 /* Leaves only c = beta c, for a product that has no terms. */
@@ -102,13 +103,14 @@ static inline void uni20__modes_of_kind(uni20__mode_list *list, uni20__contracti
 int64_t uni20__modes_size(const uni20__mode_list *list);
 int64_t uni20__kind_size(const uni20__contraction *work, unsigned kind);
 
-/* An operand's elements once its own modes are summed. */
+/* An operand's elements, without the modes of its own. */
 int64_t uni20__operand_size(const uni20__contraction *work, int operand);
 
 /* The kind of c's fastest mode, or 0. */
 unsigned uni20__fastest_kind(const uni20__contraction *work);
 
-/* Sets `packed`, and makes all `used` strides the given ones. */
+/* Sets `packed`, and makes the `used` strides the given ones. A packed operand's own modes get
+ * none. */
 void uni20__modes_reset(uni20__contraction *work, unsigned packed);
 
 /* Lays the list's modes out in an operand without gaps, from `stride` on. Gives the next stride. */

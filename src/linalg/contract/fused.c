@@ -37,7 +37,7 @@ static int choose_wide(const uni20__contraction *work, int64_t m, int64_t n)
 static bool rows_beat_blas(const uni20__contraction *work, uni20__fused_choice choice,
                            int64_t columns, int64_t depth)
 {
-    const bool moves_much = work->packed & ~work->summed & free_kind(choice.wide);
+    const bool moves_much = work->packed & ~work->lone & free_kind(choice.wide);
     if (!uni20__linalg_on_gpu(work->stream))
         return moves_much && columns <= HOST_GATE / depth;
     if (columns > UNI20__FUSED_COLUMNS)
@@ -66,7 +66,7 @@ static bool works_in_place(const uni20__contraction *work, uni20__fused_choice c
 
 static void pack_what_must_be(uni20__contraction *work, uni20__fused_choice choice)
 {
-    unsigned packed = work->summed;
+    unsigned packed = work->lone & ~(unsigned)UNI20__IN_C;
     for (int k = UNI20__A; k <= UNI20__B; ++k)
         if (work->overlapping >> k & 1 && !works_in_place(work, choice, k))
             packed |= 1U << k;
@@ -185,7 +185,7 @@ static void describe_modes(draft *d, uni20__contraction *work, uni20__fused_choi
     params->rows = params->columns = (uni20__fused_range){.size = 1};
     if (choice.pointwise)
         return;
-    uni20__modes_of_kind(&list, work, free_kind(choice.wide), UNI20__C);
+    uni20__modes_select(&list, work, UNI20__IN_C, 1U << narrow_of(choice), UNI20__C);
     favour_input(&list, choice.wide);
     params->rows = add_axes(d, &list);
     uni20__modes_of_kind(&list, work, free_kind(narrow_of(choice)), UNI20__C);

@@ -1,8 +1,8 @@
 /* What the fused contraction's kernels and host loops are given.
  *
  * They take any strides, and at most UNI20__FUSED_DEPTH terms for each element of the output. A
- * row is an index of the modes that only the wide input and the output have, and a column one of
- * those that only the narrow input and the output have. */
+ * row is an index of the output's modes that the narrow input lacks, and a column one of
+ * those that only it and the output have. */
 #ifndef UNI20_LINALG_CONTRACT_FUSED_PARAMS_H
 #define UNI20_LINALG_CONTRACT_FUSED_PARAMS_H
 

@@ -130,10 +130,10 @@ static bool try_packing(uni20__product *product, uni20__contraction *work, unsig
 /* BLAS takes its scalars from the host, and must not write what it reads. */
 static bool is_allowed(const uni20__contraction *work, unsigned packed)
 {
-    const unsigned needed = work->summed | (work->overlapping & UNI20__DEPTH);
-    if (packed & UNI20__IN_C)
-        return (packed & work->summed) == work->summed;
-    return (packed & needed) == needed && !work->alpha.on_device && !work->beta.on_device;
+    if (work->lone & ~packed)
+        return false;
+    return packed & UNI20__IN_C || (!(work->overlapping & UNI20__DEPTH & ~packed) &&
+                                    !work->alpha.on_device && !work->beta.on_device);
 }
 
 /* Between equals an input goes first, since unpacking may have to read c too. */

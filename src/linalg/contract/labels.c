@@ -67,8 +67,9 @@ uni20_status uni20__labels_parse(uni20__labels *labels, uni20__label_room room, 
         const uni20__placed *operand = &work->tensors[k];
         if (counts[k] != operand->view->rank)
             return uni20__fail(UNI20_ERROR_RANK,
-                               "labels \"%.200s\" has %" PRId64 " for %s, which has rank %d", text,
-                               counts[k], operand->role, operand->view->rank);
+                               "labels \"%.200s\" has %" PRId64
+                               " letters for %s, which has rank %d",
+                               text, counts[k], operand->role, operand->view->rank);
         labels->of[k] = room[k];
     }
     labels->letters = true;

@@ -20,22 +20,25 @@ void uni20__modes_drop_inputs(uni20__contraction *work)
         const bool kept = mode->in & UNI20__IN_C;
         *mode = (uni20__mode){.extent = kept ? mode->extent : 1,
                               .given = {[UNI20__C] = mode->given[UNI20__C]},
-                              .in = UNI20__BATCH};
+                              .in = UNI20__IN_C};
     }
 }
 
 void uni20__modes_simplify(uni20__contraction *work)
 {
     int kept = 0;
-    work->summed = 0;
+    work->lone = 0;
     for (int i = 0; i < work->mode_count; ++i) {
         uni20__mode mode = work->modes[i];
         if (mode.extent == 1)
             continue;
         if (mode.given[mode.in & UNI20__IN_C ? UNI20__C : UNI20__A] < 0)
             turn(work, &mode);
-        if (mode.in == UNI20__IN_A || mode.in == UNI20__IN_B)
-            work->summed |= mode.in;
+        for (int k = UNI20__A; k <= UNI20__B; ++k)
+            if (mode.given[k] == 0 && mode.in != 1U << k)
+                mode.in &= ~(1U << k);
+        if ((mode.in & (mode.in - 1)) == 0)
+            work->lone |= mode.in;
         work->modes[kept++] = mode;
     }
     work->mode_count = kept;
@@ -96,7 +99,7 @@ void uni20__modes_reset(uni20__contraction *work, unsigned packed)
     work->packed = packed;
     for (uni20__mode *mode = work->modes; mode < work->modes + work->mode_count; ++mode)
         for (int k = 0; k < UNI20__CONTRACTION_OPERANDS; ++k)
-            mode->used[k] = mode->given[k];
+            mode->used[k] = mode->in == (packed & 1U << k) ? 0 : mode->given[k];
 }
 
 int64_t uni20__modes_pack(const uni20__mode_list *list, int operand, int64_t stride)
