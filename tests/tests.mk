@@ -1,7 +1,7 @@
 ## The TAP suite. A test program links $(test_ldadd), which has its main().
 
 check_LIBRARIES += tests/libsupport.a
-test_ldadd = tests/libsupport.a $(LDADD)
+test_ldadd = tests/libsupport.a $(LDADD) -ldl
 
 tests_libsupport_a_SOURCES = \
 	tests/support/backend.h \

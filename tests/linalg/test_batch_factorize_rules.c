@@ -196,12 +196,7 @@ TEST_IF(needs_linalg, blocks_in_parts_leave_the_other_parts_free)
     sectors_check(list);
 }
 
-static const char *needs_linalg_and_gates(void)
-{
-    return needs_linalg() ? needs_linalg() : needs_gates();
-}
-
-TEST_IF(needs_linalg_and_gates, a_batch_waits_for_the_writer_of_an_input)
+TEST_IF(needs_linalg_gates, a_batch_waits_for_the_writer_of_an_input)
 {
     uni20_stream *writer = test_stream();
     sectors *list = squares(test_stream(), SVD, UNI20_F64, 2);

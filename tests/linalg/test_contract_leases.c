@@ -24,11 +24,6 @@ static bool is_all(uni20_stream *stream, uni20_tensor x, double value)
     return same;
 }
 
-static const char *needs_linalg_gates(void)
-{
-    return needs_linalg() ? needs_linalg() : needs_gates();
-}
-
 TEST_IF(needs_linalg_gates, a_product_waits_for_its_inputs_and_the_host_does_not)
 {
     uni20_stream *first = test_stream(), *second = test_stream();

@@ -25,6 +25,11 @@ const char *needs_gates(void)
     return backend_of(test_device())->gate_obstacle();
 }
 
+const char *needs_linalg_gates(void)
+{
+    return needs_linalg() ? needs_linalg() : needs_gates();
+}
+
 const char *needs_gpu_gates(void)
 {
     return test_on_gpu() ? needs_gates() : needs_gpu();

@@ -15,6 +15,7 @@ typedef struct gate gate;
 /* For TEST_IF. Every test that shuts a gate needs one of these. */
 const char *needs_gates(void);
 const char *needs_gpu_gates(void);
+const char *needs_linalg_gates(void);
 
 /* Readies a stream that did not come from test_stream(). Call it before any gate is shut. */
 void gate_prepare(uni20_stream *stream);

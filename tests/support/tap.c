@@ -1,6 +1,7 @@
 /* Runs the registered tests, and prints TAP. */
 #include "tap.h"
 
+#include <dlfcn.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -155,6 +156,13 @@ static bool run_all(void)
     return passed;
 }
 
+/* Such a program would load gigabytes of kernels, so its tests launch each before they shut a gate.
+ */
+static bool links_cublas(void)
+{
+    return dlsym(RTLD_DEFAULT, "cublasCreate_v2") != NULL;
+}
+
 int main(int argc, char **argv)
 {
     setvbuf(stdout, NULL, _IOLBF, 0);
@@ -166,7 +174,8 @@ int main(int argc, char **argv)
     /* CUDA reads both when it starts. By default streams share 8 hardware queues, and a kernel's
      * first launch waits for running work, so a shut gate would hold more than its own stream. */
     setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 1);
-    setenv("CUDA_MODULE_LOADING", "EAGER", 0);
+    if (!links_cublas())
+        setenv("CUDA_MODULE_LOADING", "EAGER", 0);
     bool passed = argc > 1 ? run_named(argv + 1, argc - 1) : run_all();
     atomic_store(&failures, 0);
     run_hooks(&after_all);
