@@ -12,9 +12,8 @@
 static const char usage[] =
     "Usage: dmrg --sites L --bond M [--delta D] [--device NAME]\n"
     "Finds the ground state of H = sum of Sx Sx + Sy Sy + D Sz Sz over the neighbours of an open\n"
-    "spin-1/2 chain, by two-site DMRG. Sweeps until the energy has converged, with a line for "
-    "each\n"
-    "sweep on standard error, and then prints `energy <value>`.\n"
+    "spin-1/2 chain, by two-site DMRG. Sweeps until the energy has settled, with a line for each\n"
+    "sweep on standard error, and then prints the lowest as `energy <value>`.\n"
     "\n"
     "  --sites L      the length of the chain, 2 to 100000\n"
     "  --bond M       the most states to keep on a bond, 1 to 16384\n"
@@ -104,24 +103,30 @@ static uni20_tensor apply_hamiltonian(const void *context, uni20_tensor psi)
 }
 
 /* Starts from spins that alternate, or are all up in a ferromagnet: H keeps the total Sz, and the
- * ground state has that of this state. */
-static chain create_chain(uni20_stream *stream, int64_t sites, double delta)
+ * ground state has that of this state. With two `branches`, it adds the state with every spin
+ * flipped, with the sign that it has in the ground state (Marshall's rule). */
+static chain create_chain(uni20_stream *stream, int64_t sites, double delta, int branches)
 {
     chain c = {.stream = stream,
                .sites = sites,
                .behind = allocate(sites, sizeof(block)),
                .ahead = allocate(sites, sizeof(block))};
     make_hamiltonian(&c, delta);
-    const double no_sites[OPERATORS] = {[ONE] = 1}, spins[2][2] = {{1, 0}, {0, 1}};
+    const double no_sites[OPERATORS] = {[ONE] = 1};
     c.behind[0].operators = tensor_from(stream, no_sites, SHAPE(1, OPERATORS, 1));
     c.ahead[0].operators = copy_of(stream, c.behind[0].operators);
 
     const int period = delta > -1 ? 2 : 1;
-    for (int64_t n = 0; n < sites - 2; ++n)
-        grow(&c, c.ahead, n, tensor_from(stream, spins[(sites - 1 - n) % period], SHAPE(1, 2, 1)));
-    double first_two[2][2] = {0};
-    first_two[0][1 % period] = 1;
-    c.psi = tensor_from(stream, first_two, SHAPE(1, 2, 2, 1));
+    for (int64_t n = 0; n < sites - 2; ++n) {
+        double basis[2 * 2 * 2] = {0};
+        for (int b = 0; b < branches; ++b)
+            basis[((n > 0 ? 2 * b : 0) + ((sites - 1 - n) % period ^ b)) * branches + b] = 1;
+        grow(&c, c.ahead, n, tensor_from(stream, basis, SHAPE(n > 0 ? branches : 1, 2, branches)));
+    }
+    double first_two[2 * 2 * 2] = {0};
+    for (int b = 0; b < branches; ++b)
+        first_two[(2 * b + (1 % period ^ b)) * branches + b] = b && sites / 2 % 2 ? -1 : 1;
+    c.psi = tensor_from(stream, first_two, SHAPE(1, 2, 2, branches));
     return c;
 }
 
@@ -188,24 +193,31 @@ static sweep_result sweep(chain *c, int64_t max_bond, double max_weight)
 }
 
 /* Precision is wasted on a state that still changes much. So each sweep may discard a weight in
- * proportion to the last one's gain, and the bond grows to its limit only near the end. */
+ * proportion to the last one's gain, and the bond grows to its limit only near the end.
+ *
+ * Truncation can raise the energy too, and may never let it settle. Each energy is an upper bound,
+ * so the lowest is the result, and sweeps that have long stopped lowering it are given up. */
 static double ground_energy(chain *c, int64_t max_bond)
 {
-    const int max_sweeps = 1000;
+    const int max_sweeps = 1000, patience = 20;
     const double least_weight = 1e-14, converged_gain = 1e-11; /* a site */
     const double start = now();
-    double energy = INFINITY, max_weight = 1e-8;
+    double energy = INFINITY, lowest = INFINITY, max_weight = 1e-8;
+    int fruitless = 0;
     for (int count = 1; count <= max_sweeps; ++count) {
         const sweep_result result = sweep(c, max_bond, max_weight);
         fprintf(stderr, "sweep %2d  bond %4lld  energy %.12f  discarded %.1e  %.2f s\n", count,
                 (long long)result.bond, result.energy, result.discarded_weight, now() - start);
         const double gain = (energy - result.energy) / (double)c->sites;
         energy = result.energy;
-        if (gain < converged_gain && max_weight == least_weight)
-            return energy;
+        fruitless = lowest - energy < converged_gain * (double)c->sites ? fruitless + 1 : 0;
+        lowest = fmin(lowest, energy);
+        if (max_weight == least_weight && (fabs(gain) < converged_gain || fruitless >= patience))
+            return lowest;
         max_weight = fmax(least_weight, fmin(max_weight, 1e-7 * gain));
     }
-    die("the energy has not converged");
+    fprintf(stderr, "the energy is still falling after %d sweeps\n", max_sweeps);
+    return lowest;
 }
 
 int main(int argc, char **argv)
@@ -221,10 +233,17 @@ int main(int argc, char **argv)
     uni20_stream *stream;
     check(uni20_stream_create(&stream, device));
 
-    chain c = create_chain(stream, sites, delta);
-    printf("energy %.12f\n", ground_energy(&c, bond));
+    /* With delta > 1, an even chain's ground state holds both alternating patterns, and sweeps
+     * cannot get from one to the other. But one alone needs half the states, so try each way. */
+    const int most_branches = delta > 1 && sites % 2 == 0 && sites > 2 ? 2 : 1;
+    double energy = INFINITY;
+    for (int branches = 1; branches <= most_branches; ++branches) {
+        chain c = create_chain(stream, sites, delta, branches);
+        energy = fmin(energy, ground_energy(&c, bond));
+        destroy_chain(&c);
+    }
+    printf("energy %.12f\n", energy);
 
-    destroy_chain(&c);
     check(uni20_stream_destroy(stream));
     finish_program(device);
     return EXIT_SUCCESS;

@@ -94,6 +94,45 @@ TEST_IF(needs_host_linalg, dmrg_converges_from_above_with_too_few_states)
     check_result("dmrg --sites 20 --bond 6", "energy ", -8.682473334399 + margin, margin);
 }
 
+/* The energies are from exact diagonalisation. The two alternating patterns have opposite signs in
+ * the second chain. */
+TEST_IF(needs_host_linalg, dmrg_is_not_stuck_in_one_alternating_pattern)
+{
+    check_energy(12, 64, 20, -55.162387706754);
+    check_energy(10, 32, 100, -225.027499267441);
+}
+
+/* Two states describe one pattern well, but both only as product states. */
+TEST_IF(needs_host_linalg, dmrg_spends_few_states_on_one_pattern)
+{
+    check_result("dmrg --sites 12 --bond 2 --delta 20", "energy ", -55.162387706754, 1e-3);
+}
+
+static double next_energy(const char **text)
+{
+    const char *found = strstr(*text, " energy ");
+    if (!found)
+        return NAN;
+    *text = found + strlen(" energy ");
+    return strtod(*text, NULL);
+}
+
+/* So few states make the energy rise again before it settles. */
+TEST_IF(needs_host_linalg, dmrg_sweeps_on_after_a_rise_and_prints_the_lowest_energy)
+{
+    const outcome got = run("dmrg --sites 41 --bond 5 2>&1 >/dev/null");
+    const char *text = got.text;
+    double lowest = INFINITY, last = INFINITY, change = INFINITY;
+    for (double energy = next_energy(&text); !isnan(energy); energy = next_energy(&text)) {
+        change = fabs(energy - last);
+        last = energy;
+        lowest = fmin(lowest, energy);
+    }
+    CHECK(last > lowest + 1e-6);
+    CHECK(change < 1e-9);
+    check_energy(41, 5, 1, lowest);
+}
+
 /* Onsager's double integral, by the midpoint rule, which converges fast off the critical point. */
 static double onsager(double beta)
 {
