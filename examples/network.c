@@ -59,13 +59,13 @@ factors split(uni20_stream *stream, uni20_tensor x, int64_t max_rank, double max
     factors made = {.u = create(stream, SHAPE(n[0], n[1], room)),
                     .s = create(stream, SHAPE(room)),
                     .vh = create(stream, SHAPE(room, n[2], n[3]))};
-    uni20_truncation cut = {.struct_size = sizeof cut, .max_weight = max_weight};
+    const uni20_truncation limits = {.struct_size = sizeof limits, .max_weight = max_weight};
+    int64_t rank;
     check(uni20_svd_truncated(stream, as_matrix(made.u, rows, room), made.s,
-                              as_matrix(made.vh, room, columns), as_matrix(x, rows, columns), &cut,
-                              NULL));
-    shorten(stream, &made.u, 2, cut.rank);
-    shorten(stream, &made.s, 0, cut.rank);
-    shorten(stream, &made.vh, 0, cut.rank);
-    made.discarded_weight = cut.discarded_weight;
+                              as_matrix(made.vh, room, columns), &rank, &made.discarded_weight,
+                              as_matrix(x, rows, columns), &limits, NULL));
+    shorten(stream, &made.u, 2, rank);
+    shorten(stream, &made.s, 0, rank);
+    shorten(stream, &made.vh, 0, rank);
     return made;
 }

@@ -90,7 +90,7 @@ TEST(an_unknown_kind_is_refused)
 TEST(a_struct_whose_size_is_not_set_is_refused)
 {
     uni20_device_properties properties = {0};
-    uni20_device_counters counters = {0};
+    uni20_device_counters counters = {.struct_size = sizeof(void *)};
     CHECK_FAILS(uni20_device_get_properties(&properties, test_device()),
                 UNI20_ERROR_INVALID_ARGUMENT, "struct_size");
     CHECK_FAILS(uni20_device_describe(&properties, UNI20_DEVICE_HOST, 0),

@@ -271,7 +271,9 @@ TEST(a_refused_wrap_makes_no_buffer_and_runs_no_deleter)
     CHECK_NULL(try_wrap(NULL, 6, 4, &options), "data");
     CHECK_NULL(uni20_buffer_wrap(NULL, test_device(), bytes, 6, 4, &options), "buffer");
     CHECK_NULL(uni20_buffer_wrap(&buffer, NULL, bytes, 6, 4, &options), "device");
-    options.struct_size = 0;
+    options.struct_size = sizeof(void *);
+    CHECK_FAILS(try_wrap(bytes, 6, 4, &options), UNI20_ERROR_INVALID_ARGUMENT, "struct_size");
+    options.struct_size = offsetof(uni20_wrap_options, read_only);
     CHECK_FAILS(try_wrap(bytes, 6, 4, &options), UNI20_ERROR_INVALID_ARGUMENT, "struct_size");
     CHECK_OK(uni20_device_synchronize(test_device()));
     CHECK_EQ(deletions, 0);

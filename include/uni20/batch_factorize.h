@@ -20,25 +20,26 @@ UNI20_BEGIN_DECLS
 
 /** uni20_svd() of each block. */
 uni20_status uni20_batch_svd(uni20_stream *stream, int64_t count, const uni20_tensor *u,
-                             const uni20_tensor *s, const uni20_tensor *vh, const uni20_tensor *a,
-                             uni20_status *statuses, const uni20_svd_options *options);
+                             const uni20_tensor *s, const uni20_tensor *vh, uni20_status *statuses,
+                             const uni20_tensor *a, const uni20_svd_options *options);
 
 /** uni20_svd_truncated() of the block-diagonal matrix. The largest values of all blocks are kept,
  * an earlier block's first among equals, and `ranks[i]` tells how many are block i's: perhaps none.
- * `ranks` and `truncation` are set only if every block succeeds. */
+ * `ranks` and `discarded_weight` are set only if every block succeeds. */
 uni20_status uni20_batch_svd_truncated(uni20_stream *stream, int64_t count, const uni20_tensor *u,
                                        const uni20_tensor *s, const uni20_tensor *vh,
-                                       const uni20_tensor *a, uni20_status *statuses,
-                                       int64_t *ranks, uni20_truncation *truncation,
+                                       int64_t *ranks, double *discarded_weight,
+                                       uni20_status *statuses, const uni20_tensor *a,
+                                       const uni20_truncation *limits,
                                        const uni20_svd_options *options);
 
 /** uni20_eigh() of each block. */
 uni20_status uni20_batch_eigh(uni20_stream *stream, int64_t count, const uni20_tensor *w,
-                              const uni20_tensor *v, const uni20_tensor *a, uni20_status *statuses);
+                              const uni20_tensor *v, uni20_status *statuses, const uni20_tensor *a);
 
 /** uni20_qr() of each block. For LQ, pass the transposes of q, l and a. */
 uni20_status uni20_batch_qr(uni20_stream *stream, int64_t count, const uni20_tensor *q,
-                            const uni20_tensor *r, const uni20_tensor *a, uni20_status *statuses);
+                            const uni20_tensor *r, uni20_status *statuses, const uni20_tensor *a);
 
 UNI20_END_DECLS
 

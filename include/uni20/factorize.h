@@ -36,14 +36,12 @@ typedef struct uni20_svd_options {
     uni20_svd_driver driver; /**< Which algorithm to use. */
 } uni20_svd_options;
 
-/** Where to cut a spectrum, and where it was cut. The weight of some singular values is the sum of
- * their squares over that of all the squares. */
+/** Limits on the singular values to keep. NULL, and zero in any field, mean no limit. The weight of
+ * some values is the sum of their squares over that of all the squares. */
 typedef struct uni20_truncation {
     size_t struct_size; /**< Set to sizeof(uni20_truncation). */
-    int64_t max_rank;   /**< In: keep at most this many values; 0 for no limit. */
-    double max_weight;  /**< In: also drop the smallest values while their weight is within this. */
-    int64_t rank;       /**< Out: how many are kept; at least one, if there is room for one. */
-    double discarded_weight; /**< Out: the weight of all the others; 0 for a zero matrix. */
+    int64_t max_rank;   /**< Keep at most this many values. */
+    double max_weight;  /**< Also drop the smallest values while their weight is within this. */
 } uni20_truncation;
 
 /** `a = u diag(s) vh`, with orthonormal columns in u (m, k) and rows in vh (k, n); s (k) falls. */
@@ -55,10 +53,13 @@ uni20_status uni20_svd_values(uni20_stream *stream, uni20_tensor s, uni20_tensor
                               const uni20_svd_options *options);
 
 /** The leading r triplets of uni20_svd(), where the outputs have extents (m, r), (r) and (r, n) for
- * any r up to k. Sets `truncation->rank`, at most r, to how many of them to keep: slice the outputs
- * to that. Also returns UNI20_ERROR_INVALID_ARGUMENT for a negative or NaN limit. */
+ * any r up to k. Sets `*rank` to how many of them to keep, from 1 to r unless r is 0: slice the
+ * outputs to that. Values computed as zero go even without limits. `*discarded_weight`, unless it
+ * is NULL, gets the weight of all that go; 0 for a zero matrix. Also returns
+ * UNI20_ERROR_INVALID_ARGUMENT for a negative or NaN limit. */
 uni20_status uni20_svd_truncated(uni20_stream *stream, uni20_tensor u, uni20_tensor s,
-                                 uni20_tensor vh, uni20_tensor a, uni20_truncation *truncation,
+                                 uni20_tensor vh, int64_t *rank, double *discarded_weight,
+                                 uni20_tensor a, const uni20_truncation *limits,
                                  const uni20_svd_options *options);
 
 /** `a = v diag(w) adjoint(v)` for a Hermitian matrix, of which only the lower triangle and the real

@@ -21,7 +21,7 @@ typedef enum uni20_status {
     UNI20_ERROR_NULL_ARGUMENT = 2,    /**< A required pointer or handle is null. */
     UNI20_ERROR_INVALID_ARGUMENT = 3, /**< A bad value that no other status describes. */
     UNI20_ERROR_NEGATIVE_EXTENT = 4,  /**< An extent, size or count is negative. */
-    UNI20_ERROR_OVERFLOW = 5,         /**< A size or offset does not fit in 64 bits. */
+    UNI20_ERROR_OVERFLOW = 5,         /**< A size or offset exceeds 64 bits or a stated limit. */
     UNI20_ERROR_RANK = 6,             /**< A rank is outside 0 to 64, or wrong for the call. */
     UNI20_ERROR_OUT_OF_BOUNDS = 7,    /**< An index, axis, view or range lies outside its parent. */
     UNI20_ERROR_DTYPE = 8,            /**< An element type is unknown or does not match. */

@@ -2,13 +2,21 @@
 #ifndef UNI20_BASE_SIZED_H
 #define UNI20_BASE_SIZED_H
 
+#include <stddef.h>
+
 #include <uni20/status.h>
 
-/* Reads the caller's options; NULL, and fields that the caller does not know, give zeros. Refuses
- * options that we do not know unless they are zero. */
-uni20_status uni20__sized_read(void *ours, size_t size, const void *theirs, const char *name);
+/* The bytes of a struct up to the end of a field. */
+#define UNI20__SIZE_THROUGH(type, field) (offsetof(type, field) + sizeof(((type *)0)->field))
 
-/* Fills the caller's struct, all but its size. Fields that we do not know become zero. */
+/* Reads the caller's options; NULL, and fields that the caller does not know, give zeros. Refuses
+ * options that we do not know unless they are zero, and a size below `oldest_size`, the first
+ * release's, which would silently drop some. */
+uni20_status uni20__sized_read(void *ours, size_t size, size_t oldest_size, const void *theirs,
+                               const char *name);
+
+/* Fills the caller's struct, all but its size. Fields that we do not know become zero. Refuses a
+ * size that leaves room for no field. */
 uni20_status uni20__sized_write(void *theirs, const void *ours, size_t size, const char *name);
 
 #endif

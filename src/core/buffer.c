@@ -124,7 +124,9 @@ uni20_status uni20__buffer_wrap(uni20_buffer *buffer, uni20_device *device, void
     int64_t bytes = 0;
     uni20_status status = uni20__device_check(device);
     if (status || (status = check_size(&bytes, size, element_size)) ||
-        (status = uni20__sized_read(&chosen, sizeof chosen, options, "options")))
+        (status = uni20__sized_read(&chosen, sizeof chosen,
+                                    UNI20__SIZE_THROUGH(uni20_wrap_options, read_only), options,
+                                    "options")))
         return status;
     uni20__buffer_facts facts = {device, data, bytes, element_size, chosen.read_only};
     if ((status = check_wrapped(&facts, &chosen)))

@@ -64,7 +64,7 @@ SCENARIO_IF(needs_real_linalg, uni20_batch_svd, staged)
     blocks b;
     make_blocks(&b, ROWS, true);
     const uni20_status status = ATTEMPT(
-        uni20_batch_svd(main_stream(), b.count, b.left, b.values, b.right, b.a, b.statuses, NULL));
+        uni20_batch_svd(main_stream(), b.count, b.left, b.values, b.right, b.statuses, b.a, NULL));
     check_blocks(&b, status, b.values);
 }
 
@@ -73,10 +73,12 @@ SCENARIO_IF(needs_real_linalg, uni20_batch_svd_truncated, to_one_value)
     blocks b;
     make_blocks(&b, ROWS, false);
     int64_t rank = 0;
-    uni20_truncation cut = {.struct_size = sizeof cut, .max_rank = 1};
-    const uni20_status status = ATTEMPT(uni20_batch_svd_truncated(
-        main_stream(), b.count, b.left, b.values, b.right, b.a, b.statuses, &rank, &cut, NULL));
-    CHECK_OUTPUT(status, cut.rank == 1);
+    double weight = -1;
+    const uni20_truncation limits = {.struct_size = sizeof limits, .max_rank = 1};
+    const uni20_status status =
+        ATTEMPT(uni20_batch_svd_truncated(main_stream(), b.count, b.left, b.values, b.right, &rank,
+                                          &weight, b.statuses, b.a, &limits, NULL));
+    CHECK_OUTPUT(status, weight >= 0);
     CHECK_OUTPUT(status, rank == 1);
     check_blocks(&b, status, b.values);
 }
@@ -86,7 +88,7 @@ SCENARIO_IF(needs_real_linalg, uni20_batch_eigh, of_a_number)
     blocks b;
     make_blocks(&b, 1, false);
     const uni20_status status =
-        ATTEMPT(uni20_batch_eigh(main_stream(), b.count, b.values, b.left, b.a, b.statuses));
+        ATTEMPT(uni20_batch_eigh(main_stream(), b.count, b.values, b.left, b.statuses, b.a));
     check_blocks(&b, status, b.values);
 }
 
@@ -95,6 +97,6 @@ SCENARIO_IF(needs_real_linalg, uni20_batch_qr, of_a_column)
     blocks b;
     make_blocks(&b, ROWS, false);
     const uni20_status status =
-        ATTEMPT(uni20_batch_qr(main_stream(), b.count, b.left, b.right, b.a, b.statuses));
+        ATTEMPT(uni20_batch_qr(main_stream(), b.count, b.left, b.right, b.statuses, b.a));
     check_blocks(&b, status, b.right);
 }

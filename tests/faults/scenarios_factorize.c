@@ -38,10 +38,10 @@ SCENARIO_IF(needs_solvers, uni20_svd_values, of_one_entry)
 SCENARIO_IF(needs_solvers, uni20_svd_truncated, of_zero)
 {
     const uni20_tensor u = matrix_of(0), s = vector_of(0), vh = matrix_of(0);
-    uni20_truncation rule = {.struct_size = sizeof rule};
+    int64_t rank = 0;
     const uni20_status status =
-        ATTEMPT(uni20_svd_truncated(main_stream(), u, s, vh, u, &rule, NULL));
-    CHECK_OUTPUT(status, rule.rank == 1);
+        ATTEMPT(uni20_svd_truncated(main_stream(), u, s, vh, &rank, NULL, u, NULL, NULL));
+    CHECK_OUTPUT(status, rank == 1);
 }
 
 SCENARIO_IF(needs_solvers, uni20_eigh, in_place)

@@ -7,7 +7,8 @@ sectors *sectors_start(uni20_stream *stream, method how)
     list.method = how;
     list.options = (uni20_svd_options){.struct_size = sizeof list.options};
     list.count = 0;
-    list.truncation = NULL;
+    list.limits = NULL;
+    list.discarded_weight = -1;
     for (int i = 0; i < MOST_SECTORS; ++i) {
         list.statuses[i] = UNI20_PENDING;
         list.ranks[i] = -1;
@@ -39,14 +40,14 @@ uni20_status sectors_run(sectors *list)
         right[i] = list->each[i].right;
     }
     if (list->method == EIGH)
-        return uni20_batch_eigh(list->stream, list->count, values, left, a, list->statuses);
+        return uni20_batch_eigh(list->stream, list->count, values, left, list->statuses, a);
     if (list->method == QR)
-        return uni20_batch_qr(list->stream, list->count, left, right, a, list->statuses);
-    if (list->truncation)
-        return uni20_batch_svd_truncated(list->stream, list->count, left, values, right, a,
-                                         list->statuses, list->ranks, list->truncation,
-                                         &list->options);
-    return uni20_batch_svd(list->stream, list->count, left, values, right, a, list->statuses,
+        return uni20_batch_qr(list->stream, list->count, left, right, list->statuses, a);
+    if (list->limits)
+        return uni20_batch_svd_truncated(list->stream, list->count, left, values, right,
+                                         list->ranks, &list->discarded_weight, list->statuses, a,
+                                         list->limits, &list->options);
+    return uni20_batch_svd(list->stream, list->count, left, values, right, list->statuses, a,
                            &list->options);
 }
 

@@ -15,12 +15,13 @@ typedef struct sectors {
     int count;
     factorization each[MOST_SECTORS];
     uni20_status statuses[MOST_SECTORS];
-    uni20_truncation *truncation; /* unless NULL, an SVD is truncated */
+    const uni20_truncation *limits; /* unless NULL, an SVD is truncated */
     int64_t ranks[MOST_SECTORS];
+    double discarded_weight;
 } sectors;
 
-/* An empty list, which lasts until the next call. Its statuses are UNI20_PENDING and its ranks -1.
- */
+/* An empty list, which lasts until the next call. Its statuses are UNI20_PENDING and its other
+ * results -1. */
 sectors *sectors_start(uni20_stream *stream, method how);
 
 /* Adds a sector, with outputs as from factorization_of(). */

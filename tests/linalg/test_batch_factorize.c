@@ -246,8 +246,8 @@ TEST_IF(needs_linalg, truncation_keeps_the_largest_values_of_all_blocks)
     uni20_stream *stream = test_stream();
     for (int c = 0; c < COUNT_OF(cases); ++c) {
         sectors *list = with_spectra(&random, stream, cases[c].room);
-        uni20_truncation cut = {sizeof cut, cases[c].max_rank, cases[c].max_weight, -1, -1};
-        list->truncation = &cut;
+        const uni20_truncation limits = {sizeof limits, cases[c].max_rank, cases[c].max_weight};
+        list->limits = &limits;
         CHECK_OK(sectors_run(list));
         for (int i = 0; i < 3; ++i) {
             const factorization *f = &list->each[i];
@@ -255,8 +255,7 @@ TEST_IF(needs_linalg, truncation_keeps_the_largest_values_of_all_blocks)
             check_svd(stream, f->left, f->values, f->right, f->a,
                       i == 0 ? cases[c].beyond_room / 134 : 0);
         }
-        CHECK_EQ(cut.rank, list->ranks[0] + list->ranks[1] + list->ranks[2]);
-        CHECK(fabs(cut.discarded_weight - cases[c].dropped / 200) < 1e-13);
+        CHECK(fabs(list->discarded_weight - cases[c].dropped / 200) < 1e-13);
     }
 }
 
@@ -267,16 +266,29 @@ TEST_IF(needs_linalg, an_earlier_block_wins_a_tie)
     const uni20_tensor a = counting_tensor(stream, UNI20_F32, EXTENTS(3, 2));
     for (int i = 0; i < 3; ++i)
         sectors_add(list, a);
-    list->truncation = &(uni20_truncation){.struct_size = sizeof(uni20_truncation), .max_rank = 4};
+    list->limits = &(uni20_truncation){.struct_size = sizeof(uni20_truncation), .max_rank = 4};
     CHECK_OK(sectors_run(list));
     CHECK(list->ranks[0] == 2 && list->ranks[1] == 1 && list->ranks[2] == 1);
+}
+
+TEST_IF(needs_linalg, truncation_needs_no_limits_and_no_outputs_but_the_ranks)
+{
+    uni20_stream *stream = test_stream();
+    const factorization f =
+        factorization_of(stream, SVD, counting_tensor(stream, UNI20_F64, EXTENTS(3, 2)));
+    int64_t rank = -1;
+    CHECK_OK(uni20_batch_svd_truncated(stream, 1, &f.left, &f.values, &f.right, &rank, NULL, NULL,
+                                       &f.a, NULL, NULL));
+    CHECK_EQ(rank, 2);
+    factorization_check(&f);
 }
 
 TEST_IF(needs_linalg, no_blocks_are_no_work)
 {
     uni20_stream *stream = test_stream();
-    uni20_truncation cut = {sizeof cut, 5, 0, -1, -1};
+    double weight = -1;
     CHECK_OK(uni20_batch_qr(stream, 0, NULL, NULL, NULL, NULL));
-    CHECK_OK(uni20_batch_svd_truncated(stream, 0, NULL, NULL, NULL, NULL, NULL, NULL, &cut, NULL));
-    CHECK(cut.rank == 0 && cut.discarded_weight == 0);
+    CHECK_OK(uni20_batch_svd_truncated(stream, 0, NULL, NULL, NULL, NULL, &weight, NULL, NULL, NULL,
+                                       NULL));
+    CHECK(weight == 0);
 }

@@ -65,11 +65,10 @@ TEST_IF(needs_linalg, eigh_does_not_read_the_upper_triangle)
 TEST_IF(needs_linalg, a_failed_block_leaves_the_truncation_unset)
 {
     sectors *list = squares(test_stream(), SVD, UNI20_F64, 2);
-    uni20_truncation cut = {sizeof cut, 2, 0, -1, -1};
-    list->truncation = &cut;
+    list->limits = &(uni20_truncation){.struct_size = sizeof(uni20_truncation), .max_rank = 2};
     set_element(&list->each[1], 0, 0, NAN);
     CHECK_STATUS(sectors_run(list), UNI20_ERROR_NOT_FINITE);
-    CHECK(cut.rank == -1 && cut.discarded_weight == -1 && list->ranks[0] == -1);
+    CHECK(list->discarded_weight == -1 && list->ranks[0] == -1);
     CHECK_OK(list->statuses[0]);
 }
 
@@ -99,21 +98,18 @@ TEST_IF(needs_linalg, other_bad_arguments_are_refused)
     uni20_stream *stream = test_stream();
     sectors *list = squares(stream, SVD, UNI20_F32, 1);
     const factorization *f = list->each;
-    uni20_truncation cut = {.struct_size = sizeof cut, .max_rank = -1};
-    CHECK_NULL(uni20_batch_qr(NULL, 1, &f->left, &f->right, &f->a, NULL), "stream");
-    CHECK_NULL(uni20_batch_qr(stream, 1, &f->left, NULL, &f->a, NULL), "r");
+    const uni20_truncation limits = {.struct_size = sizeof limits, .max_rank = -1};
+    CHECK_NULL(uni20_batch_qr(NULL, 1, &f->left, &f->right, NULL, &f->a), "stream");
+    CHECK_NULL(uni20_batch_qr(stream, 1, &f->left, NULL, NULL, &f->a), "r");
     CHECK_NULL(uni20_batch_eigh(stream, 1, &f->values, &f->left, NULL, NULL), "a");
-    CHECK_FAILS(uni20_batch_qr(stream, -1, &f->left, &f->right, &f->a, NULL),
+    CHECK_FAILS(uni20_batch_qr(stream, -1, &f->left, &f->right, NULL, &f->a),
                 UNI20_ERROR_NEGATIVE_EXTENT, "count is -1");
-    CHECK_NULL(uni20_batch_svd_truncated(stream, 1, &f->left, &f->values, &f->right, &f->a, NULL,
-                                         NULL, &cut, NULL),
+    CHECK_NULL(uni20_batch_svd_truncated(stream, 1, &f->left, &f->values, &f->right, NULL, NULL,
+                                         NULL, &f->a, NULL, NULL),
                "ranks");
-    CHECK_NULL(uni20_batch_svd_truncated(stream, 1, &f->left, &f->values, &f->right, &f->a, NULL,
-                                         list->ranks, NULL, NULL),
-               "truncation");
-    list->truncation = &cut;
+    list->limits = &limits;
     CHECK_FAILS(sectors_run(list), UNI20_ERROR_INVALID_ARGUMENT, "max_rank is -1");
-    list->truncation = NULL;
+    list->limits = NULL;
     list->options.driver = absent_driver(stream);
     CHECK_STATUS(sectors_run(list), UNI20_ERROR_UNSUPPORTED);
     uni20_graph *graph = NULL;
@@ -175,7 +171,7 @@ TEST_IF(needs_linalg, a_lease_on_the_last_block_refuses_them_all)
     sectors *list = squares(test_stream(), QR, UNI20_F32, 3);
     uni20_access held;
     CHECK_OK(uni20_acquire_buffer_read_access_sync(&held, list->each[2].right.buffer));
-    CHECK_STATUS(sectors_run(list), UNI20_ERROR_BUSY);
+    CHECK_FAILS(sectors_run(list), UNI20_ERROR_BUSY, "r[2] cannot be written");
     CHECK_OK(uni20_release(&held));
     check_untouched(list);
 }

@@ -2,6 +2,9 @@
 #include <lapacke.h>
 #include <math.h>
 
+/* First, since its parameters would shadow the test support's `arena`. */
+#include "linalg/factorize/driver.h"
+
 #include "factorizations.h"
 #include "tests/faults/wrap.h"
 
@@ -127,9 +130,23 @@ WRAP(lapack_int, LAPACKE_cgesdd_work)
     return gesdd.harm == GIVES_UP && lwork != -1 ? 1 : info;
 }
 
+static double gesdd_perturbation;
+
+/* Only a GPU's gesvdp reports a perturbation, so gesdd stands in for it. */
+WRAP(uni20_status, uni20__driver_run)
+(double *perturbation, const uni20__arena *memory, uni20__routine routine,
+ const uni20__operands *operands)
+{
+    const uni20_status status = REAL(uni20__driver_run)(perturbation, memory, routine, operands);
+    if (routine == UNI20__GESDD)
+        *perturbation = gesdd_perturbation;
+    return status;
+}
+
 static void start_afresh(void)
 {
     gesdd = gesvd = syevd = orgqr = (struct routine){NO_HARM, 0};
+    gesdd_perturbation = 0;
 }
 
 static const double values[N] = {1, 0.5, 0.25, 0.125};
@@ -182,6 +199,21 @@ TEST_IF(needs_host, the_automatic_driver_falls_back_after_any_failed_check)
     factorization_check(&f);
 }
 
+TEST_IF(needs_host, a_reported_perturbation_must_be_within_rounding)
+{
+    factorization f = of_rank_four(SVD);
+    f.options.driver = UNI20_SVD_DIVIDE;
+    gesdd_perturbation = 1e-11;
+    CHECK_FAILS(factorization_run(&f), UNI20_ERROR_NOT_CONVERGED, "perturbation");
+    CHECK(factorization_is_untouched(&f));
+    f.options.driver = UNI20_SVD_AUTO;
+    CHECK_OK(factorization_run(&f));
+    CHECK_EQ(syevd.calls, 1);
+    gesdd_perturbation = 1e-16;
+    CHECK_OK(factorization_run(&f));
+    CHECK_EQ(syevd.calls, 1);
+}
+
 TEST_IF(needs_host, the_dilation_takes_every_kind_of_matrix)
 {
     static const int64_t shapes[][2] = {{1, 1}, {2, 1}, {3, 3}, {26, 13}, {20, 33}, {90, 90}};
@@ -204,12 +236,14 @@ TEST_IF(needs_host, the_dilation_takes_every_kind_of_matrix)
 TEST_IF(needs_host, when_every_driver_fails_nothing_is_written)
 {
     const factorization f = of_rank_four(SVD);
-    uni20_truncation rule = {.struct_size = sizeof rule, .rank = -1};
+    int64_t rank = -1;
+    double weight = -1;
     gesdd.harm = gesvd.harm = GIVES_UP;
     syevd.harm = NAN_VECTOR;
-    CHECK_FAILS(uni20_svd_truncated(f.stream, f.left, f.values, f.right, f.a, &rule, NULL),
-                UNI20_ERROR_NOT_CONVERGED, "gesvd gave up on a");
-    CHECK_EQ(rule.rank, -1);
+    CHECK_FAILS(
+        uni20_svd_truncated(f.stream, f.left, f.values, f.right, &rank, &weight, f.a, NULL, NULL),
+        UNI20_ERROR_NOT_CONVERGED, "gesvd gave up on a");
+    CHECK(rank == -1 && weight == -1);
     CHECK(factorization_is_untouched(&f));
 }
 

@@ -16,7 +16,7 @@ TEST_IF(needs_linalg, a_bad_view_is_named)
     const uni20_tensor a = f.a, u = f.left, s = f.values, vh = f.right;
     const uni20_tensor row = uni20_select(a, 0, 0), four = uni20_real(uni20_select(a, 1, 0));
     const uni20_tensor far = counting_tensor(test_other_host_stream(), UNI20_C64, EXTENTS(4, 3));
-    uni20_truncation rule = {.struct_size = sizeof rule};
+    int64_t rank;
     CHECK_NULL(uni20_svd(NULL, u, s, vh, a, NULL), "stream");
     CHECK_FAILS(uni20_svd(stream, u, s, vh, row, NULL), UNI20_ERROR_RANK, "a has rank 1");
     CHECK_FAILS(uni20_svd_values(stream, uni20_real(u), a, NULL), UNI20_ERROR_RANK, "s has rank 2");
@@ -29,10 +29,12 @@ TEST_IF(needs_linalg, a_bad_view_is_named)
     CHECK_FAILS(uni20_lq(stream, u, uni20_slice(vh, 1, 0, 2, 1), a), UNI20_ERROR_SHAPE,
                 "q has extents (3, 2), but must have (3, 3)");
     CHECK_FAILS(uni20_eigh(stream, s, vh, a), UNI20_ERROR_SHAPE, "must be square");
-    CHECK_FAILS(uni20_svd_truncated(stream, u, four, vh, a, &rule, NULL), UNI20_ERROR_SHAPE,
-                "only 3 singular values");
-    CHECK_FAILS(uni20_svd_truncated(stream, u, uni20_slice(s, 0, 0, 2, 1), vh, a, &rule, NULL),
-                UNI20_ERROR_SHAPE, "must have (4, 2)");
+    CHECK_FAILS(uni20_svd_truncated(stream, u, four, vh, &rank, NULL, a, NULL, NULL),
+                UNI20_ERROR_SHAPE, "only 3 singular values");
+    CHECK_FAILS(
+        uni20_svd_truncated(stream, u, uni20_slice(s, 0, 0, 2, 1), vh, &rank, NULL, a, NULL, NULL),
+        UNI20_ERROR_SHAPE, "must have (4, 2), since a has (4, 3) and s has 2 elements");
+    CHECK_NULL(uni20_svd_truncated(stream, u, s, vh, NULL, NULL, a, NULL, NULL), "rank");
     CHECK_FAILS(uni20_qr(stream, u, vh, far), UNI20_ERROR_WRONG_DEVICE, "a is on");
     CHECK_FAILS(uni20_qr(stream, uni20_conj(u), vh, a), UNI20_ERROR_READ_ONLY, "q ");
     CHECK_FAILS(uni20_qr(stream, u, uni20_slice(u, 0, 1, 4, 1), a), UNI20_ERROR_OVERLAP,
@@ -50,7 +52,7 @@ TEST_IF(needs_linalg, an_unknown_or_absent_driver_is_refused)
     CHECK_FAILS(factorization_run(&f), UNI20_ERROR_INVALID_ARGUMENT, "options->driver");
     f.options.driver = absent_driver(f.stream);
     CHECK_FAILS(factorization_run(&f), UNI20_ERROR_UNSUPPORTED, "options->driver");
-    f.options = (uni20_svd_options){0};
+    f.options = (uni20_svd_options){.struct_size = sizeof(void *)};
     CHECK_FAILS(factorization_run(&f), UNI20_ERROR_INVALID_ARGUMENT, "options->struct_size");
     CHECK(factorization_is_untouched(&f));
 }

@@ -14,20 +14,22 @@ typedef struct cut {
 } cut;
 
 /* The outputs have room for only the leading triplets. */
-static uni20_status truncate_to(const factorization *f, int64_t room, uni20_truncation *rule)
+static uni20_status truncate_to(int64_t *rank, double *weight, const factorization *f, int64_t room,
+                                const uni20_truncation *limits)
 {
-    return uni20_svd_truncated(f->stream, uni20_slice(f->left, 1, 0, room, 1),
-                               uni20_slice(f->values, 0, 0, room, 1),
-                               uni20_slice(f->right, 0, 0, room, 1), f->a, rule, NULL);
+    return uni20_svd_truncated(
+        f->stream, uni20_slice(f->left, 1, 0, room, 1), uni20_slice(f->values, 0, 0, room, 1),
+        uni20_slice(f->right, 0, 0, room, 1), rank, weight, f->a, limits, NULL);
 }
 
 static void check_cut(const factorization *f, cut c, double weight)
 {
-    uni20_truncation rule = {sizeof rule, c.max_rank, c.max_weight, -1, -1};
-    if (!CHECK_OK(truncate_to(f, c.room, &rule)) || !CHECK_EQ(rule.rank, c.rank))
+    const uni20_truncation limits = {sizeof limits, c.max_rank, c.max_weight};
+    int64_t rank = -1;
+    double discarded = -1;
+    if (!CHECK_OK(truncate_to(&rank, &discarded, f, c.room, &limits)) || !CHECK_EQ(rank, c.rank))
         return;
-    CHECK(fabs(sqrt(rule.discarded_weight) - sqrt(weight)) <= factor_tolerance(f->a));
-    CHECK(rule.max_rank == c.max_rank && rule.max_weight == c.max_weight);
+    CHECK(fabs(sqrt(discarded) - sqrt(weight)) <= factor_tolerance(f->a));
     check_svd(f->stream, uni20_slice(f->left, 1, 0, c.rank, 1),
               uni20_slice(f->values, 0, 0, c.rank, 1), uni20_slice(f->right, 0, 0, c.rank, 1), f->a,
               weight);
@@ -94,10 +96,11 @@ TEST_IF(needs_linalg, with_room_for_all_it_is_the_whole_svd_of_a_large_matrix)
             const int64_t *extents = shapes[(dtype + kind) % COUNT_OF(shapes)];
             const matrix a = matrix_make(&random, dtype, kind, extents[0], extents[1]);
             const factorization f = factorization_of(stream, SVD, tensor_from(stream, dtype, a));
-            uni20_truncation rule = {.struct_size = sizeof rule};
-            if (CHECK_OK(truncate_to(&f, f.values.extents[0], &rule)))
+            int64_t rank;
+            double discarded = -1;
+            if (CHECK_OK(truncate_to(&rank, &discarded, &f, f.values.extents[0], NULL)))
                 factorization_check(&f);
-            CHECK(rule.discarded_weight == 0);
+            CHECK(discarded == 0);
         }
 }
 
@@ -112,25 +115,28 @@ TEST_IF(needs_linalg, a_zero_matrix_keeps_one_triplet_and_an_empty_one_none)
     }
 }
 
-TEST_IF(needs_linalg, a_bad_rule_is_refused_and_left_as_it_was)
+TEST_IF(needs_linalg, bad_limits_are_refused_and_nothing_is_written)
 {
     uni20_stream *stream = test_stream();
     const factorization f =
         factorization_of(stream, SVD, counting_tensor(stream, UNI20_F64, EXTENTS(3, 3)));
     const struct {
-        uni20_truncation rule;
+        uni20_truncation limits;
         const char *named;
     } bad[] = {
-        {{sizeof(uni20_truncation), -2, 0, 7, 7}, "max_rank is -2"},
-        {{sizeof(uni20_truncation), 0, -1, 7, 7}, "max_weight is -1"},
-        {{sizeof(uni20_truncation), 0, NAN, 7, 7}, "max_weight is nan"},
-        {{0, 0, 0, 7, 7}, "truncation->struct_size"},
+        {{sizeof(uni20_truncation), -2, 0}, "max_rank is -2"},
+        {{sizeof(uni20_truncation), 0, -1}, "max_weight is -1"},
+        {{sizeof(uni20_truncation), 0, NAN}, "max_weight is nan"},
+        {{0, 0, 0}, "limits->struct_size is 0"},
+        {{sizeof(void *), 1, 0}, "limits->struct_size"},
+        {{offsetof(uni20_truncation, max_weight), 1, 0}, "limits->struct_size"},
     };
     for (int i = 0; i < COUNT_OF(bad); ++i) {
-        uni20_truncation rule = bad[i].rule;
-        CHECK_FAILS(truncate_to(&f, 2, &rule), UNI20_ERROR_INVALID_ARGUMENT, bad[i].named);
-        CHECK(rule.rank == 7 && rule.discarded_weight == 7);
+        int64_t rank = 7;
+        double discarded = 7;
+        CHECK_FAILS(truncate_to(&rank, &discarded, &f, 2, &bad[i].limits),
+                    UNI20_ERROR_INVALID_ARGUMENT, bad[i].named);
+        CHECK(rank == 7 && discarded == 7);
     }
-    CHECK_NULL(truncate_to(&f, 2, NULL), "truncation");
     CHECK(factorization_is_untouched(&f));
 }

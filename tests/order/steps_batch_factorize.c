@@ -31,7 +31,7 @@ bool step_batch_qr(actor *self)
     const order_lease leases[] = {to.lease, from.lease};
     order_call_begin(self->step_name, leases, 2);
     const uni20_status status =
-        uni20_batch_qr(pick_operation_stream(self, to.device), BLOCKS, q, r, a, NULL);
+        uni20_batch_qr(pick_operation_stream(self, to.device), BLOCKS, q, r, NULL, a);
     /* Nothing keeps a program's numbers finite. */
     return finish_call(status == UNI20_ERROR_NOT_FINITE ? UNI20_OK : status);
 }

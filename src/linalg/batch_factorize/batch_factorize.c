@@ -3,7 +3,6 @@
 #include <uni20/batch_factorize.h>
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "base/memory.h"
 #include "linalg/batch_factorize/sector.h"
@@ -18,13 +17,14 @@ typedef struct request {
     uni20_status *statuses;
     const uni20_svd_options *options;
     int64_t *ranks;
-    uni20_truncation *truncation;
+    double *discarded_weight;
+    const uni20_truncation *limits;
 } request;
 
 typedef struct batch {
     const request *asked;
     uni20_svd_driver driver;
-    uni20_truncation rule;
+    uni20_truncation limits;
     uni20__sector *sectors;
     double *spectra;
 } batch;
@@ -44,7 +44,7 @@ static uni20_status check_request(batch *work)
         return status;
     if (asked->count > 0 && !asked->ranks)
         return uni20__fail_null("ranks");
-    return uni20__truncation_read(&work->rule, asked->truncation);
+    return uni20__truncation_read(&work->limits, asked->limits);
 }
 
 static uni20_status check_views(uni20__factor_problem *problem, const request *asked, int64_t i,
@@ -59,13 +59,10 @@ static uni20_status check_views(uni20__factor_problem *problem, const request *a
 /* Formatting an index takes longer than the check, so only a block that has failed gets one. */
 static void name_refused_block(const request *asked, int64_t i)
 {
-    char texts[UNI20__FACTOR_TENSORS][sizeof "vh[-9223372036854775808]"];
+    uni20__sector_role named[UNI20__FACTOR_TENSORS];
     const char *roles[UNI20__FACTOR_TENSORS];
-    for (int t = 0; t < UNI20__FACTOR_TENSORS; ++t) {
-        (void)snprintf(texts[t], sizeof texts[t], "%.2s[%" PRId64 "]",
-                       asked->names[t] ? asked->names[t] : "", i);
-        roles[t] = texts[t];
-    }
+    for (int t = 0; t < UNI20__FACTOR_TENSORS; ++t)
+        roles[t] = asked->names[t] ? uni20__sector_role_set(&named[t], asked->names[t], i) : NULL;
     uni20__factor_problem problem;
     (void)check_views(&problem, asked, i, roles);
 }
@@ -135,16 +132,15 @@ static uni20_status first_failure(const batch *work)
     return UNI20_OK;
 }
 
-static uni20_status report(batch *work)
+static uni20_status report(const batch *work)
 {
     const request *asked = work->asked;
     const uni20_status outcome = first_failure(work);
-    if (outcome == UNI20_OK && asked->truncation) {
-        const uni20_status status =
-            uni20__sectors_truncate(asked->ranks, &work->rule, work->sectors, asked->count);
+    if (outcome == UNI20_OK && asked->kind == UNI20__SVD_TRUNCATED) {
+        const uni20_status status = uni20__sectors_truncate(
+            asked->ranks, asked->discarded_weight, &work->limits, work->sectors, asked->count);
         if (status != UNI20_OK)
             return status;
-        uni20__truncation_write(asked->truncation, &work->rule);
     }
     for (int64_t i = 0; asked->statuses && i < asked->count; ++i)
         asked->statuses[i] = work->sectors[i].status;
@@ -164,7 +160,7 @@ static uni20_status factorize(const char *call, const request *asked)
         return UNI20_ERROR_OUT_OF_MEMORY;
     for (int64_t i = 0; i < asked->count && status == UNI20_OK; ++i)
         status = check_block(&work, i);
-    if (status == UNI20_OK && asked->truncation)
+    if (status == UNI20_OK && asked->kind == UNI20__SVD_TRUNCATED)
         status = make_spectra(&work);
     if (status == UNI20_OK && asked->count > 0)
         status = solve(&work);
@@ -178,8 +174,8 @@ static uni20_status factorize(const char *call, const request *asked)
 /* NOLINTBEGIN(readability-non-const-parameter): the request's pointers are written through. */
 
 uni20_status uni20_batch_svd(uni20_stream *stream, int64_t count, const uni20_tensor *u,
-                             const uni20_tensor *s, const uni20_tensor *vh, const uni20_tensor *a,
-                             uni20_status *statuses, const uni20_svd_options *options)
+                             const uni20_tensor *s, const uni20_tensor *vh, uni20_status *statuses,
+                             const uni20_tensor *a, const uni20_svd_options *options)
 {
     const request asked = {stream,
                            UNI20__SVD,
@@ -193,8 +189,9 @@ uni20_status uni20_batch_svd(uni20_stream *stream, int64_t count, const uni20_te
 
 uni20_status uni20_batch_svd_truncated(uni20_stream *stream, int64_t count, const uni20_tensor *u,
                                        const uni20_tensor *s, const uni20_tensor *vh,
-                                       const uni20_tensor *a, uni20_status *statuses,
-                                       int64_t *ranks, uni20_truncation *truncation,
+                                       int64_t *ranks, double *discarded_weight,
+                                       uni20_status *statuses, const uni20_tensor *a,
+                                       const uni20_truncation *limits,
                                        const uni20_svd_options *options)
 {
     const request asked = {stream,
@@ -205,12 +202,13 @@ uni20_status uni20_batch_svd_truncated(uni20_stream *stream, int64_t count, cons
                            statuses,
                            options,
                            ranks,
-                           truncation};
+                           discarded_weight,
+                           limits};
     return factorize(__func__, &asked);
 }
 
 uni20_status uni20_batch_eigh(uni20_stream *stream, int64_t count, const uni20_tensor *w,
-                              const uni20_tensor *v, const uni20_tensor *a, uni20_status *statuses)
+                              const uni20_tensor *v, uni20_status *statuses, const uni20_tensor *a)
 {
     const request asked = {stream,          UNI20__EIGH,           count,
                            {v, w, NULL, a}, {"v", "w", NULL, "a"}, .statuses = statuses};
@@ -218,7 +216,7 @@ uni20_status uni20_batch_eigh(uni20_stream *stream, int64_t count, const uni20_t
 }
 
 uni20_status uni20_batch_qr(uni20_stream *stream, int64_t count, const uni20_tensor *q,
-                            const uni20_tensor *r, const uni20_tensor *a, uni20_status *statuses)
+                            const uni20_tensor *r, uni20_status *statuses, const uni20_tensor *a)
 {
     const request asked = {
         stream, UNI20__QR, count, {q, NULL, r, a}, {"q", NULL, "r", "a"}, .statuses = statuses};

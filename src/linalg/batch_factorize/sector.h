@@ -12,7 +12,15 @@ typedef struct uni20__sector {
     uni20_status status;      /* UNI20_PENDING until it is solved or has failed */
 } uni20__sector;
 
+/* What a message calls one view of a list. */
+typedef struct uni20__sector_role {
+    char text[sizeof "vh[-9223372036854775808]"];
+} uni20__sector_role;
+
 /* sector_access.c */
+
+/* Gives the role's text. */
+const char *uni20__sector_role_set(uni20__sector_role *role, const char *list, int64_t index);
 
 /* Sets a claim for each of the sector's tensors, and gives their number. It leaves out those that
  * repeat a claim of the `previous` sector, which may be NULL. */
@@ -35,9 +43,10 @@ uni20_status uni20__sectors_solve_small(uni20_stream *stream, uni20__sector *sec
 
 /* sector_truncate.c */
 
-/* Cuts the sectors' spectra as one: sets the rule's outcome, and each sector's share of its rank.
- */
-uni20_status uni20__sectors_truncate(int64_t *ranks, uni20_truncation *rule,
-                                     const uni20__sector *sectors, int64_t count);
+/* Cuts the sectors' spectra as one, and sets each sector's share of the rank. `discarded_weight`
+ * may be NULL. */
+uni20_status uni20__sectors_truncate(int64_t *ranks, double *discarded_weight,
+                                     const uni20_truncation *limits, const uni20__sector *sectors,
+                                     int64_t count);
 
 #endif

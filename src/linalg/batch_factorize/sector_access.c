@@ -1,4 +1,6 @@
 /* Keeps the sectors of one call out of each other's way. */
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -9,6 +11,12 @@
 enum {
     OUTPUTS = UNI20__INPUT
 };
+
+const char *uni20__sector_role_set(uni20__sector_role *role, const char *list, int64_t index)
+{
+    (void)snprintf(role->text, sizeof role->text, "%.2s[%" PRId64 "]", list, index);
+    return role->text;
+}
 
 int uni20__sector_claims(uni20__claim *claims, const uni20__sector *sector,
                          const uni20__sector *previous)
@@ -23,20 +31,38 @@ int uni20__sector_claims(uni20__claim *claims, const uni20__sector *sector,
     return count;
 }
 
-/* A submission with no work, which finds a conflict before any sector is written. */
-static uni20_status take_turn(uni20_stream *stream, const uni20__sector *sectors, int64_t count)
+/* A submission with no work, which finds a conflict before any sector is written. `roles`, unless
+ * NULL, has room for every claim's, and the message then names the sector. */
+static uni20_status claim_all(uni20__sector_role *roles, uni20_stream *stream,
+                              const uni20__sector *sectors, int64_t count)
 {
     uni20__claim *claims = uni20__malloc((size_t)count, UNI20__FACTOR_TENSORS * sizeof *claims);
     if (!claims)
         return UNI20_ERROR_OUT_OF_MEMORY;
     int64_t used = 0;
-    for (int64_t i = 0; i < count; ++i)
+    for (int64_t i = 0; i < count; ++i) {
+        const int64_t first = used;
         used += uni20__sector_claims(claims + used, &sectors[i], i > 0 ? &sectors[i - 1] : NULL);
+        for (int64_t c = first; roles && c < used; ++c)
+            claims[c].role = uni20__sector_role_set(&roles[c], claims[c].role, i);
+    }
     uni20__submission submission;
     uni20_status status = uni20__submission_begin(&submission, stream, claims, used);
     if (status == UNI20_OK)
         status = uni20__submission_end(&submission, status, NULL);
     uni20__free(claims);
+    return status;
+}
+
+/* Formatting the indices is slow, so only a second try has them. */
+static uni20_status take_turn(uni20_stream *stream, const uni20__sector *sectors, int64_t count)
+{
+    uni20_status status = claim_all(NULL, stream, sectors, count);
+    if (status != UNI20_ERROR_BUSY)
+        return status;
+    uni20__sector_role *roles = uni20__malloc((size_t)count, UNI20__FACTOR_TENSORS * sizeof *roles);
+    status = roles ? claim_all(roles, stream, sectors, count) : UNI20_ERROR_OUT_OF_MEMORY;
+    uni20__free(roles);
     return status;
 }
 

@@ -37,8 +37,9 @@ static int64_t rank_values(double *values, int64_t total, candidate *candidates,
     return room;
 }
 
-uni20_status uni20__sectors_truncate(int64_t *ranks, uni20_truncation *rule,
-                                     const uni20__sector *sectors, int64_t count)
+uni20_status uni20__sectors_truncate(int64_t *ranks, double *discarded_weight,
+                                     const uni20_truncation *limits, const uni20__sector *sectors,
+                                     int64_t count)
 {
     int64_t total = 0;
     for (int64_t i = 0; i < count; ++i)
@@ -50,10 +51,10 @@ uni20_status uni20__sectors_truncate(int64_t *ranks, uni20_truncation *rule,
         return UNI20_ERROR_OUT_OF_MEMORY;
     }
     const int64_t room = rank_values(values, total, candidates, sectors, count);
-    uni20__truncation_cut(rule, values, total, room);
+    const int64_t rank = uni20__truncation_cut(discarded_weight, limits, values, total, room);
     for (int64_t i = 0; i < count; ++i)
         ranks[i] = 0;
-    for (int64_t j = 0; j < room && j < rule->rank; ++j)
+    for (int64_t j = 0; j < room && j < rank; ++j)
         ++ranks[candidates[j].sector];
     uni20__free(candidates);
     uni20__free(values);

@@ -16,7 +16,8 @@ uni20_status uni20__svd_driver_read(uni20_svd_driver *driver, const uni20_stream
                                     const uni20_svd_options *options)
 {
     uni20_svd_options read;
-    const uni20_status status = uni20__sized_read(&read, sizeof read, options, "options");
+    const uni20_status status = uni20__sized_read(
+        &read, sizeof read, UNI20__SIZE_THROUGH(uni20_svd_options, driver), options, "options");
     if (status != UNI20_OK)
         return status;
     if ((unsigned)read.driver > UNI20_SVD_DIVIDE)
@@ -72,12 +73,19 @@ static uni20_status check_fit(const uni20__factor_problem *problem, int which)
         return uni20__fail(UNI20_ERROR_DTYPE, "%s has dtype %s, but must have %s, since %s has %s",
                            out->role, uni20_dtype_name(view->dtype), uni20_dtype_name(dtype),
                            a->role, uni20_dtype_name(problem->dtype));
-    if (view->extents[0] != extents[0] || (view->rank == 2 && view->extents[1] != extents[1]))
+    if (view->extents[0] == extents[0] && (view->rank == 1 || view->extents[1] == extents[1]))
+        return UNI20_OK;
+    if (problem->kind == UNI20__SVD_TRUNCATED)
         return uni20__fail(
-            UNI20_ERROR_SHAPE, "%s has extents %s, but must have %s, since %s has %s", out->role,
-            UNI20__TUPLE(view->rank, view->extents), UNI20__TUPLE(view->rank, extents), a->role,
-            UNI20__TUPLE(2, a->view->extents));
-    return UNI20_OK;
+            UNI20_ERROR_SHAPE,
+            "%s has extents %s, but must have %s, since %s has %s and %s has %" PRId64 " elements",
+            out->role, UNI20__TUPLE(view->rank, view->extents), UNI20__TUPLE(view->rank, extents),
+            a->role, UNI20__TUPLE(2, a->view->extents), problem->tensors[UNI20__VALUES].role,
+            problem->wanted);
+    return uni20__fail(UNI20_ERROR_SHAPE, "%s has extents %s, but must have %s, since %s has %s",
+                       out->role, UNI20__TUPLE(view->rank, view->extents),
+                       UNI20__TUPLE(view->rank, extents), a->role,
+                       UNI20__TUPLE(2, a->view->extents));
 }
 
 /* Compares an output with those before it. */

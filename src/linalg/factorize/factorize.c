@@ -53,26 +53,25 @@ uni20_status uni20_svd_values(uni20_stream *stream, uni20_tensor s, uni20_tensor
 }
 
 uni20_status uni20_svd_truncated(uni20_stream *stream, uni20_tensor u, uni20_tensor s,
-                                 uni20_tensor vh, uni20_tensor a, uni20_truncation *truncation,
+                                 uni20_tensor vh, int64_t *rank, double *discarded_weight,
+                                 uni20_tensor a, const uni20_truncation *limits,
                                  const uni20_svd_options *options)
 {
     const uni20_tensor *const views[] = {&u, &s, &vh, &a};
     uni20__factor_problem problem;
-    uni20_truncation rule;
+    uni20_truncation read;
     uni20_status status =
         check_call(&problem, __func__, stream, UNI20__SVD_TRUNCATED, views, options);
     if (status == UNI20_OK)
-        status = uni20__truncation_read(&rule, truncation);
+        status = rank ? uni20__truncation_read(&read, limits) : uni20__fail_null("rank");
     if (status != UNI20_OK)
         return status;
     double *spectrum = uni20__malloc((size_t)problem.k + 1, sizeof *spectrum);
     if (!spectrum)
         return UNI20_ERROR_OUT_OF_MEMORY;
     status = solve(stream, &problem, spectrum);
-    if (status == UNI20_OK) {
-        uni20__truncation_cut(&rule, spectrum, problem.k, problem.wanted);
-        uni20__truncation_write(truncation, &rule);
-    }
+    if (status == UNI20_OK)
+        *rank = uni20__truncation_cut(discarded_weight, &read, spectrum, problem.k, problem.wanted);
     uni20__free(spectrum);
     return status;
 }

@@ -49,6 +49,7 @@ test_programs += tests/linalg/test_factorize_checks
 tests_linalg_test_factorize_checks_SOURCES = \
 	tests/linalg/test_factorize_checks.c tests/faults/wrap.h $(factorizations_sources)
 tests_linalg_test_factorize_checks_LDFLAGS = \
-	$(patsubst %,$(wrap_option)LAPACKE_%_work,dgesdd dgesvd dsyevd dorgqr cgesdd cgesvd)
+	$(patsubst %,$(wrap_option)LAPACKE_%_work,dgesdd dgesvd dsyevd dorgqr cgesdd cgesvd) \
+	$(wrap_option)uni20__driver_run
 tests_linalg_test_factorize_checks_LDADD = $(test_ldadd)
 endif

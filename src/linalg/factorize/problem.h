@@ -71,15 +71,12 @@ uni20_status uni20__factor_solve(uni20_stream *stream, const uni20__factor_probl
 uni20_status uni20__factor_solve_small(bool *solved, uni20_stream *stream,
                                        const uni20__factor_problem *problem, double *spectrum);
 
-/* Copies the caller's struct. Refuses NULL, and a negative or NaN limit. */
-uni20_status uni20__truncation_read(uni20_truncation *rule, const uni20_truncation *truncation);
+/* Copies the caller's limits, which may be NULL. Refuses one that is negative or NaN. */
+uni20_status uni20__truncation_read(uni20_truncation *read, const uni20_truncation *limits);
 
-/* Sets the rule's `rank`, at most `room`, and its `discarded_weight`. The values are finite and not
- * negative, and the first `room` of them fall. */
-void uni20__truncation_cut(uni20_truncation *rule, const double *values, int64_t count,
-                           int64_t room);
-
-/* Gives that outcome to the caller's struct, which uni20__truncation_read() has accepted. */
-void uni20__truncation_write(uni20_truncation *truncation, const uni20_truncation *rule);
+/* Gives the rank, at most `room`, and sets `*discarded_weight` unless it is NULL. The values are
+ * finite and not negative, and the first `room` of them fall. */
+int64_t uni20__truncation_cut(double *discarded_weight, const uni20_truncation *limits,
+                              const double *values, int64_t count, int64_t room);
 
 #endif

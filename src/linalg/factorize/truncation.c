@@ -5,21 +5,19 @@
 
 #include "base/sized.h"
 
-uni20_status uni20__truncation_read(uni20_truncation *rule, const uni20_truncation *truncation)
+uni20_status uni20__truncation_read(uni20_truncation *read, const uni20_truncation *limits)
 {
-    if (!truncation)
-        return uni20__fail_null("truncation");
-    const uni20_status status = uni20__sized_read(rule, sizeof *rule, truncation, "truncation");
+    const uni20_status status = uni20__sized_read(
+        read, sizeof *read, UNI20__SIZE_THROUGH(uni20_truncation, max_weight), limits, "limits");
     if (status != UNI20_OK)
         return status;
-    if (rule->max_rank < 0)
+    if (read->max_rank < 0)
         return uni20__fail(UNI20_ERROR_INVALID_ARGUMENT,
-                           "truncation->max_rank is %" PRId64 ", but must not be negative",
-                           rule->max_rank);
-    if (!(rule->max_weight >= 0))
+                           "limits->max_rank is %" PRId64 ", but must not be negative",
+                           read->max_rank);
+    if (!(read->max_weight >= 0))
         return uni20__fail(UNI20_ERROR_INVALID_ARGUMENT,
-                           "truncation->max_weight is %g, but must be zero or more",
-                           rule->max_weight);
+                           "limits->max_weight is %g, but must be zero or more", read->max_weight);
     return UNI20_OK;
 }
 
@@ -44,12 +42,12 @@ static double share(double part, double total)
     return total > 0 ? part / total : 0;
 }
 
-void uni20__truncation_cut(uni20_truncation *rule, const double *values, int64_t count,
-                           int64_t room)
+int64_t uni20__truncation_cut(double *discarded_weight, const uni20_truncation *limits,
+                              const double *values, int64_t count, int64_t room)
 {
     int64_t rank = count < room ? count : room;
-    if (rule->max_rank > 0 && rule->max_rank < rank)
-        rank = rule->max_rank;
+    if (limits->max_rank > 0 && limits->max_rank < rank)
+        rank = limits->max_rank;
     double largest = 0;
     for (int64_t i = 0; i < count; ++i)
         largest = values[i] > largest ? values[i] : largest;
@@ -59,15 +57,11 @@ void uni20__truncation_cut(uni20_truncation *rule, const double *values, int64_t
         const double more = dropped + square(values[rank - 1], largest);
         /* A square that underflows still has some weight. */
         const bool weightless = values[rank - 1] == 0;
-        if (rule->max_weight > 0 ? share(more, total) > rule->max_weight : !weightless)
+        if (limits->max_weight > 0 ? share(more, total) > limits->max_weight : !weightless)
             break;
         dropped = more;
     }
-    rule->rank = rank;
-    rule->discarded_weight = share(dropped, total);
-}
-
-void uni20__truncation_write(uni20_truncation *truncation, const uni20_truncation *rule)
-{
-    (void)uni20__sized_write(truncation, rule, sizeof *rule, "truncation");
+    if (discarded_weight)
+        *discarded_weight = share(dropped, total);
+    return rank;
 }
