@@ -108,22 +108,13 @@ TEST_IF(needs_host_linalg, dmrg_spends_few_states_on_one_pattern)
     check_result("dmrg --sites 12 --bond 2 --delta 20", "energy ", -55.162387706754, 1e-3);
 }
 
-static double next_energy(const char **text)
-{
-    const char *found = strstr(*text, " energy ");
-    if (!found)
-        return NAN;
-    *text = found + strlen(" energy ");
-    return strtod(*text, NULL);
-}
-
 /* So few states make the energy rise again before it settles. */
 TEST_IF(needs_host_linalg, dmrg_sweeps_on_after_a_rise_and_prints_the_lowest_energy)
 {
     const outcome got = run("dmrg --sites 41 --bond 5 2>&1 >/dev/null");
-    const char *text = got.text;
     double lowest = INFINITY, last = INFINITY, change = INFINITY;
-    for (double energy = next_energy(&text); !isnan(energy); energy = next_energy(&text)) {
+    for (const char *at = strstr(got.text, " energy "); at; at = strstr(at + 1, " energy ")) {
+        const double energy = strtod(at + strlen(" energy "), NULL);
         change = fabs(energy - last);
         last = energy;
         lowest = fmin(lowest, energy);
