@@ -161,7 +161,7 @@ static void check(const problem *p)
 {
     const size_t bytes = bytes_of(p->wholes[C]);
     double *ours = bench_allocate(bytes, 1), *theirs = bench_allocate(bytes, 1);
-    BENCH_OK(uni20_download(p->stream, ours, p->wholes[C]));
+    BENCH_OK(uni20_download(p->stream, (void *)ours, p->wholes[C]));
     BENCH_CUDA(cudaMemcpy(theirs, p->plain[C], bytes, cudaMemcpyDeviceToHost));
     for (size_t i = 0; i < bytes / sizeof *ours; ++i)
         if (!(fabs(ours[i] - theirs[i]) < 1e-9))

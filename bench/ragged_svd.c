@@ -191,7 +191,7 @@ static void run_batch(void *context)
 static double *download(const problem *p, uni20_tensor array)
 {
     double *values = bench_allocate(2 * (size_t)array.extents[0], sizeof *values);
-    BENCH_OK(uni20_download(p->stream, values, array));
+    BENCH_OK(uni20_download(p->stream, (void *)values, array));
     return values;
 }
 
