@@ -1,4 +1,5 @@
 /* The checks and the fallback, against LAPACK routines that the linker wraps to spoil results. */
+#include <float.h>
 #include <lapacke.h>
 #include <math.h>
 
@@ -203,7 +204,12 @@ TEST_IF(needs_host, a_reported_perturbation_must_be_within_rounding)
 {
     factorization f = of_rank_four(SVD);
     f.options.driver = UNI20_SVD_DIVIDE;
-    gesdd_perturbation = 1e-11;
+    double norm = 0;
+    CHECK_OK(uni20_norm_to_host(f.stream, &norm, f.a));
+    double peak = 0;
+    CHECK_OK(uni20_max_abs_to_host(f.stream, &peak, f.a));
+    /* The driver sees the matrix scaled to a peak from 1/2 to 1. */
+    gesdd_perturbation = 100 * DBL_EPSILON * norm / peak;
     CHECK_FAILS(factorization_run(&f), UNI20_ERROR_NOT_CONVERGED, "perturbation");
     CHECK(factorization_is_untouched(&f));
     f.options.driver = UNI20_SVD_AUTO;

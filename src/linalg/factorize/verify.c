@@ -123,20 +123,22 @@ static uni20_status judge(const uni20__attempt *attempt, const uni20__arena *are
         return uni20__fail(UNI20_ERROR_NOT_CONVERGED, "%s gave up on %s, with info %d", name, role,
                            info);
     const double norm = uni20__arena_figure(arena, UNI20__REPORT_NORM);
+    const double tolerance = tolerance_of(arena);
+    /* A perturbation is no rounding error, so its limit does not grow with the matrix. */
     const struct {
         const char *what;
-        double size;
+        double size, limit;
     } errors[] = {
-        {"a relative perturbation", attempt->perturbation / norm},
-        {"a loss of orthonormality", uni20__arena_figure(arena, UNI20__REPORT_SKEW)},
-        {"a relative residual", residual_of(attempt, arena) / norm},
+        {"a relative perturbation", attempt->perturbation / norm,
+         slack * uni20__arena_epsilon(arena)},
+        {"a loss of orthonormality", uni20__arena_figure(arena, UNI20__REPORT_SKEW), tolerance},
+        {"a relative residual", residual_of(attempt, arena) / norm, tolerance},
     };
-    const double tolerance = tolerance_of(arena);
     for (size_t i = 0; i < sizeof errors / sizeof *errors; ++i)
-        if (!(errors[i].size <= tolerance))
+        if (!(errors[i].size <= errors[i].limit))
             return uni20__fail(UNI20_ERROR_NOT_CONVERGED,
                                "%s factorized %s with %s of %.3g, but the limit is %.3g", name,
-                               role, errors[i].what, errors[i].size, tolerance);
+                               role, errors[i].what, errors[i].size, errors[i].limit);
     return UNI20_OK;
 }
 
