@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "sweep.h"
-#include "tests/support/fixture.h"
 
 enum {
     BLOCKS = 2,
@@ -17,11 +16,6 @@ typedef struct blocks {
     int count;
     double element;
 } blocks;
-
-static const char *needs_real_linalg(void)
-{
-    return the_platform.is_fake ? "no kernel runs" : needs_linalg();
-}
 
 static uni20_tensor column(const subject *x, int64_t offset, int rank, int64_t rows)
 {
@@ -59,7 +53,7 @@ static void check_blocks(const blocks *b, uni20_status status, const uni20_tenso
     }
 }
 
-SCENARIO_IF(needs_real_linalg, uni20_batch_svd, staged)
+SCENARIO_IF(needs_linalg_libraries, uni20_batch_svd, staged)
 {
     blocks b;
     make_blocks(&b, ROWS, true);
@@ -68,7 +62,7 @@ SCENARIO_IF(needs_real_linalg, uni20_batch_svd, staged)
     check_blocks(&b, status, b.values);
 }
 
-SCENARIO_IF(needs_real_linalg, uni20_batch_svd_truncated, to_one_value)
+SCENARIO_IF(needs_linalg_libraries, uni20_batch_svd_truncated, to_one_value)
 {
     blocks b;
     make_blocks(&b, ROWS, false);
@@ -83,7 +77,7 @@ SCENARIO_IF(needs_real_linalg, uni20_batch_svd_truncated, to_one_value)
     check_blocks(&b, status, b.values);
 }
 
-SCENARIO_IF(needs_real_linalg, uni20_batch_eigh, of_a_number)
+SCENARIO_IF(needs_linalg_libraries, uni20_batch_eigh, of_a_number)
 {
     blocks b;
     make_blocks(&b, 1, false);
@@ -92,7 +86,7 @@ SCENARIO_IF(needs_real_linalg, uni20_batch_eigh, of_a_number)
     check_blocks(&b, status, b.values);
 }
 
-SCENARIO_IF(needs_real_linalg, uni20_batch_qr, of_a_column)
+SCENARIO_IF(needs_linalg_libraries, uni20_batch_qr, of_a_column)
 {
     blocks b;
     make_blocks(&b, ROWS, false);

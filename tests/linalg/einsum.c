@@ -14,28 +14,12 @@ typedef struct total {
     long double scale;
 } total;
 
-static long double magnitude(number x)
-{
-    return fabsl(creall(x)) + fabsl(cimagl(x));
-}
-
-static number *values_of(const arena *home, const uni20_tensor *view)
-{
-    const int64_t size = view_size(view);
-    void *array = mirror_read(home, view);
-    number *values = test_allocate((size_t)size * sizeof *values);
-    for (int64_t i = 0; i < size; ++i)
-        values[i] = element_get(array, view->dtype, i);
-    free(array);
-    return values;
-}
-
 static number scalar_value(const einsum *call, int index)
 {
     const uni20_scalar *scalar = &call->scalars[index];
     number value = number_of(scalar->re, scalar->im);
     if (scalar->on_device) {
-        number *element = values_of(call->scalar_homes[index], scalar->tensor);
+        number *element = mirror_numbers(call->scalar_homes[index], scalar->tensor);
         value *= *element;
         free(element);
     }
@@ -86,18 +70,18 @@ static total *plain_einsum(const einsum *call)
     total *totals = test_allocate((size_t)size * sizeof *totals);
     number *values[OPERANDS];
     for (int k = 0; k < OPERANDS; ++k)
-        values[k] = values_of(call->homes[k], &call->views[k]);
+        values[k] = mirror_numbers(call->homes[k], &call->views[k]);
     odometer loop;
     for (bool more = odometer_start(&loop, call); more; more = odometer_next(&loop)) {
         const number x = values[A][loop.at[A]], y = values[B][loop.at[B]];
         totals[loop.at[C]].value += x * y;
-        totals[loop.at[C]].scale += magnitude(x) * magnitude(y);
+        totals[loop.at[C]].scale += magnitude_of(x) * magnitude_of(y);
     }
     const number alpha = scalar_value(call, 0), beta = scalar_value(call, 1);
     for (int64_t i = 0; i < size; ++i) {
         const number old = beta == 0 ? 0 : beta * values[C][i];
         totals[i] = (total){alpha * totals[i].value + old,
-                            magnitude(alpha) * totals[i].scale + magnitude(old)};
+                            magnitude_of(alpha) * totals[i].scale + magnitude_of(old)};
     }
     for (int k = 0; k < OPERANDS; ++k)
         free(values[k]);
@@ -111,7 +95,7 @@ static void check_values(uni20_stream *stream, const einsum *call, const total *
     CHECK_OK(uni20_download(stream, array, *c));
     for (int64_t i = 0, size = view_size(c); i < size; ++i) {
         const number got = element_get(array, c->dtype, i);
-        if (!(magnitude(got - want[i].value) <= 16 * epsilon_of(c->dtype) * want[i].scale)) {
+        if (!(magnitude_of(got - want[i].value) <= 16 * epsilon_of(c->dtype) * want[i].scale)) {
             FAIL("element %" PRId64 " is %Lg%+Lgi, not %Lg%+Lgi", i, creall(got), cimagl(got),
                  creall(want[i].value), cimagl(want[i].value));
             break;

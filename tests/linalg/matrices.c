@@ -7,6 +7,7 @@
 
 #include <uni20/copy.h>
 
+#include "tests/support/numbers.h"
 #include "tests/support/tap.h"
 #include "tests/support/views.h"
 
@@ -17,17 +18,10 @@ static bool is_single(uni20_dtype dtype)
     return uni20_dtype_real(dtype) == UNI20_F32;
 }
 
-static void *zeroed(int64_t count, size_t size)
-{
-    void *memory = calloc((size_t)count + 1, size);
-    if (!memory)
-        tap_bail_out("out of memory");
-    return memory;
-}
-
 static matrix zeros(int64_t rows, int64_t columns)
 {
-    return (matrix){rows, columns, zeroed(rows * columns, sizeof(double complex))};
+    return (matrix){rows, columns,
+                    test_allocate((size_t)(rows * columns) * sizeof(double complex))};
 }
 
 static double complex random_number(rng *random, uni20_dtype dtype)
@@ -41,7 +35,7 @@ static double complex random_number(rng *random, uni20_dtype dtype)
 static void reflect(rng *random, uni20_dtype dtype, double complex *at, int64_t length,
                     int64_t stride, int64_t count, int64_t step)
 {
-    double complex *normal = zeroed(length, sizeof *normal);
+    double complex *normal = test_allocate((size_t)length * sizeof *normal);
     double squares = 0;
     for (int64_t i = 0; i < length; ++i) {
         normal[i] = random_number(random, dtype);
@@ -74,7 +68,7 @@ static matrix by_spectrum(rng *random, uni20_dtype dtype, matrix_kind kind, int6
                           int64_t columns)
 {
     const int64_t k = rows < columns ? rows : columns;
-    double *values = zeroed(k, sizeof *values);
+    double *values = test_allocate((size_t)k * sizeof *values);
     for (int64_t i = 0; i < k; ++i)
         values[i] = kind == MATRIX_GRADED      ? pow(1e-20, (double)i / (double)k)
                     : kind == MATRIX_DEFICIENT ? (2 * i < k) / (double)(i + 1)
@@ -101,15 +95,9 @@ matrix matrix_make(rng *random, uni20_dtype dtype, matrix_kind kind, int64_t row
 
 void matrix_upload(uni20_stream *stream, uni20_tensor view, matrix x)
 {
-    const int64_t size = x.rows * x.columns, parts = uni20_dtype_is_complex(view.dtype) ? 2 : 1;
-    void *array = zeroed(size, sizeof *x.at);
-    for (int64_t i = 0; i < parts * size; ++i) {
-        const double part = i % parts ? cimag(x.at[i / parts]) : creal(x.at[i / parts]);
-        if (is_single(view.dtype))
-            ((float *)array)[i] = (float)part;
-        else
-            ((double *)array)[i] = part;
-    }
+    void *array = test_allocate(view_bytes(&view));
+    for (int64_t i = 0; i < x.rows * x.columns; ++i)
+        element_set(array, view.dtype, i, x.at[i]);
     CHECK_OK(uni20_upload(stream, view, array));
     free(array);
 }
@@ -117,12 +105,10 @@ void matrix_upload(uni20_stream *stream, uni20_tensor view, matrix x)
 matrix matrix_download(uni20_stream *stream, uni20_tensor view)
 {
     const matrix x = zeros(view.extents[0], view.rank == 2 ? view.extents[1] : 1);
-    const int64_t size = x.rows * x.columns, parts = uni20_dtype_is_complex(view.dtype) ? 2 : 1;
-    void *array = zeroed(size, sizeof *x.at);
+    void *array = test_allocate(view_bytes(&view));
     CHECK_OK(uni20_download(stream, array, view));
-    for (int64_t i = 0; i < parts * size; ++i)
-        ((double *)&x.at[i / parts])[i % parts] =
-            is_single(view.dtype) ? ((float *)array)[i] : ((double *)array)[i];
+    for (int64_t i = 0; i < x.rows * x.columns; ++i)
+        x.at[i] = (double complex)element_get(array, view.dtype, i);
     free(array);
     return x;
 }

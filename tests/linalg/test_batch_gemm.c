@@ -8,6 +8,7 @@
 #include <uni20/uni20.h>
 
 #include "ops/touch.h"
+#include "tests/support/numbers.h"
 #include "tests/support/support.h"
 #include "tests/support/views.h"
 
@@ -88,17 +89,6 @@ static void add_random_terms(problem *p, int count)
     }
 }
 
-static number element_at(const char *array, uni20_dtype dtype, int64_t index)
-{
-    const int64_t parts = uni20_dtype_is_complex(dtype) ? 2 : 1;
-    long double values[2] = {0, 0};
-    for (int64_t i = 0; i < parts; ++i)
-        values[i] = uni20_dtype_real(dtype) == UNI20_F32
-                        ? ((const float *)array)[index * parts + i]
-                        : ((const double *)array)[index * parts + i];
-    return values[0] + values[1] * I;
-}
-
 /* What an element of c's buffer must become, and the sum of its terms' sizes. */
 typedef struct expected {
     number sum;
@@ -107,32 +97,18 @@ typedef struct expected {
     bool written;
 } expected;
 
-static long double size_of(number x)
-{
-    return fabsl(creall(x)) + fabsl(cimagl(x));
-}
-
-static number *numbers_of(const arena *in, const uni20_tensor *view)
-{
-    char *array = mirror_read(in, view);
-    number *numbers = calloc((size_t)view_size(view) + 1, sizeof *numbers);
-    for (int64_t i = 0; i < view_size(view); ++i)
-        numbers[i] = element_at(array, view->dtype, i);
-    free(array);
-    return numbers;
-}
-
 static void expect_term(expected *want, const problem *p, int term, const arena *const *in)
 {
     const uni20_tensor *c = &p->views[C][term];
     const int64_t n = c->extents[1], k = p->views[A][term].extents[1];
-    number *a = numbers_of(in[A], &p->views[A][term]), *b = numbers_of(in[B], &p->views[B][term]);
+    number *a = mirror_numbers(in[A], &p->views[A][term]),
+           *b = mirror_numbers(in[B], &p->views[B][term]);
     for (int64_t e = 0; e < view_size(c); ++e) {
         expected *one = &want[view_offset(c, e)];
         number sum = 0;
         for (int64_t l = 0; l < k; ++l)
             sum += a[e / n * k + l] * b[l * n + e % n];
-        *one = (expected){one->sum + sum, one->size + size_of(sum), one->depth + k, true};
+        *one = (expected){one->sum + sum, one->size + magnitude_of(sum), one->depth + k, true};
     }
     free(a);
     free(b);
@@ -148,10 +124,10 @@ static void check_result(const problem *p, const arena *const *in, const char *g
     for (int term = 0; term < p->count; ++term)
         expect_term(want, p, term, in);
     for (int64_t e = 0; e < size && !tap_failed(); ++e) {
-        const number old = element_at(in[C]->mirror, p->dtype, e);
+        const number old = element_get(in[C]->mirror, p->dtype, e);
         const number right = want[e].written ? alpha * want[e].sum + beta * old : old;
         const long double slack = 16 * epsilon * (1 + want[e].size + (long double)want[e].depth);
-        const long double error = size_of(element_at(got, p->dtype, e) - right);
+        const long double error = magnitude_of(element_get(got, p->dtype, e) - right);
         if (!(error <= (want[e].written ? slack : 0)))
             FAIL("%s element %lld is off by %Lg", uni20_dtype_name(p->dtype), (long long)e, error);
     }
@@ -206,7 +182,7 @@ static void check_problem(problem *p, uni20_stream *stream, manner how)
     const int64_t place = rng_between(p->random, 0, p->sizes[C] - 1);
     const uni20_tensor element = uni20_conj(uni20_select(arenas[C].whole, 0, place));
     const number factor =
-        how.device_scalars ? conjl(element_at(arenas[C].mirror, p->dtype, place)) : 1;
+        how.device_scalars ? conjl(element_get(arenas[C].mirror, p->dtype, place)) : 1;
     const uni20_scalar alpha = {-1.5, im, &element, how.device_scalars},
                        beta = {0.75 * scale, -im * scale, &element, how.device_scalars};
     uni20_batch *batch = NULL;

@@ -1,21 +1,13 @@
 #include "numbers.h"
 
 #include <float.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <uni20/copy.h>
 
 #include "tap.h"
-#include "views.h"
-
-void *test_allocate(size_t bytes)
-{
-    void *memory = calloc(bytes + 1, 1);
-    if (!memory)
-        tap_bail_out("no memory for %zu bytes", bytes);
-    return memory;
-}
 
 /* re + im * I would turn an infinite im into a NaN. */
 number number_of(long double re, long double im)
@@ -69,4 +61,20 @@ void read_numbers(number *values, uni20_stream *stream, uni20_tensor view)
     for (int64_t i = 0, size = view_size(&view); i < size; ++i)
         values[i] = element_get(array, view.dtype, i);
     free(array);
+}
+
+long double magnitude_of(number x)
+{
+    return fabsl(creall(x)) + fabsl(cimagl(x));
+}
+
+number *mirror_numbers(const arena *of, const uni20_tensor *view)
+{
+    const int64_t size = view_size(view);
+    void *array = mirror_read(of, view);
+    number *values = test_allocate((size_t)size * sizeof *values);
+    for (int64_t i = 0; i < size; ++i)
+        values[i] = element_get(array, view->dtype, i);
+    free(array);
+    return values;
 }

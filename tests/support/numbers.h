@@ -4,17 +4,20 @@
 
 #include <complex.h>
 
-#include <uni20/tensor.h>
+#include "views.h"
 
 typedef long double complex number;
-
-/* Zeroed memory, for free(). Ends the program if there is none. */
-void *test_allocate(size_t bytes);
 
 number element_get(const void *array, uni20_dtype dtype, int64_t i);
 void element_set(void *array, uni20_dtype dtype, int64_t i, number value);
 number number_of(long double re, long double im);
 long double epsilon_of(uni20_dtype dtype);
+
+/* |re| + |im| */
+long double magnitude_of(number x);
+
+/* mirror_read() as numbers. Free them. */
+number *mirror_numbers(const arena *of, const uni20_tensor *view);
 
 /* A vector that lasts until the test ends. */
 uni20_tensor vector_of(uni20_stream *stream, uni20_dtype dtype, int64_t count,

@@ -14,7 +14,7 @@ enum {
     MOST_INFLATION = 6 /* of storage, by steps and padding */
 };
 
-static void *allocate(size_t bytes)
+void *test_allocate(size_t bytes)
 {
     void *memory = calloc(bytes + 1, 1);
     if (!memory)
@@ -132,7 +132,7 @@ uni20_tensor random_layout(int64_t *storage, rng *random, uni20_dtype dtype, con
 
 void *random_values(rng *random, uni20_dtype dtype, int64_t count)
 {
-    void *values = allocate((size_t)(count * uni20_dtype_size(dtype)));
+    void *values = test_allocate((size_t)(count * uni20_dtype_size(dtype)));
     for (int64_t i = 0; i < reals_in(dtype, count); ++i)
         real_set(values, dtype, i, (double)(int64_t)rng_next(random) * 0x1p-63);
     return values;
@@ -159,7 +159,7 @@ uni20_tensor random_view(arena *made, rng *random, uni20_stream *stream, uni20_d
 bool arena_matches(const arena *of)
 {
     const size_t bytes = view_bytes(&of->whole);
-    char *held = allocate(bytes);
+    char *held = test_allocate(bytes);
     bool same = CHECK_OK(uni20_download(of->stream, held, of->whole));
     if (same && memcmp(held, of->mirror, bytes) != 0) {
         size_t byte = 0;
@@ -201,7 +201,7 @@ int64_t view_offset(const uni20_tensor *view, int64_t n)
 void *mirror_read(const arena *of, const uni20_tensor *view)
 {
     const int64_t width = uni20_dtype_size(view->dtype), size = view_size(view);
-    char *array = allocate(view_bytes(view));
+    char *array = test_allocate(view_bytes(view));
     for (int64_t n = 0; n < size; ++n) {
         memcpy(array + n * width, of->mirror + view_offset(view, n) * width, (size_t)width);
         if (view->conjugate && uni20_dtype_is_complex(view->dtype))
@@ -246,7 +246,7 @@ uni20_tensor counting_tensor(uni20_stream *stream, uni20_dtype dtype, int rank,
     test_own_buffer(buffer);
     CHECK_OK(uni20_dense_strides(strides, rank, extents, UNI20_ROW_MAJOR));
     const uni20_tensor view = uni20_view(buffer, dtype, 0, rank, extents, strides);
-    void *values = allocate(view_bytes(&view));
+    void *values = test_allocate(view_bytes(&view));
     for (int64_t i = 0; i < reals_in(dtype, size); ++i)
         real_set(values, dtype, i, (double)i);
     CHECK_OK(uni20_upload(stream, view, values));
@@ -256,7 +256,7 @@ uni20_tensor counting_tensor(uni20_stream *stream, uni20_dtype dtype, int rank,
 
 bool view_holds(uni20_stream *stream, uni20_tensor view, int count, const int64_t *numbers)
 {
-    void *held = allocate(view_bytes(&view));
+    void *held = test_allocate(view_bytes(&view));
     bool same = CHECK_OK(uni20_download(stream, held, view)) &&
                 CHECK_EQ(reals_in(view.dtype, view_size(&view)), count);
     for (int i = 0; same && i < count; ++i) {

@@ -9,6 +9,9 @@
 
 UNI20_BEGIN_DECLS
 
+/* Zeroed memory, for free(). Ends the program if there is none. */
+void *test_allocate(size_t bytes);
+
 /* Lists for C. All but the first are two arguments: a count and an array. */
 #define INT64S(...) ((const int64_t[]){__VA_ARGS__})
 #define EXTENTS(...) (int)(sizeof INT64S(__VA_ARGS__) / sizeof(int64_t)), INT64S(__VA_ARGS__)
