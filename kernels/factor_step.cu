@@ -1,10 +1,8 @@
 /* The passes around a factorization's driver. */
 #include "linalg/factorize/step.h"
 
-namespace
-{
-
-__global__ void __launch_bounds__(UNI20__STEP_THREADS)
+/* Not in an unnamed namespace, where nvcc would still make its stub a global symbol. */
+static __global__ void __launch_bounds__(UNI20__STEP_THREADS)
     factor_step(const __grid_constant__ uni20__step step)
 {
     const unsigned at = blockIdx.x * UNI20__STEP_THREADS + threadIdx.x, rows = step.out.rows;
@@ -12,7 +10,5 @@ __global__ void __launch_bounds__(UNI20__STEP_THREADS)
     if (j < step.out.columns)
         uni20__dense_set(&step.out, i, j, uni20__step_element(&step, i, j));
 }
-
-} // namespace
 
 const void *const uni20__step_kernel = (const void *)factor_step;
