@@ -173,7 +173,10 @@ TEST(a_release_that_records_nothing_ends_its_slice)
     start_tracing();
     uni20_stream *stream = test_stream();
     uni20_buffer buffer = test_buffer(TEST_WORDS, 0);
-    uni20_completion *earlier = test_completion(test_stream());
+    uni20_stream *other = test_stream();
+    uni20_completion *earlier = test_completion(other);
+    /* Marks are written in order, so one that the other stream has not passed holds ours back. */
+    CHECK_OK(uni20_stream_synchronize(other));
     CHECK_OK(uni20_stream_synchronize(stream));
     uni20_access access;
     CHECK_OK(uni20_acquire_buffer_read_access_async(&access, buffer, stream));
