@@ -32,9 +32,9 @@ typedef struct uni20__blas_product {
     const uni20__linalg_submission *work; /* for cuBLAS, which is called at once */
 } uni20__blas_product;
 
-/* A launch's routine and call. */
-void uni20__cblas_gemm(const void *product);
-uni20_status uni20__cublas_gemm(const void *product);
+/* A launch's routine and call, which take a uni20__blas_product. */
+void uni20__cblas_gemm(const void *params);
+uni20_status uni20__cublas_gemm(const void *params);
 
 /* The same as the routine, for a CBLAS whose integers stop at `limit`. */
 void uni20__cblas_gemm_within(const uni20__blas_product *product, int64_t limit);

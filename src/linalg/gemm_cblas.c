@@ -85,7 +85,7 @@ void uni20__cblas_gemm_within(const uni20__blas_product *product, int64_t limit)
     }
 }
 
-void uni20__cblas_gemm(const void *product)
+void uni20__cblas_gemm(const void *params)
 {
-    uni20__cblas_gemm_within(product, INT_MAX);
+    uni20__cblas_gemm_within(params, INT_MAX);
 }
