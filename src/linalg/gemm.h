@@ -27,8 +27,4 @@ bool uni20__gemm_fits(const uni20__product *product);
 uni20_status uni20__gemm_submit(const uni20__linalg_submission *work,
                                 const uni20__product *product);
 
-/* The whole of uni20_gemm() but for entering the call, so it checks the views. */
-uni20_status uni20__gemm(uni20_stream *stream, const uni20_tensor *c, double alpha,
-                         const uni20_tensor *a, const uni20_tensor *b, double beta);
-
 #endif

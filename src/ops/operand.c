@@ -23,6 +23,14 @@ uni20_status uni20__operand_check(uni20__placed *placed, const uni20_stream *str
     return status;
 }
 
+uni20_status uni20__matrix_check(const uni20__placed *placed)
+{
+    if (placed->view->rank != 2)
+        return uni20__fail(UNI20_ERROR_RANK, "%s has rank %d, but must be a matrix", placed->role,
+                           placed->view->rank);
+    return UNI20_OK;
+}
+
 bool uni20__same_shape(const uni20_tensor *a, const uni20_tensor *b)
 {
     bool same = a->rank == b->rank;

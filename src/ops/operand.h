@@ -15,6 +15,9 @@ uni20_status uni20__operand_check(uni20__placed *placed, const uni20_stream *str
                                   const uni20_tensor *view, bool written, uni20_dtype dtype,
                                   const char *role);
 
+/* Refuses a rank other than 2. */
+uni20_status uni20__matrix_check(const uni20__placed *placed);
+
 /* Refuses operands that differ in dtype or shape. */
 uni20_status uni20__operands_match(const uni20__placed *a, const uni20__placed *b);
 

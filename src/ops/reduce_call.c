@@ -14,8 +14,9 @@ typedef struct checked {
 static uni20_status take_diagonal(checked *made)
 {
     const uni20_tensor *x = made->inputs[0].view;
-    if (x->rank != 2)
-        return uni20__fail(UNI20_ERROR_RANK, "x has rank %d, but must be a matrix", x->rank);
+    const uni20_status status = uni20__matrix_check(&made->inputs[0]);
+    if (status != UNI20_OK)
+        return status;
     if (x->extents[0] != x->extents[1])
         return uni20__fail(UNI20_ERROR_SHAPE, "x has extents %s, but must be square",
                            UNI20__TUPLE(x->rank, x->extents));

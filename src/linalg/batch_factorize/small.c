@@ -34,16 +34,10 @@ typedef struct plan {
     uni20__temporary table; /* of doubles */
 } plan;
 
-static bool is_svd(const uni20__factor_problem *problem)
-{
-    return problem->kind == UNI20__SVD || problem->kind == UNI20__SVD_TRUNCATED ||
-           problem->kind == UNI20__SVD_VALUES;
-}
-
 static const void *kernel_for(const uni20__factor_problem *problem)
 {
 #if UNI20_WITH_CUDA
-    const void *const *kernels = is_svd(problem)                ? uni20__small_svd_kernels
+    const void *const *kernels = uni20__is_svd(problem)         ? uni20__small_svd_kernels
                                  : problem->kind == UNI20__EIGH ? uni20__small_eigh_kernels
                                                                 : uni20__small_qr_kernels;
     return kernels[problem->dtype - UNI20_F32];
@@ -60,7 +54,7 @@ static bool describe(entry *made, uni20__sector *sector, int64_t shared_bytes)
     if (sector->status != UNI20_PENDING || p->k == 0 || p->m > shared_bytes ||
         p->n > shared_bytes || (p->driver != UNI20_SVD_AUTO && p->driver != UNI20_SVD_JACOBI))
         return false;
-    const int64_t columns = is_svd(p) ? p->k : p->n, rows = p->m + p->n - columns;
+    const int64_t columns = uni20__is_svd(p) ? p->k : p->n, rows = p->m + p->n - columns;
     const int64_t elements = uni20__small_elements(rows, columns, p->kind != UNI20__QR);
     *made = (entry){sector, rows, columns, elements * uni20__dtype_size(p->dtype), 0};
     return made->shared_bytes <= shared_bytes;
@@ -90,7 +84,7 @@ static void choose(plan *work, uni20__sector *sectors, int64_t count)
         if (!describe(next, &sectors[i], shared_bytes))
             continue;
         next->report = work->report_words;
-        work->report_words += 1 + (is_svd(&sectors[i].problem) ? next->columns : 0);
+        work->report_words += 1 + (uni20__is_svd(&sectors[i].problem) ? next->columns : 0);
         ++work->count;
     }
     qsort(work->entries, (size_t)work->count, sizeof(entry), by_cost);
@@ -228,7 +222,7 @@ static void read_report(const entry *job, const double *report)
     if (report[0] != UNI20_OK)
         return;
     sector->status = UNI20_OK;
-    if (sector->spectrum && is_svd(&sector->problem))
+    if (sector->spectrum && uni20__is_svd(&sector->problem))
         memcpy(sector->spectrum, report + 1, (size_t)job->columns * sizeof *report);
 }
 

@@ -7,10 +7,11 @@
 
 static uni20_status match(const uni20__batch_views *views, int64_t i)
 {
-    for (int k = 0; k < UNI20__BATCH_PRODUCT_LISTS; ++k)
-        if (views[k].placed[i].view->rank != 2)
-            return uni20__fail(UNI20_ERROR_RANK, "%s has rank %d, but must be a matrix",
-                               views[k].placed[i].role, views[k].placed[i].view->rank);
+    for (int k = 0; k < UNI20__BATCH_PRODUCT_LISTS; ++k) {
+        const uni20_status status = uni20__matrix_check(&views[k].placed[i]);
+        if (status != UNI20_OK)
+            return status;
+    }
     const uni20__placed *c = &views[UNI20__GEMM_C].placed[i], *a = &views[UNI20__GEMM_A].placed[i],
                         *b = &views[UNI20__GEMM_B].placed[i];
     if (a->view->extents[0] == c->view->extents[0] && b->view->extents[1] == c->view->extents[1] &&

@@ -43,14 +43,8 @@ static uni20_status contract(uni20__contraction *work, const uni20__labels *labe
     return status == UNI20_OK ? uni20__contraction_run(work) : status;
 }
 
-static uni20_status check_matrices(const arguments *given)
+static uni20_status check_extents(const int64_t *c, const int64_t *a, const int64_t *b)
 {
-    for (int k = 0; k < UNI20__CONTRACTION_OPERANDS; ++k)
-        if (given->operands[k]->rank != 2)
-            return uni20__fail(UNI20_ERROR_RANK, "%s has rank %d, but must be a matrix", roles[k],
-                               given->operands[k]->rank);
-    const int64_t *c = given->operands[UNI20__C]->extents, *a = given->operands[UNI20__A]->extents,
-                  *b = given->operands[UNI20__B]->extents;
     if (a[1] != b[0] || c[0] != a[0] || c[1] != b[1])
         return uni20__fail(UNI20_ERROR_SHAPE,
                            "c, a and b have extents %s, %s and %s, which are not (m, n), (m, k) "
@@ -59,27 +53,19 @@ static uni20_status check_matrices(const arguments *given)
     return UNI20_OK;
 }
 
-static uni20_status gemm(uni20_stream *stream, const arguments *given)
-{
-    static const int ij[] = {'i', 'j'}, ik[] = {'i', 'k'}, kj[] = {'k', 'j'};
-    uni20__contraction work;
-    uni20_status status = check(&work, stream, given);
-    if (status == UNI20_OK)
-        status = check_matrices(given);
-    return status == UNI20_OK ? contract(&work, &(uni20__labels){{ij, ik, kj}, true}) : status;
-}
-
-uni20_status uni20__gemm(uni20_stream *stream, const uni20_tensor *c, double alpha,
-                         const uni20_tensor *a, const uni20_tensor *b, double beta)
-{
-    return gemm(stream, &(arguments){{c, a, b}, {.re = alpha}, {.re = beta}});
-}
-
 uni20_status(uni20_gemm)(uni20_stream *stream, uni20_tensor c, uni20_scalar alpha, uni20_tensor a,
                          uni20_tensor b, uni20_scalar beta)
 {
-    const uni20_status status = uni20__linalg_begin(__func__, stream);
-    return status == UNI20_OK ? gemm(stream, &(arguments){{&c, &a, &b}, alpha, beta}) : status;
+    static const int ij[] = {'i', 'j'}, ik[] = {'i', 'k'}, kj[] = {'k', 'j'};
+    uni20__contraction work;
+    uni20_status status = uni20__linalg_begin(__func__, stream);
+    if (status == UNI20_OK)
+        status = check(&work, stream, &(arguments){{&c, &a, &b}, alpha, beta});
+    for (int k = 0; k < UNI20__CONTRACTION_OPERANDS && status == UNI20_OK; ++k)
+        status = uni20__matrix_check(&work.tensors[k]);
+    if (status == UNI20_OK)
+        status = check_extents(c.extents, a.extents, b.extents);
+    return status == UNI20_OK ? contract(&work, &(uni20__labels){{ij, ik, kj}, true}) : status;
 }
 
 uni20_status(uni20_contract)(uni20_stream *stream, uni20_tensor c, uni20_scalar alpha,

@@ -32,11 +32,11 @@ uni20_status uni20__svd_driver_read(uni20_svd_driver *driver, const uni20_stream
     return UNI20_OK;
 }
 
-static uni20_status check_rank(const uni20__placed *tensor, int rank)
+static uni20_status check_vector(const uni20__placed *tensor)
 {
-    if (tensor->view->rank != rank)
-        return uni20__fail(UNI20_ERROR_RANK, "%s has rank %d, but must be a %s", tensor->role,
-                           tensor->view->rank, rank == 1 ? "vector" : "matrix");
+    if (tensor->view->rank != 1)
+        return uni20__fail(UNI20_ERROR_RANK, "%s has rank %d, but must be a vector", tensor->role,
+                           tensor->view->rank);
     return UNI20_OK;
 }
 
@@ -116,7 +116,8 @@ uni20_status uni20__factor_check(uni20__factor_problem *problem, const uni20_str
         status = uni20__operand_check(&problem->tensors[i], stream, views[i], i != UNI20__INPUT, 0,
                                       roles[i]);
         if (status == UNI20_OK)
-            status = check_rank(&problem->tensors[i], i == UNI20__VALUES ? 1 : 2);
+            status = i == UNI20__VALUES ? check_vector(&problem->tensors[i])
+                                        : uni20__matrix_check(&problem->tensors[i]);
     }
     if (status == UNI20_OK)
         status = measure(problem);

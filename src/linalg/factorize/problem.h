@@ -35,6 +35,12 @@ typedef struct uni20__factor_problem {
     uni20__placed tensors[UNI20__FACTOR_TENSORS]; /* all zero for an output that the kind lacks */
 } uni20__factor_problem;
 
+static inline bool uni20__is_svd(const uni20__factor_problem *problem)
+{
+    return problem->kind == UNI20__SVD || problem->kind == UNI20__SVD_TRUNCATED ||
+           problem->kind == UNI20__SVD_VALUES;
+}
+
 /* Swaps the axes of a matrix. It stays placed as it was. */
 static inline void uni20__matrix_transpose(uni20_tensor *view)
 {

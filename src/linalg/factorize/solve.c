@@ -14,11 +14,6 @@ typedef struct job {
     uni20__arena arena;
 } job;
 
-static bool is_svd(const uni20__factor_problem *problem)
-{
-    return problem->kind != UNI20__EIGH && problem->kind != UNI20__QR;
-}
-
 static const char *input_role(const job *work)
 {
     return work->problem->tensors[UNI20__INPUT].role;
@@ -82,7 +77,7 @@ static uni20_status factorize_zero(const job *work)
     const uni20__arena *arena = &work->arena;
     const uni20__step steps[] = {
         {.kind = UNI20__STEP_IDENTITY, .out = arena->left},
-        {.kind = is_svd(work->problem) ? UNI20__STEP_IDENTITY : UNI20__STEP_ZERO,
+        {.kind = uni20__is_svd(work->problem) ? UNI20__STEP_IDENTITY : UNI20__STEP_ZERO,
          .out = arena->right},
     };
     return uni20__arena_steps(arena, steps, 2);
@@ -225,7 +220,7 @@ uni20_status uni20__factor_solve(uni20_stream *stream, const uni20__factor_probl
                            "%s has %" PRId64 " elements, but must have fewer than %" PRId64,
                            input->role, input->size, most);
     job work = {.problem = problem,
-                .transposed = is_svd(problem) && problem->m < problem->n,
+                .transposed = uni20__is_svd(problem) && problem->m < problem->n,
                 .choice = uni20__routines_choose(problem, on_gpu)};
     const uni20_status status =
         uni20__arena_create(&work.arena, stream, problem, work.transposed, work.choice.dilates);
