@@ -15,6 +15,12 @@ static const char *parse_line(void *made, char *line, bench_case_parser *parse)
     return !fault && strtok_r(NULL, blanks, &rest) ? "there is text after the last field" : fault;
 }
 
+const char *bench_case_text(char text[BENCH_CASE_TEXT], char *const fields[BENCH_CASE_FIELDS])
+{
+    const int length = snprintf(text, BENCH_CASE_TEXT, "%s %s", fields[1], fields[2]);
+    return length < BENCH_CASE_TEXT ? NULL : "the line is too long";
+}
+
 void *bench_read_cases(int *count, const char *path, size_t size, bench_case_parser *parse)
 {
     FILE *file = fopen(path, "r");

@@ -7,7 +7,7 @@
 
 enum {
     CALLS = 3,
-    SAMPLES = 9,
+    SAMPLES = 21,
     CHECKED_ELEMENTS = 24
 };
 
@@ -88,51 +88,59 @@ static void check(const problem *p)
     }
 }
 
-/* Also gives the operands' bytes. */
-static double time_case(double *bytes, uni20_stream *stream, const contract_case *c,
-                        uni20_dtype dtype)
+/* One case and type. The times are in seconds; PyTorch's are NaNs if there is none. */
+typedef struct timing {
+    double bytes, ours, torch, torch_any_layout;
+} timing;
+
+/* PyTorch takes turns with us, since the GPU slows down under a run of large products. */
+static timing time_case(uni20_stream *stream, const contract_case *c, uni20_dtype dtype,
+                        bench_torch *torch)
 {
     problem p;
     create(&p, stream, c, dtype);
-    bench_task task = {.run = run, .context = &p};
-    bench_compare(&task, 1,
+    char *dense = bench_format("dense %s %s", uni20_dtype_name(dtype), c->text);
+    char *any = bench_format("any %s %s", uni20_dtype_name(dtype), c->text);
+    bench_task tasks[] = {{.run = run, .context = &p},
+                          {.seconds = NAN, .torch = torch, .question = dense},
+                          {.seconds = NAN, .torch = torch, .question = any}};
+    bench_compare(tasks, torch ? 3 : 1,
                   (bench_timing){BENCH_DEVICE, uni20_stream_native(stream), CALLS, SAMPLES});
+    free(dense);
+    free(any);
     check(&p);
-    *bytes = 0;
+    timing result = {0, tasks[0].seconds, tasks[1].seconds, tasks[2].seconds};
     for (int k = 0; k < CONTRACT_OPERANDS; ++k) {
-        *bytes += (double)(uni20_tensor_size(p.owners[k]) * uni20_dtype_size(dtype));
+        result.bytes += (double)(uni20_tensor_size(p.owners[k]) * uni20_dtype_size(dtype));
         BENCH_OK(uni20_tensor_destroy(&p.owners[k]));
     }
-    return task.seconds;
+    return result;
 }
 
 void bench_contract(const bench_setup *setup)
 {
     int count;
     contract_case *cases = contract_cases_read(&count, setup->contract_cases);
-    FILE *torch =
-        bench_run_torch("contract_torch.py", (const char *[]){setup->contract_cases, NULL});
+    bench_torch *torch = bench_torch_start("contract_torch.py");
     uni20_stream *stream;
     BENCH_OK(uni20_stream_create(&stream, setup->device));
     double log_sum = 0, worst = INFINITY;
     bench_note("\n%-16s %-5s %9s %8s %11s %16s", "case", "type", "us", "GB/s", "vs PyTorch",
                "in any layout");
     for (int i = 0; i < 2 * count; ++i) {
-        double bytes;
-        const double ours = time_case(&bytes, stream, &cases[i / 2], dtypes[i % 2]);
-        const double ratio = torch ? bench_torch_seconds(torch) / ours : NAN;
-        const double any_layout = torch ? bench_torch_seconds(torch) / ours : NAN;
+        const timing t = time_case(stream, &cases[i / 2], dtypes[i % 2], torch);
+        const double ratio = t.torch / t.ours;
         log_sum += log(ratio);
         worst = fmin(worst, ratio);
         bench_note("%-16s %-5s %9.1f %8.0f %11.3f %16.3f", cases[i / 2].name,
-                   uni20_dtype_name(dtypes[i % 2]), 1e6 * ours, 1e-9 * bytes / ours, ratio,
-                   any_layout);
+                   uni20_dtype_name(dtypes[i % 2]), 1e6 * t.ours, 1e-9 * t.bytes / t.ours, ratio,
+                   t.torch_any_layout / t.ours);
     }
     if (torch) {
         bench_report("contract_mean", exp(log_sum / (2 * count)));
         bench_report("contract_worst", worst);
-        fclose(torch);
     }
+    bench_torch_stop(torch);
     BENCH_OK(uni20_stream_destroy(stream));
     free(cases);
 }

@@ -49,7 +49,7 @@ static const char *parse_case(void *made, char *const fields[BENCH_CASE_FIELDS])
         for (const char *label = c->labels[k]; *label; ++label)
             if (c->extents[(int)*label] == 0)
                 return "a label has no extent";
-    return NULL;
+    return bench_case_text(c->text, fields);
 }
 
 contract_case *contract_cases_read(int *count, const char *path)

@@ -13,7 +13,7 @@ enum {
 };
 
 typedef struct contract_case {
-    char name[64];
+    char name[64], text[BENCH_CASE_TEXT];
     char labels[CONTRACT_OPERANDS][UNI20_MAX_RANK + 1];
     bool conjugate[CONTRACT_OPERANDS];
     int64_t extents[CONTRACT_LETTERS]; /* by letter */

@@ -1,16 +1,13 @@
-"""Prints torch.einsum's seconds for each contraction in a file, for f64 and then c128.
+"""Times torch.einsum. A question is like `dense c128 ik*,kj->ij i=2,j=3,k=4`.
 
-Each gets two lines: the time to a row-major result, which is what bench/contract.c makes, and the
-time to a result in whatever layout einsum leaves it.
+`dense` asks for the time to a row-major result, which is what bench/contract.c makes, and `any` for
+the time to a result in whatever layout einsum leaves it.
 """
 
-import sys
+import functools
 
 import torch
-from torch_timing import median_seconds, read_cases
-
-DTYPES = (torch.float64, torch.complex128)
-SAMPLES = 9
+from torch_timing import DTYPES, sample_seconds, serve
 
 
 def make_operand(labels: str, extents: dict[str, int], dtype: torch.dtype) -> torch.Tensor:
@@ -20,21 +17,22 @@ def make_operand(labels: str, extents: dict[str, int], dtype: torch.dtype) -> to
     return tensor.conj() if labels.endswith("*") else tensor
 
 
-def print_times(labels: str, extents: dict[str, int], dtype: torch.dtype) -> None:
-    """Time one case and type."""
-    a, b = (make_operand(part, extents, dtype) for part in labels.partition("->")[0].split(","))
+@functools.lru_cache(maxsize=1)
+def operands(dtype: str, labels: str, sizes: str) -> list[torch.Tensor]:
+    """Return both inputs."""
+    extents = {item[0]: int(item[2:]) for item in sizes.split(",")}
+    inputs = labels.partition("->")[0].split(",")
+    return [make_operand(part, extents, DTYPES[dtype]) for part in inputs]
+
+
+def time_einsum(layout: str, dtype: str, labels: str, sizes: str) -> float:
+    """Take one sample."""
+    a, b = operands(dtype, labels, sizes)
     equation = labels.replace("*", "")
-    print(median_seconds(lambda: torch.einsum(equation, a, b).contiguous(), SAMPLES))
-    print(median_seconds(lambda: torch.einsum(equation, a, b), SAMPLES))
-
-
-def main() -> None:
-    """Time the cases of the file named on the command line."""
-    for labels, sizes in read_cases(sys.argv[1]):
-        extents = {item[0]: int(item[2:]) for item in sizes.split(",")}
-        for dtype in DTYPES:
-            print_times(labels, extents, dtype)
+    if layout == "dense":
+        return sample_seconds(lambda: torch.einsum(equation, a, b).contiguous())
+    return sample_seconds(lambda: torch.einsum(equation, a, b))
 
 
 if __name__ == "__main__":
-    main()
+    serve(time_einsum)

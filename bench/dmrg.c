@@ -52,9 +52,7 @@ void bench_dmrg(const bench_setup *setup)
         bench_note("the host device was built without LAPACK, so DMRG is left out");
         return;
     }
-    char *build = bench_build_folder(), *program;
-    if (asprintf(&program, "%s/examples/dmrg", build) < 0)
-        bench_fail("out of memory");
+    char *build = bench_build_folder(), *program = bench_format("%s/examples/dmrg", build);
     const double on_gpu = seconds_on(program, uni20_device_name(setup->device));
     bench_report("dmrg_gpu_vs_host", seconds_on(program, "host") / on_gpu);
     free(program);

@@ -34,6 +34,9 @@ void bench_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Prints a line on standard error, and ends the program. */
 void bench_fail(const char *format, ...) __attribute__((format(printf, 1, 2), noreturn));
 
+/* Formats a string, for free(). */
+char *bench_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 /* The path of a file in the source tree's bench/, for free(). */
 char *bench_find(const char *name);
 

@@ -66,6 +66,8 @@ static double sample_on_device(const bench_task *task, const bench_timing *timin
 
 static double sample(const bench_task *task, const bench_timing *timing)
 {
+    if (task->torch)
+        return bench_torch_ask(task->torch, "%s", task->question);
     double seconds = timing->clock == BENCH_DEVICE ? sample_on_device(task, timing)
                                                    : sample_on_host(task, timing);
     return seconds / timing->calls;

@@ -64,10 +64,16 @@ typedef struct bench_timing {
     int samples;
 } bench_timing;
 
+/* A script of bench/ that answers each line of its standard input with a time in seconds. */
+typedef struct bench_torch bench_torch;
+
 typedef struct bench_task {
     void (*run)(void *context); /* submits the work once */
     void *context;
     double seconds; /* the result: the median time of one call */
+    /* In place of `run`: a script that takes each sample, and the line that asks it for one. */
+    bench_torch *torch;
+    const char *question;
 } bench_task;
 
 /* Times the tasks. They take turns, a sample each, so that drift in the clocks falls on all alike,
@@ -78,12 +84,15 @@ void bench_compare(bench_task *tasks, int count, bench_timing timing);
 /* Whether the command ran and succeeded. Its standard output goes to `output`. */
 bool bench_run_command(const char *const *command, FILE *output);
 
-/* Runs a script of bench/ under $PYTHON, else python3, with a NULL-terminated list of arguments.
- * Gives its whole standard output, for fclose(); or NULL, after a note, if there is no PyTorch. */
-FILE *bench_run_torch(const char *script, const char *const *arguments);
+/* Starts a script under $PYTHON, else python3. Gives NULL, after a note, if there is no PyTorch. */
+bench_torch *bench_torch_start(const char *script);
 
-/* The next line of such an output, which is a time. */
-double bench_torch_seconds(FILE *output);
+/* Sends a line, and waits for the answer. */
+double bench_torch_ask(bench_torch *torch, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* NULL is ignored. */
+void bench_torch_stop(bench_torch *torch);
 
 UNI20_END_DECLS
 

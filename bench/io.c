@@ -29,12 +29,22 @@ void bench_fail(const char *format, ...)
     exit(EXIT_FAILURE);
 }
 
+char *bench_format(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text;
+    const int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        bench_fail("out of memory");
+    return text;
+}
+
 /* The path of bench/NAME in the tree at `source`, as seen from the folder `build`; or NULL. */
 static char *look_in(const char *build, const char *source, const char *name)
 {
-    char *path;
-    if (asprintf(&path, "%s/%s/bench/%s", source[0] == '/' ? "" : build, source, name) < 0)
-        bench_fail("out of memory");
+    char *path = bench_format("%s/%s/bench/%s", source[0] == '/' ? "" : build, source, name);
     char *found = realpath(path, NULL);
     free(path);
     return found;

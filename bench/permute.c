@@ -38,24 +38,28 @@ static void *address_of(uni20_tensor tensor, uni20_stream *stream)
 
 /* One case and type. */
 typedef struct timing {
-    double bytes, ours, plain; /* the last two in seconds */
+    double bytes, ours, plain, torch; /* the last three in seconds */
 } timing;
 
-static timing time_case(uni20_stream *stream, const permute_case *c, uni20_dtype dtype)
+static timing time_case(uni20_stream *stream, const permute_case *c, uni20_dtype dtype,
+                        bench_torch *torch)
 {
     permute_copy copy;
     permute_copy_create(&copy, stream, c, dtype);
     plain_copy plain = {uni20_stream_native(stream), address_of(copy.target, stream),
                         address_of(copy.source, stream),
                         (size_t)(uni20_tensor_size(copy.source) * uni20_dtype_size(dtype))};
+    char *question = bench_format("%s %s", uni20_dtype_name(dtype), c->text);
     bench_task tasks[] = {{.run = run_plain_copy, .context = &plain},
-                          {.run = permute_copy_run, .context = &copy}};
-    bench_compare(tasks, 2, (bench_timing){BENCH_DEVICE, plain.stream, CALLS, SAMPLES});
-    /* Both tasks write the target, so ours must have the last word. */
+                          {.run = permute_copy_run, .context = &copy},
+                          {.torch = torch, .question = question}};
+    bench_compare(tasks, torch ? 3 : 2, (bench_timing){BENCH_DEVICE, plain.stream, CALLS, SAMPLES});
+    free(question);
+    /* Two tasks write the target, so ours must have the last word. */
     run_plain_copy(&plain);
     permute_copy_run(&copy);
     permute_copy_finish(&copy, c->name);
-    return (timing){(double)plain.bytes, tasks[1].seconds, tasks[0].seconds};
+    return (timing){(double)plain.bytes, tasks[1].seconds, tasks[0].seconds, tasks[2].seconds};
 }
 
 typedef struct totals {
@@ -63,19 +67,20 @@ typedef struct totals {
     double worst, worst_against_torch;
 } totals;
 
-static void measure_case(totals *sum, uni20_stream *stream, const permute_case *c, FILE *torch)
+static void measure_case(totals *sum, uni20_stream *stream, const permute_case *c,
+                         bench_torch *torch)
 {
     for (int d = 0; d < DTYPES; ++d) {
         if (!torch && !bench_wants(mean_figures[d]) && !bench_wants("permute_worst"))
             continue;
         const uni20_dtype dtype = (uni20_dtype)(UNI20_F32 + d);
-        const timing t = time_case(stream, c, dtype);
+        const timing t = time_case(stream, c, dtype, torch);
         const double ratio = t.plain / t.ours;
         sum->log_sums[d] += log(ratio);
         sum->worst = fmin(sum->worst, ratio);
         char against_torch[32] = "-";
         if (torch) {
-            const double speedup = bench_torch_seconds(torch) / t.ours;
+            const double speedup = t.torch / t.ours;
             sum->worst_against_torch = fmin(sum->worst_against_torch, speedup);
             snprintf(against_torch, sizeof against_torch, "%.2f", speedup);
         }
@@ -88,9 +93,8 @@ static void measure_cases(uni20_stream *stream, const char *path)
 {
     int count;
     permute_case *cases = permute_cases_read(&count, path);
-    FILE *torch = bench_wants("permute_vs_torch_worst")
-                      ? bench_run_torch("permute_torch.py", (const char *[]){path, NULL})
-                      : NULL;
+    bench_torch *torch =
+        bench_wants("permute_vs_torch_worst") ? bench_torch_start("permute_torch.py") : NULL;
     totals sum = {.worst = INFINITY, .worst_against_torch = INFINITY};
     bench_note("\n%-16s %-5s %9s %8s %10s %11s", "case", "type", "us", "GB/s", "vs memcpy",
                "vs PyTorch");
@@ -99,10 +103,9 @@ static void measure_cases(uni20_stream *stream, const char *path)
     for (int d = 0; d < DTYPES; ++d)
         bench_report(mean_figures[d], exp(sum.log_sums[d] / count));
     bench_report("permute_worst", sum.worst);
-    if (torch) {
+    if (torch)
         bench_report("permute_vs_torch_worst", sum.worst_against_torch);
-        fclose(torch);
-    }
+    bench_torch_stop(torch);
     free(cases);
 }
 

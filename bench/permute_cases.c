@@ -3,8 +3,6 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "bench/cases.h"
-
 /* Gives the length of a list of integers from `least` up, or 0 if the text is not one. */
 static int parse_list(int64_t *values, const char *text, int64_t least)
 {
@@ -38,7 +36,7 @@ static const char *parse_case(void *made, char *const fields[BENCH_CASE_FIELDS])
         seen |= UINT64_C(1) << axes[i];
         c->axes[i] = (int)axes[i];
     }
-    return NULL;
+    return bench_case_text(c->text, fields);
 }
 
 permute_case *permute_cases_read(int *count, const char *path)

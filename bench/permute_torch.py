@@ -1,31 +1,27 @@
-"""Prints PyTorch's seconds for each permuted copy in a file: a line for each case and type.
+"""Times PyTorch's permuted copies. A question is like `c128 2,3,4 2,0,1`: dtype, extents, axes.
 
 It does what bench/permute.c does: one copy into an output that exists, conjugating complex types.
 """
 
-import sys
+import functools
 
 import torch
-from torch_timing import median_seconds, read_cases
-
-DTYPES = (torch.float32, torch.float64, torch.complex64, torch.complex128)
-SAMPLES = 5
+from torch_timing import DTYPES, sample_seconds, serve
 
 
-def time_copy(extents: list[int], axes: list[int], dtype: torch.dtype) -> float:
-    """Return the median time of one copy."""
-    view = torch.rand(extents, dtype=dtype, device="cuda").permute(axes).conj()
-    target = torch.empty(view.shape, dtype=dtype, device="cuda")
-    return median_seconds(lambda: target.copy_(view), SAMPLES)
+@functools.lru_cache(maxsize=1)
+def operands(dtype: str, extents: str, axes: str) -> tuple[torch.Tensor, torch.Tensor]:
+    """Return the output and the view to copy."""
+    shape, order = ([int(item) for item in field.split(",")] for field in (extents, axes))
+    view = torch.rand(shape, dtype=DTYPES[dtype], device="cuda").permute(order).conj()
+    return torch.empty(view.shape, dtype=view.dtype, device="cuda"), view
 
 
-def main() -> None:
-    """Time the cases of the file named on the command line."""
-    for fields in read_cases(sys.argv[1]):
-        extents, axes = ([int(item) for item in field.split(",")] for field in fields)
-        for dtype in DTYPES:
-            print(time_copy(extents, axes, dtype))
+def time_copy(dtype: str, extents: str, axes: str) -> float:
+    """Take one sample."""
+    target, view = operands(dtype, extents, axes)
+    return sample_seconds(lambda: target.copy_(view))
 
 
 if __name__ == "__main__":
-    main()
+    serve(time_copy)

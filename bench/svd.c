@@ -4,7 +4,7 @@
 
 #include "bench/harness.h"
 
-static const char *const sizes[] = {"1024", "2048", NULL};
+static const int sizes[] = {1024, 2048};
 static const uni20_dtype dtypes[] = {UNI20_F64, UNI20_C128};
 
 typedef struct problem {
@@ -72,34 +72,28 @@ static double time_ours(uni20_stream *stream, uni20_dtype dtype, int64_t n)
 }
 
 /* Gives PyTorch's best time over ours, or a NaN if there is no PyTorch. */
-static double compare(FILE *torch, uni20_stream *stream, uni20_dtype dtype, const char *size)
+static double compare(bench_torch *torch, uni20_stream *stream, uni20_dtype dtype, int size)
 {
-    const double ours = time_ours(stream, dtype, strtol(size, NULL, 10));
-    double gesvd = NAN, gesvdj = NAN;
-    if (torch) {
-        char line[128], *rest = line;
-        if (!fgets(line, sizeof line, torch))
-            bench_fail("svd_torch.py gave too few times");
-        gesvd = strtod(rest, &rest);
-        gesvdj = strtod(rest, NULL);
-    }
-    bench_note("svd %s %-4s  ours %6.1f ms, PyTorch's gesvd %6.1f ms and gesvdj %6.1f ms", size,
-               uni20_dtype_name(dtype), 1e3 * ours, 1e3 * gesvd, 1e3 * gesvdj);
+    const char *type = uni20_dtype_name(dtype);
+    const double gesvd = torch ? bench_torch_ask(torch, "gesvd %s %d", type, size) : NAN;
+    const double gesvdj = torch ? bench_torch_ask(torch, "gesvdj %s %d", type, size) : NAN;
+    const double ours = time_ours(stream, dtype, size);
+    bench_note("svd %d %-4s  ours %6.1f ms, PyTorch's gesvd %6.1f ms and gesvdj %6.1f ms", size,
+               type, 1e3 * ours, 1e3 * gesvd, 1e3 * gesvdj);
     return fmin(gesvd, gesvdj) / ours;
 }
 
 void bench_svd(const bench_setup *setup)
 {
-    FILE *torch = bench_run_torch("svd_torch.py", sizes);
+    bench_torch *torch = bench_torch_start("svd_torch.py");
     uni20_stream *stream;
     BENCH_OK(uni20_stream_create(&stream, setup->device));
     double lowest = INFINITY;
-    for (const char *const *size = sizes; *size; ++size)
+    for (size_t n = 0; n < sizeof sizes / sizeof sizes[0]; ++n)
         for (size_t i = 0; i < sizeof dtypes / sizeof dtypes[0]; ++i)
-            lowest = fmin(lowest, compare(torch, stream, dtypes[i], *size));
+            lowest = fmin(lowest, compare(torch, stream, dtypes[i], sizes[n]));
     BENCH_OK(uni20_stream_destroy(stream));
-    if (torch) {
+    if (torch)
         bench_report("svd_large", lowest);
-        fclose(torch);
-    }
+    bench_torch_stop(torch);
 }

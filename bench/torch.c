@@ -1,22 +1,43 @@
 /* Runs other programs, such as the baselines that are PyTorch scripts. */
+#include <fcntl.h>
+#include <signal.h>
 #include <spawn.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "bench/harness.h"
 
-bool bench_run_command(const char *const *command, FILE *output)
+struct bench_torch {
+    const char *script;
+    pid_t child;
+    FILE *questions, *answers;
+};
+
+/* Gives -1 if the command cannot be started. */
+static pid_t spawn(const char *const *command, int input, int output)
 {
     posix_spawn_file_actions_t actions;
     if (posix_spawn_file_actions_init(&actions) != 0 ||
-        posix_spawn_file_actions_adddup2(&actions, fileno(output), STDOUT_FILENO) != 0)
-        bench_fail("out of memory");
+        posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO) != 0 ||
+        posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO) != 0)
+        bench_fail("cannot set up the files of %s", command[0]);
     pid_t child;
     int error = posix_spawnp(&child, command[0], &actions, NULL, (char *const *)command, environ);
     posix_spawn_file_actions_destroy(&actions);
+    return error == 0 ? child : -1;
+}
+
+static bool succeeds(pid_t child)
+{
     int status;
-    return error == 0 && waitpid(child, &status, 0) == child && status == 0;
+    return child > 0 && waitpid(child, &status, 0) == child && status == 0;
+}
+
+bool bench_run_command(const char *const *command, FILE *output)
+{
+    return succeeds(spawn(command, STDIN_FILENO, fileno(output)));
 }
 
 static bool has_torch(const char *python)
@@ -25,7 +46,7 @@ static bool has_torch(const char *python)
     return bench_run_command((const char *[]){python, "-c", probe, NULL}, stderr);
 }
 
-FILE *bench_run_torch(const char *script, const char *const *arguments)
+bench_torch *bench_torch_start(const char *script)
 {
     const char *python = getenv("PYTHON");
     if (!python || !*python)
@@ -36,33 +57,44 @@ FILE *bench_run_torch(const char *script, const char *const *arguments)
         return NULL;
     }
 
-    size_t count = 0;
-    while (arguments[count])
-        ++count;
+    int questions[2], answers[2];
+    if (pipe2(questions, O_CLOEXEC) != 0 || pipe2(answers, O_CLOEXEC) != 0)
+        bench_fail("cannot make pipes for %s", script);
     char *path = bench_find(script);
-    const char **command = bench_allocate(count + 4, sizeof *command);
-    command[0] = python;
-    command[1] = "-B";
-    command[2] = path;
-    for (size_t i = 0; i < count; ++i)
-        command[3 + i] = arguments[i];
-
-    FILE *output = tmpfile();
-    if (!output)
-        bench_fail("cannot make a temporary file for the output of %s", script);
-    if (!bench_run_command(command, output))
-        bench_fail("%s %s failed", python, path);
-    rewind(output);
-    free(command);
+    const pid_t child = spawn((const char *[]){python, "-B", path, NULL}, questions[0], answers[1]);
     free(path);
-    return output;
+    close(questions[0]);
+    close(answers[1]);
+    bench_torch *torch = bench_allocate(1, sizeof *torch);
+    *torch = (bench_torch){script, child, fdopen(questions[1], "w"), fdopen(answers[0], "r")};
+    if (child < 0 || !torch->questions || !torch->answers)
+        bench_fail("cannot start %s %s", python, script);
+    signal(SIGPIPE, SIG_IGN); /* a script that dies is reported by its missing answer */
+    return torch;
 }
 
-double bench_torch_seconds(FILE *output)
+double bench_torch_ask(bench_torch *torch, const char *format, ...)
 {
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(torch->questions, format, arguments);
+    va_end(arguments);
+    fputc('\n', torch->questions);
+    fflush(torch->questions);
     char line[64];
-    const double seconds = fgets(line, sizeof line, output) ? strtod(line, NULL) : 0;
+    const double seconds = fgets(line, sizeof line, torch->answers) ? strtod(line, NULL) : 0;
     if (!(seconds > 0))
-        bench_fail("a PyTorch script printed too few times");
+        bench_fail("%s gave no time", torch->script);
     return seconds;
+}
+
+void bench_torch_stop(bench_torch *torch)
+{
+    if (!torch)
+        return;
+    fclose(torch->questions);
+    if (!succeeds(torch->child))
+        bench_fail("%s failed", torch->script);
+    fclose(torch->answers);
+    free(torch);
 }
