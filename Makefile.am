@@ -23,7 +23,6 @@ uni20includedir = $(includedir)/uni20
 uni20include_HEADERS = \
 	include/uni20/access.h \
 	include/uni20/batch.h \
-	include/uni20/batch_factorize.h \
 	include/uni20/batch_gemm.h \
 	include/uni20/buffer.h \
 	include/uni20/compiler.h \
@@ -35,6 +34,7 @@ uni20include_HEADERS = \
 	include/uni20/factorize.h \
 	include/uni20/graph.h \
 	include/uni20/pointer.h \
+	include/uni20/ragged_factorize.h \
 	include/uni20/random.h \
 	include/uni20/reduce.h \
 	include/uni20/scalar.h \
@@ -155,7 +155,7 @@ include src/linalg/linalg.mk
 include tests/tests.mk
 include src/linalg/contract/contract.mk
 include src/linalg/factorize/factorize.mk
-include src/linalg/batch_factorize/batch_factorize.mk
+include src/linalg/ragged_factorize/ragged_factorize.mk
 include src/linalg/batch_gemm/batch_gemm.mk
 include tests/random/random.mk
 include tests/reduce/reduce.mk

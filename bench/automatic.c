@@ -60,7 +60,7 @@ void bench_automatic(const bench_setup *setup)
 {
     program one, automatic;
     BENCH_OK(uni20_stream_create(&one.stream, setup->device));
-    BENCH_OK(uni20_stream_automatic(&automatic.stream, setup->device));
+    BENCH_OK(uni20_stream_create_automatic(&automatic.stream, setup->device));
     start(&one);
     start(&automatic);
     bench_task tasks[] = {{.run = run, .context = &one}, {.run = run, .context = &automatic}};

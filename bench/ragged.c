@@ -34,7 +34,7 @@ static double plan(problem *p)
     }
     struct timespec start, end;
     clock_gettime(CLOCK_MONOTONIC, &start);
-    BENCH_OK(uni20_batch_plan(&p->batch, p->stream, p->count, views, views + p->count));
+    BENCH_OK(uni20_batch_create(&p->batch, p->stream, p->count, views, views + p->count));
     clock_gettime(CLOCK_MONOTONIC, &end);
     free(views);
     return (double)(end.tv_sec - start.tv_sec) + 1e-9 * (double)(end.tv_nsec - start.tv_nsec);

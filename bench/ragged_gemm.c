@@ -101,7 +101,7 @@ static void set_up(problem *p)
         make_list(p, list, views[list]);
     }
     BENCH_OK(
-        uni20_batch_plan_gemm(&p->batch, p->stream, p->of->count, views[C], views[A], views[B]));
+        uni20_batch_create_gemm(&p->batch, p->stream, p->of->count, views[C], views[A], views[B]));
     for (int list = 0; list < LISTS; ++list)
         free(views[list]);
     for (int i = 0; i < p->of->count; ++i) {

@@ -185,7 +185,7 @@ static void run_gesvdj(void *context)
 static void run_batch(void *context)
 {
     const problem *p = context;
-    BENCH_OK(uni20_batch_svd(p->stream, p->count, p->us, p->ss, p->vhs, NULL, p->as, NULL));
+    BENCH_OK(uni20_ragged_svd(p->stream, p->count, p->us, p->ss, p->vhs, NULL, p->as, NULL));
 }
 
 static double *download(const problem *p, uni20_tensor array)

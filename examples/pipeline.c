@@ -34,7 +34,7 @@ static void rotate_on_host(void *argument)
 static void submit_rotate(uni20_stream *stream, uni20_write_span_c128 y)
 {
 #if UNI20_WITH_CUDA
-    if (uni20_device_get_kind(uni20_stream_device(stream)) == UNI20_DEVICE_CUDA) {
+    if (uni20_device_kind_of(uni20_stream_device(stream)) == UNI20_DEVICE_CUDA) {
         const char *error = launch_rotate(uni20_stream_native(stream), y);
         if (error)
             die(error);
@@ -141,7 +141,7 @@ int main(int argc, char **argv)
     uni20_device *device = start_program(argc, argv, usage, &option, 1);
     print_device(device);
     if (extent == 0)
-        extent = uni20_device_get_kind(device) == UNI20_DEVICE_CUDA ? 256 : 128;
+        extent = uni20_device_kind_of(device) == UNI20_DEVICE_CUDA ? 256 : 128;
     run(device, extent);
     finish_program(device);
     return EXIT_SUCCESS;

@@ -42,7 +42,7 @@ OPERATIONS = (
         "No step overflows or underflows unless the result does.",
     ),
     Operation(
-        "conjugate",
+        "conj_in_place",
         (Parameter("x", "output"),),
         "conj(x)",
         "Unlike uni20_conj(), this changes the memory.",

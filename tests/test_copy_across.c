@@ -124,7 +124,7 @@ TEST_IF(needs_host, elements_cross_between_the_two_kinds_of_device)
     const uni20_tensor x = counting_tensor(host, UNI20_F32, EXTENTS(2, 2));
     uni20_device *device = open_simulated_gpu();
     uni20_tensor y = UNI20_EMPTY;
-    CHECK_EQ(uni20_device_get_kind(device), UNI20_DEVICE_CUDA);
+    CHECK_EQ(uni20_device_kind_of(device), UNI20_DEVICE_CUDA);
     CHECK_OK(uni20_stream_create(&gpu, device));
     CHECK_OK(uni20_tensor_create(&y, gpu, UNI20_F32, EXTENTS(2, 2), UNI20_ROW_MAJOR));
     CHECK_OK(uni20_copy(host, y, uni20_transpose(x)));

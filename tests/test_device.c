@@ -17,7 +17,7 @@ static void check_opens(const char *name, const char *expected)
     uni20_device *device = NULL;
     CHECK_OK(uni20_device_open(&device, name));
     CHECK_STR(uni20_device_name(device), expected);
-    CHECK_EQ(uni20_device_get_kind(device),
+    CHECK_EQ(uni20_device_kind_of(device),
              expected[0] == 'h' ? UNI20_DEVICE_HOST : UNI20_DEVICE_CUDA);
     CHECK_OK(uni20_device_close(device));
 }
@@ -70,7 +70,7 @@ TEST(an_open_device_has_the_properties_of_its_listing)
     uni20_device_properties open = {.struct_size = sizeof open}, listed = open;
     CHECK_OK(uni20_device_get_properties(&open, test_device()));
     CHECK_OK(uni20_device_describe(&listed, open.kind, open.ordinal));
-    CHECK_EQ(open.kind, uni20_device_get_kind(test_device()));
+    CHECK_EQ(open.kind, uni20_device_kind_of(test_device()));
     CHECK_STR(open.model, listed.model);
     CHECK_EQ(open.memory_bytes, listed.memory_bytes);
     CHECK_EQ(open.processors, listed.processors);
@@ -274,5 +274,5 @@ TEST(null_arguments_are_refused_or_ignored)
     CHECK_NULL(uni20_device_enable_peer_access(test_device(), NULL), "owner");
     CHECK_OK(uni20_device_close(NULL));
     CHECK_STR(uni20_device_name(NULL), "");
-    CHECK_EQ(uni20_device_get_kind(NULL), 0);
+    CHECK_EQ(uni20_device_kind_of(NULL), 0);
 }

@@ -32,7 +32,7 @@ static void make_live_objects(const char *device_name)
     const double value = 5;
     uni20_tensor temporary = UNI20_EMPTY;
     CHECK_OK(uni20_device_open(&live.device, device_name));
-    live.on_gpu = uni20_device_get_kind(live.device) == UNI20_DEVICE_CUDA;
+    live.on_gpu = uni20_device_kind_of(live.device) == UNI20_DEVICE_CUDA;
     CHECK_OK(uni20_stream_create(&live.own, live.device));
     CHECK_OK(uni20_stream_try_take(&live.pooled, live.device));
     CHECK_OK(uni20_pinned_allocate(&live.pinned, live.device, 64));

@@ -60,7 +60,7 @@ static void check_accessors(uni20_stream *stream, uni20_dtype dtype)
     ReadAccess r;
     if (CHECK_OK(uni20_acquire_write_access_async(&w, dst, stream)) &&
         CHECK_OK(uni20_acquire_read_access_async(&r, src, stream))) {
-        if (uni20_device_get_kind(uni20_stream_device(stream)) == UNI20_DEVICE_CUDA) {
+        if (uni20_device_kind_of(uni20_stream_device(stream)) == UNI20_DEVICE_CUDA) {
             copy_kernel<<<1, 6, 0, uni20_stream_native(stream)>>>(w.span, r.span);
             CHECK_CUDA(cudaGetLastError());
         } else {

@@ -26,13 +26,13 @@ typedef struct uni20_batch uni20_batch;
  * device. Returns UNI20_ERROR_OVERLAP, naming the two, if outputs overlap; UNI20_ERROR_READ_ONLY,
  * UNI20_ERROR_DTYPE or UNI20_ERROR_SHAPE; and UNI20_ERROR_INVALID_ARGUMENT if a list is not in one
  * buffer. An empty list suits any dtype. */
-uni20_status uni20_batch_plan(uni20_batch **batch, uni20_stream *stream, int64_t count,
-                              const uni20_tensor *outputs, const uni20_tensor *inputs);
+uni20_status uni20_batch_create(uni20_batch **batch, uni20_stream *stream, int64_t count,
+                                const uni20_tensor *outputs, const uni20_tensor *inputs);
 
 /** The same for a plan that writes neither list, so that `x` may be conjugated and overlap itself.
  * `y` may be NULL. */
-uni20_status uni20_batch_plan_reads(uni20_batch **batch, uni20_stream *stream, int64_t count,
-                                    const uni20_tensor *x, const uni20_tensor *y);
+uni20_status uni20_batch_create_read_only(uni20_batch **batch, uni20_stream *stream, int64_t count,
+                                          const uni20_tensor *x, const uni20_tensor *y);
 
 /** Destroys a plan without blocking; NULL is ignored. Its runs, recorded ones too, stay good. */
 uni20_status uni20_batch_destroy(uni20_batch *batch);

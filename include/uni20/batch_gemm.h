@@ -12,10 +12,10 @@ UNI20_BEGIN_DECLS
 /** Plans `count` terms `c[i] += a[i] b[i]`, for matrices of one dtype. Terms whose `c` is the very
  * same view add into that block in the order of the list; any other overlap of outputs returns
  * UNI20_ERROR_OVERLAP, naming the two. Also returns UNI20_ERROR_RANK, and UNI20_ERROR_UNSUPPORTED
- * on the host device of a build without LAPACK. Otherwise as uni20_batch_plan(). */
-uni20_status uni20_batch_plan_gemm(uni20_batch **batch, uni20_stream *stream, int64_t count,
-                                   const uni20_tensor *c, const uni20_tensor *a,
-                                   const uni20_tensor *b);
+ * on the host device of a build without LAPACK. Otherwise as uni20_batch_create(). */
+uni20_status uni20_batch_create_gemm(uni20_batch **batch, uni20_stream *stream, int64_t count,
+                                     const uni20_tensor *c, const uni20_tensor *a,
+                                     const uni20_tensor *b);
 
 /** For each output block, `c = alpha * (the sum of its terms) + beta * c`, as uni20_gemm(). The
  * same plan and arguments give the same bits on every run. No other call runs such a plan. */

@@ -29,11 +29,11 @@ uni20_status uni20_gemm(uni20_stream *stream, uni20_tensor c, uni20_scalar alpha
 uni20_status uni20_contract(uni20_stream *stream, uni20_tensor c, uni20_scalar alpha,
                             uni20_tensor a, uni20_tensor b, uni20_scalar beta, const char *labels);
 
-/** uni20_contract() with any integers as labels, one for each axis. An array may be NULL at rank 0.
- */
+/** uni20_contract() with any integers as labels, one for each axis. The arrays come in the order of
+ * the tensors, and one may be NULL at rank 0. */
 uni20_status uni20_contract_arrays(uni20_stream *stream, uni20_tensor c, uni20_scalar alpha,
                                    uni20_tensor a, uni20_tensor b, uni20_scalar beta,
-                                   const int *a_labels, const int *b_labels, const int *c_labels);
+                                   const int *c_labels, const int *a_labels, const int *b_labels);
 
 UNI20_END_DECLS
 
@@ -56,11 +56,11 @@ inline uni20_status uni20_contract(uni20_stream *stream, uni20_tensor c, uni20__
 
 inline uni20_status uni20_contract_arrays(uni20_stream *stream, uni20_tensor c,
                                           uni20__any_scalar alpha, uni20_tensor a, uni20_tensor b,
-                                          uni20__any_scalar beta, const int *a_labels,
-                                          const int *b_labels, const int *c_labels)
+                                          uni20__any_scalar beta, const int *c_labels,
+                                          const int *a_labels, const int *b_labels)
 {
-    return uni20_contract_arrays(stream, c, alpha.value, a, b, beta.value, a_labels, b_labels,
-                                 c_labels);
+    return uni20_contract_arrays(stream, c, alpha.value, a, b, beta.value, c_labels, a_labels,
+                                 b_labels);
 }
 }
 #else

@@ -68,7 +68,7 @@ uni20_status uni20_device_close(uni20_device *device);
 const char *uni20_device_name(const uni20_device *device);
 
 /** Host or CUDA; 0 for NULL. */
-uni20_device_kind uni20_device_get_kind(const uni20_device *device);
+uni20_device_kind uni20_device_kind_of(const uni20_device *device);
 
 /** Describes an open device. */
 uni20_status uni20_device_get_properties(uni20_device_properties *properties,

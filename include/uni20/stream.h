@@ -47,7 +47,7 @@ uni20_status uni20_stream_try_take(uni20_stream **stream, uni20_device *device);
  * Destroy it once for each call. uni20_stream_synchronize() waits for all its work. Having no one
  * tail, it has no native handle, and returns UNI20_ERROR_INVALID_ARGUMENT for a record, a wait or
  * uni20_stream_call(). */
-uni20_status uni20_stream_automatic(uni20_stream **stream, uni20_device *device);
+uni20_status uni20_stream_create_automatic(uni20_stream **stream, uni20_device *device);
 
 /** Bounds the device's pool, which starts with room for 8 streams. Returns
  * UNI20_ERROR_INVALID_ARGUMENT below 1, and UNI20_ERROR_IN_USE below the streams already in it. */

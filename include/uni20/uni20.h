@@ -7,7 +7,6 @@
 
 #include <uni20/access.h>
 #include <uni20/batch.h>
-#include <uni20/batch_factorize.h>
 #include <uni20/batch_gemm.h>
 #include <uni20/buffer.h>
 #include <uni20/config.h>
@@ -20,6 +19,7 @@
 #include <uni20/factorize.h>
 #include <uni20/graph.h>
 #include <uni20/pointer.h>
+#include <uni20/ragged_factorize.h>
 #include <uni20/random.h>
 #include <uni20/reduce.h>
 #include <uni20/scalar.h>

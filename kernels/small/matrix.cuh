@@ -4,7 +4,7 @@
 #ifndef UNI20_KERNELS_SMALL_MATRIX_CUH
 #define UNI20_KERNELS_SMALL_MATRIX_CUH
 
-#include "linalg/batch_factorize/params.h"
+#include "linalg/ragged_factorize/params.h"
 #include "number.cuh"
 
 namespace uni20::small

@@ -58,7 +58,7 @@ static uni20_status launch(uni20__batch_update *update, const uni20__submission 
     run->params.operands = 1 + operation->inputs;
     const unsigned reads = (operation->inputs > 0 ? 2 : 0) | (operation->inputs > 1);
     const uni20__launch made =
-        !kernels || uni20_device_get_kind(run->batch->device) == UNI20_DEVICE_HOST
+        !kernels || uni20_device_kind_of(run->batch->device) == UNI20_DEVICE_HOST
             ? uni20__batch_host_launch(run)
             : uni20__batch_launch(run, kernels[instance], reads);
     if (uni20__touch_hook)

@@ -55,7 +55,7 @@ static uni20_status submit(job *work)
                                    .out_size = (int)uni20__placed_bytes(&work->out),
                                    .touch = touch,
                                    .context = work};
-    if (uni20_device_get_kind(run->batch->device) == UNI20_DEVICE_HOST) {
+    if (uni20_device_kind_of(run->batch->device) == UNI20_DEVICE_HOST) {
         passes.first = uni20__batch_host_launch(run);
     } else {
         passes.first =

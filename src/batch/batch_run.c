@@ -20,10 +20,10 @@ static uni20_status check_plan(const uni20_batch *batch, const uni20_stream *str
                            "batch was planned for products, which only uni20_batch_gemm() runs");
     if (!batch->products && lists == UNI20__BATCH_PRODUCT_LISTS)
         return uni20__fail(UNI20_ERROR_INVALID_ARGUMENT,
-                           "batch was not planned for products; use uni20_batch_plan_gemm()");
+                           "batch was not planned for products; use uni20_batch_create_gemm()");
     if (writes && !batch->writes)
         return uni20__fail(UNI20_ERROR_INVALID_ARGUMENT,
-                           "batch was planned for reading only; use uni20_batch_plan()");
+                           "batch was planned for reading only; use uni20_batch_create()");
     if (lists > batch->list_count)
         return uni20__fail(UNI20_ERROR_INVALID_ARGUMENT,
                            "batch was planned with one list of views, but two are needed");

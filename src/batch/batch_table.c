@@ -54,7 +54,7 @@ static void add_to_sequence(builder *b, uni20__batch_block block, const uni20__l
     }
     append(b, BLOCKS, &block, sizeof block);
     const uint32_t index = table->block_count++;
-    if (uni20_device_get_kind(b->batch->device) == UNI20_DEVICE_HOST)
+    if (uni20_device_kind_of(b->batch->device) == UNI20_DEVICE_HOST)
         return;
     append(b, STARTS, &table->elements, sizeof table->elements);
     table->elements += loop->size;
@@ -105,7 +105,7 @@ static void add_block(builder *b, const uni20__batch_views *views, int64_t numbe
     for (int k = 0; k < UNI20__BATCH_LISTS; ++k)
         block.offsets[k] = (int64_t)((uintptr_t)loop.data[k] - views[k].base);
     if (loop.size >= UNI20__BATCH_LARGE &&
-        uni20_device_get_kind(b->batch->device) == UNI20_DEVICE_CUDA)
+        uni20_device_kind_of(b->batch->device) == UNI20_DEVICE_CUDA)
         add_tiles(b, block, &loop);
     else
         add_to_sequence(b, block, &loop);
@@ -142,8 +142,8 @@ static uni20_status match(const uni20__batch_views *views, int64_t i)
     return uni20__operands_match(&views[0].placed[i], &views[1].placed[i]);
 }
 
-uni20_status uni20_batch_plan(uni20_batch **batch, uni20_stream *stream, int64_t count,
-                              const uni20_tensor *outputs, const uni20_tensor *inputs)
+uni20_status uni20_batch_create(uni20_batch **batch, uni20_stream *stream, int64_t count,
+                                const uni20_tensor *outputs, const uni20_tensor *inputs)
 {
     static const uni20__batch_kind kind = {
         .names = {"outputs", "inputs"}, .writes = true, .match = match, .build = build};
@@ -152,8 +152,8 @@ uni20_status uni20_batch_plan(uni20_batch **batch, uni20_stream *stream, int64_t
     return status == UNI20_OK ? uni20__batch_plan(batch, stream, count, lists, &kind) : status;
 }
 
-uni20_status uni20_batch_plan_reads(uni20_batch **batch, uni20_stream *stream, int64_t count,
-                                    const uni20_tensor *x, const uni20_tensor *y)
+uni20_status uni20_batch_create_read_only(uni20_batch **batch, uni20_stream *stream, int64_t count,
+                                          const uni20_tensor *x, const uni20_tensor *y)
 {
     static const uni20__batch_kind kind = {.names = {"x", "y"}, .match = match, .build = build};
     const uni20_tensor *const lists[] = {x, y};

@@ -129,7 +129,7 @@ static uni20_status share_or_add(uni20_stream **stream, unsigned *count, uni20_d
     return status;
 }
 
-uni20_status uni20_stream_automatic(uni20_stream **stream, uni20_device *device)
+uni20_status uni20_stream_create_automatic(uni20_stream **stream, uni20_device *device)
 {
     uni20_status status = uni20__enter(__func__);
     if (status || (status = uni20__device_check(device)))

@@ -77,7 +77,7 @@ const char *uni20_device_name(const uni20_device *device)
     return device ? device->name : "";
 }
 
-uni20_device_kind uni20_device_get_kind(const uni20_device *device)
+uni20_device_kind uni20_device_kind_of(const uni20_device *device)
 {
     return device ? device->properties.kind : (uni20_device_kind)0;
 }

@@ -126,7 +126,7 @@ uni20_status uni20__copy_across(uni20_stream *stream, const uni20__placed *dst,
                                 const uni20__placed *src)
 {
     crossing c = {.stream = stream};
-    const bool one_kind = uni20_device_get_kind(dst->device) == uni20_device_get_kind(src->device);
+    const bool one_kind = uni20_device_kind_of(dst->device) == uni20_device_kind_of(src->device);
     uni20_status status = uni20__stream_check_eager(stream, "a copy between devices");
     if (status == UNI20_OK)
         status = one_kind ? copy_within_kind(&c, dst, src) : copy_between_kinds(&c, dst, src);

@@ -114,7 +114,7 @@ uni20_status uni20__map_call(const char *name, uni20_stream *stream,
         status = check_scalar(&call, stream, i, scalars[i]);
     if (status != UNI20_OK)
         return status;
-    if (!operation->kernels && uni20_device_get_kind(call.placed[0].device) == UNI20_DEVICE_CUDA)
+    if (!operation->kernels && uni20_device_kind_of(call.placed[0].device) == UNI20_DEVICE_CUDA)
         return uni20__fail(UNI20_ERROR_UNSUPPORTED,
                            "the operation was compiled with UNI20_HOST_ONLY, and has no kernels");
     simplify(&call.job, scalars);

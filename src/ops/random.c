@@ -80,7 +80,7 @@ static uni20_status launch(const uni20__submission *submission, uni20__random_st
     plan(fill, &loop, out);
     uni20__launch planned = {.routine = run_on_host, .params = fill, .params_size = sizeof *fill};
 #if UNI20_WITH_CUDA
-    if (uni20_device_get_kind(out->device) == UNI20_DEVICE_CUDA)
+    if (uni20_device_kind_of(out->device) == UNI20_DEVICE_CUDA)
         planned = kernel_launch(fill);
 #endif
     if (uni20__touch_hook)

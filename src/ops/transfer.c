@@ -34,7 +34,7 @@ static uni20_status array_check(job *work, bool async)
     /* An earlier transfer may still be using pinned memory. */
     if (pinned)
         work->stream = uni20__stream_for_host_memory(work->stream);
-    work->pageable = !pinned && uni20_device_get_kind(work->tensor.device) == UNI20_DEVICE_CUDA;
+    work->pageable = !pinned && uni20_device_kind_of(work->tensor.device) == UNI20_DEVICE_CUDA;
     return status;
 }
 

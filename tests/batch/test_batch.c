@@ -116,7 +116,7 @@ static void for_random_problems(int rounds, bool read_only,
     for (int round = 0; round < rounds && !tap_failed(); ++round) {
         problem p = make_problem(&random, stream, read_only, rng_one_in(&random, 4));
         uni20_batch *batch = NULL;
-        if (CHECK_OK((read_only ? uni20_batch_plan_reads : uni20_batch_plan)(
+        if (CHECK_OK((read_only ? uni20_batch_create_read_only : uni20_batch_create)(
                 &batch, stream, p.count, p.views[0], p.views[1])))
             check(&p, stream, batch, &random);
         CHECK_OK(uni20_batch_destroy(batch));
@@ -244,7 +244,7 @@ TEST(a_coefficient_among_the_outputs_is_read_before_it_is_written)
                                  uni20_select(y, 0, 2)};
     const uni20_tensor alpha = uni20_reverse(uni20_select(y, 1, 1), 0);
     uni20_batch *batch = NULL;
-    CHECK_OK(uni20_batch_plan(&batch, stream, 3, rows, rows));
+    CHECK_OK(uni20_batch_create(&batch, stream, 3, rows, rows));
     CHECK_OK(uni20_batch_axpby(stream, batch, y.buffer, &alpha, y.buffer, 1));
     CHECK(view_holds(stream, y, NUMBERS(0, 6, 8, 12, 8, 10)));
     CHECK_OK(uni20_batch_destroy(batch));
@@ -258,7 +258,7 @@ TEST(a_zero_beta_on_the_device_hides_a_nan)
     const uni20_tensor zero = uni20_select(x, 0, 0);
     uni20_batch *batch = NULL;
     CHECK_OK(uni20_fill(stream, y, (double)NAN));
-    CHECK_OK(uni20_batch_plan(&batch, stream, 1, &y, &x));
+    CHECK_OK(uni20_batch_create(&batch, stream, 1, &y, &x));
     CHECK_OK(uni20_batch_axpby(stream, batch, y.buffer, 2, x.buffer, &zero));
     CHECK(view_holds(stream, y, NUMBERS(0, 2, 4)));
     CHECK_OK(uni20_batch_destroy(batch));
@@ -269,7 +269,7 @@ TEST(an_empty_list_does_nothing_and_has_a_norm_of_zero)
     uni20_stream *stream = test_stream();
     const uni20_tensor x = counting_tensor(stream, UNI20_F64, EXTENTS(3));
     uni20_batch *batch = NULL;
-    CHECK_OK(uni20_batch_plan(&batch, stream, 0, NULL, NULL));
+    CHECK_OK(uni20_batch_create(&batch, stream, 0, NULL, NULL));
     CHECK_OK(uni20_batch_axpby(stream, batch, x.buffer, 2, x.buffer, 3));
     CHECK_OK(uni20_batch_norm(stream, batch, uni20_select(x, 0, 1), x.buffer));
     CHECK(view_holds(stream, x, NUMBERS(0, 0, 2)));

@@ -26,7 +26,7 @@ static uni20_stream *counting_stream(void)
         counting[kind].launch = count_launch;
         uni20__drivers[kind] = &counting[kind];
     }
-    real_driver = drivers[uni20_device_get_kind(test_device())];
+    real_driver = drivers[uni20_device_kind_of(test_device())];
     for (int kind = UNI20_DEVICE_HOST; kind <= UNI20_DEVICE_CUDA; ++kind)
         uni20__drivers[kind] = drivers[kind];
     return test_stream();
@@ -48,7 +48,7 @@ TEST(a_hundred_thousand_columns_are_one_launch_and_one_completion)
         views[count + i] = uni20_select(x, 0, i);
     }
     uni20_batch *batch = NULL;
-    CHECK_OK(uni20_batch_plan(&batch, stream, count, views, views + count));
+    CHECK_OK(uni20_batch_create(&batch, stream, count, views, views + count));
     (void)test_counted();
     launches = 0;
     CHECK_OK(uni20_batch_copy(stream, batch, y.buffer, x.buffer));
@@ -62,7 +62,7 @@ TEST(a_hundred_thousand_columns_are_one_launch_and_one_completion)
     CHECK_EQ(wrong, 0);
 
     views[77777] = uni20_slice(views[12345], 0, 2, 3, 1);
-    CHECK_FAILS(uni20_batch_plan(&batch, stream, count, views, NULL), UNI20_ERROR_OVERLAP,
+    CHECK_FAILS(uni20_batch_create(&batch, stream, count, views, NULL), UNI20_ERROR_OVERLAP,
                 "outputs[12345] and outputs[77777]");
     free(views);
     free(got);
@@ -92,7 +92,7 @@ TEST(only_the_parts_that_the_blocks_reach_are_leased)
     const uni20_tensor outputs[] = {words(planned.parts[0], 0, 4), words(planned.parts[2], 0, 4)};
     const uni20_tensor inputs[] = {words(planned.whole, 4, 4), words(planned.whole, 2, 4)};
     uni20_batch *batch = NULL;
-    CHECK_OK(uni20_batch_plan(&batch, stream, 2, outputs, inputs));
+    CHECK_OK(uni20_batch_create(&batch, stream, 2, outputs, inputs));
     /* More buffers than the plan remembers, each used twice. */
     for (int round = 0; round < 18; ++round) {
         const split y = split_buffer(1), x = split_buffer(2);
@@ -117,7 +117,7 @@ TEST(a_block_in_a_gap_leases_the_whole)
     const uni20_tensor block = words(y.whole, 10, 4);
     uni20_batch *batch = NULL;
     uni20_access held;
-    CHECK_OK(uni20_batch_plan(&batch, stream, 1, &block, NULL));
+    CHECK_OK(uni20_batch_create(&batch, stream, 1, &block, NULL));
     CHECK_OK(uni20_acquire_buffer_read_access_sync(&held, y.parts[0]));
     CHECK_STATUS(uni20_batch_fill(stream, batch, y.whole, &(float){1}), UNI20_ERROR_BUSY);
     CHECK_OK(uni20_release(&held));
@@ -132,8 +132,8 @@ TEST(a_run_in_place_needs_no_temporary_unless_blocks_cross)
     const uni20_tensor to[] = {uni20_select(y, 0, 0), uni20_select(y, 0, 1)};
     const uni20_tensor crossed[] = {uni20_select(x, 0, 1), uni20_select(x, 0, 0)};
     uni20_batch *straight = NULL, *swap = NULL;
-    CHECK_OK(uni20_batch_plan(&straight, stream, 2, to, to));
-    CHECK_OK(uni20_batch_plan(&swap, stream, 2, to, crossed));
+    CHECK_OK(uni20_batch_create(&straight, stream, 2, to, to));
+    CHECK_OK(uni20_batch_create(&swap, stream, 2, to, crossed));
     const int64_t peak = test_counters().bytes_peak;
     CHECK_OK(uni20_batch_axpby(stream, straight, y.buffer, 2, y.buffer, 1));
     CHECK_EQ(test_counters().bytes_peak, peak);
@@ -149,7 +149,7 @@ TEST(a_temporary_holds_only_what_the_inputs_span)
     const uni20_tensor all = counting_tensor(stream, UNI20_F64, EXTENTS(1000, 2, 2));
     const uni20_tensor to = uni20_select(all, 0, 999), from = uni20_transpose(to);
     uni20_batch *batch = NULL;
-    CHECK_OK(uni20_batch_plan(&batch, stream, 1, &to, &from));
+    CHECK_OK(uni20_batch_create(&batch, stream, 1, &to, &from));
     const int64_t peak = test_counters().bytes_peak;
     CHECK_OK(uni20_batch_copy(stream, batch, all.buffer, all.buffer));
     CHECK_EQ(test_counters().bytes_peak - peak, 4 * sizeof(double));
@@ -164,9 +164,9 @@ TEST(a_recorded_run_outlives_its_plan)
     const uni20_tensor to = y, from = uni20_transpose(y);
     uni20_batch *batch = NULL, *refused = NULL;
     uni20_graph *graph = NULL;
-    CHECK_OK(uni20_batch_plan(&batch, stream, 1, &to, &from));
+    CHECK_OK(uni20_batch_create(&batch, stream, 1, &to, &from));
     CHECK_OK(uni20_graph_begin(&graph, &recorder, test_device()));
-    CHECK_FAILS(uni20_batch_plan(&refused, recorder, 1, &to, &from), UNI20_ERROR_CAPTURING,
+    CHECK_FAILS(uni20_batch_create(&refused, recorder, 1, &to, &from), UNI20_ERROR_CAPTURING,
                 "planning");
     CHECK_OK(uni20_batch_axpby(recorder, batch, y.buffer, 2, y.buffer, 1));
     CHECK_OK(uni20_graph_end(graph));

@@ -16,30 +16,30 @@ TEST(planning_names_the_block_that_is_wrong)
                        column = uni20_select(y, 1, 2);
     const uni20_tensor inputs[] = {uni20_select(x, 0, 0), x};
     uni20_batch *batch = NULL;
-    CHECK_FAILS(uni20_batch_plan(&batch, stream, PAIR(column, row), NULL), UNI20_ERROR_OVERLAP,
+    CHECK_FAILS(uni20_batch_create(&batch, stream, PAIR(column, row), NULL), UNI20_ERROR_OVERLAP,
                 "outputs[0] and outputs[1]");
     CHECK_FAILS(
-        uni20_batch_plan(&batch, stream, PAIR(row, uni20_broadcast(next, EXTENTS(2, 3))), NULL),
+        uni20_batch_create(&batch, stream, PAIR(row, uni20_broadcast(next, EXTENTS(2, 3))), NULL),
         UNI20_ERROR_OVERLAP, "outputs[1]");
-    CHECK_FAILS(uni20_batch_plan(&batch, stream, PAIR(row, uni20_conj(next)), NULL),
+    CHECK_FAILS(uni20_batch_create(&batch, stream, PAIR(row, uni20_conj(next)), NULL),
                 UNI20_ERROR_READ_ONLY, "outputs[1]");
-    CHECK_FAILS(uni20_batch_plan(&batch, stream, PAIR(row, uni20_real(next)), NULL),
+    CHECK_FAILS(uni20_batch_create(&batch, stream, PAIR(row, uni20_real(next)), NULL),
                 UNI20_ERROR_DTYPE, "outputs[1]");
-    CHECK_FAILS(uni20_batch_plan(&batch, stream, PAIR(row, next), inputs), UNI20_ERROR_SHAPE,
+    CHECK_FAILS(uni20_batch_create(&batch, stream, PAIR(row, next), inputs), UNI20_ERROR_SHAPE,
                 "inputs[1]");
-    CHECK_FAILS(uni20_batch_plan(&batch, stream, PAIR(row, x), NULL), UNI20_ERROR_INVALID_ARGUMENT,
-                "outputs[1] is not in the same buffer");
-    CHECK_FAILS(uni20_batch_plan_reads(&batch, stream, PAIR(row, far), NULL),
+    CHECK_FAILS(uni20_batch_create(&batch, stream, PAIR(row, x), NULL),
+                UNI20_ERROR_INVALID_ARGUMENT, "outputs[1] is not in the same buffer");
+    CHECK_FAILS(uni20_batch_create_read_only(&batch, stream, PAIR(row, far), NULL),
                 UNI20_ERROR_WRONG_DEVICE, "x[1]");
-    CHECK_FAILS(uni20_batch_plan(&batch, stream, PAIR(row, uni20_select(y, 0, 3)), NULL),
+    CHECK_FAILS(uni20_batch_create(&batch, stream, PAIR(row, uni20_select(y, 0, 3)), NULL),
                 UNI20_ERROR_OUT_OF_BOUNDS, "outputs[1]");
-    CHECK_FAILS(uni20_batch_plan(&batch, stream, -1, &row, NULL), UNI20_ERROR_NEGATIVE_EXTENT,
+    CHECK_FAILS(uni20_batch_create(&batch, stream, -1, &row, NULL), UNI20_ERROR_NEGATIVE_EXTENT,
                 "-1");
-    CHECK_FAILS(uni20_batch_plan(&batch, stream, INT64_MAX, &row, NULL), UNI20_ERROR_OVERFLOW,
+    CHECK_FAILS(uni20_batch_create(&batch, stream, INT64_MAX, &row, NULL), UNI20_ERROR_OVERFLOW,
                 "count");
-    CHECK_NULL(uni20_batch_plan(&batch, stream, 1, NULL, NULL), "outputs");
-    CHECK_NULL(uni20_batch_plan(NULL, stream, 1, &row, NULL), "batch");
-    CHECK_NULL(uni20_batch_plan(&batch, NULL, 1, &row, NULL), "stream");
+    CHECK_NULL(uni20_batch_create(&batch, stream, 1, NULL, NULL), "outputs");
+    CHECK_NULL(uni20_batch_create(NULL, stream, 1, &row, NULL), "batch");
+    CHECK_NULL(uni20_batch_create(&batch, NULL, 1, &row, NULL), "stream");
     CHECK_PTR(batch, NULL);
     CHECK_OK(uni20_batch_destroy(NULL));
 }
@@ -56,9 +56,9 @@ TEST(a_refused_run_names_the_cause_and_changes_nothing)
     uni20_buffer part;
     uni20_batch *pairs = NULL, *alone = NULL, *reads = NULL;
     CHECK_OK(uni20_buffer_partition(&part, test_buffer(64, 0), 1, NULL, INT64S(32)));
-    CHECK_OK(uni20_batch_plan(&pairs, stream, 2, rows, rows));
-    CHECK_OK(uni20_batch_plan(&alone, stream, 2, rows, NULL));
-    CHECK_OK(uni20_batch_plan_reads(&reads, stream, 2, rows, rows));
+    CHECK_OK(uni20_batch_create(&pairs, stream, 2, rows, rows));
+    CHECK_OK(uni20_batch_create(&alone, stream, 2, rows, NULL));
+    CHECK_OK(uni20_batch_create_read_only(&reads, stream, 2, rows, rows));
 
     CHECK_FAILS(uni20_batch_copy(stream, pairs, y.buffer, three.buffer), UNI20_ERROR_OUT_OF_BOUNDS,
                 "src has 24 bytes");
@@ -102,7 +102,7 @@ TEST(it_is_the_blocks_that_must_be_aligned_and_not_their_buffer)
     CHECK_OK(uni20_buffer_partition(&part, odd, 1, INT64S(1), INT64S(4)));
     const uni20_tensor block = uni20_view(part, UNI20_F64, 0, EXTENTS(2), INT64S(1));
     uni20_batch *batch = NULL;
-    CHECK_OK(uni20_batch_plan(&batch, stream, 1, &block, NULL));
+    CHECK_OK(uni20_batch_create(&batch, stream, 1, &block, NULL));
     CHECK_OK(uni20_batch_fill(stream, batch, odd, &(double){3}));
     CHECK(view_holds(stream, block, NUMBERS(3, 3)));
     CHECK_FAILS(uni20_batch_fill(stream, batch, test_buffer(8, 0), &(double){3}),

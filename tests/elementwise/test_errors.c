@@ -119,7 +119,7 @@ TEST(an_output_that_cannot_be_written_is_named)
     CHECK_FAILS(uni20_negate(stream, repeated, x), UNI20_ERROR_OVERLAP, "out, with extents");
     CHECK_FAILS(uni20_axpby(stream, windows, 1, x, 1), UNI20_ERROR_OVERLAP, "y, with extents");
     CHECK_FAILS(uni20_identity(stream, repeated), UNI20_ERROR_OVERLAP, "out, with extents");
-    CHECK_FAILS(uni20_conjugate(stream, uni20_conj(complexes)), UNI20_ERROR_READ_ONLY,
+    CHECK_FAILS(uni20_conj_in_place(stream, uni20_conj(complexes)), UNI20_ERROR_READ_ONLY,
                 "x is conjugated");
     CHECK_FAILS(uni20_identity(stream, uni20_conj(complexes)), UNI20_ERROR_READ_ONLY,
                 "out is conjugated");

@@ -20,7 +20,7 @@ TESTED_FORMULA(root, uni20_sqrt(stream, t[0], t[1]), csqrtl(t[1]), .inputs = 1, 
 TESTED_FORMULA(exponential, uni20_exp(stream, t[0], t[1]), cexpl(t[1]), .inputs = 1, .ulps = 8)
 TESTED_FORMULA(magnitude, uni20_abs(stream, t[0], t[1]), cabsl(t[1]), .inputs = 1, .real = 1,
                .ulps = 4)
-TESTED_FORMULA(conjugate, uni20_conjugate(stream, t[0]), conjl(t[0]), .inputs = 0)
+TESTED_FORMULA(conj_in_place, uni20_conj_in_place(stream, t[0]), conjl(t[0]), .inputs = 0)
 
 FORMULA(convert, uni20_convert(stream, t[0], t[1]), t[1], .inputs = 1);
 

@@ -21,7 +21,8 @@ static const lists *lists_of(const subject *x)
 static void plan_transpose(const subject *x)
 {
     const lists *views = lists_of(x);
-    CHECK_OK(uni20_batch_plan(&batch, main_stream(), SUBJECT_EXTENT, views->rows, views->columns));
+    CHECK_OK(
+        uni20_batch_create(&batch, main_stream(), SUBJECT_EXTENT, views->rows, views->columns));
 }
 
 static uni20_tensor corner_of(const subject *x)
@@ -29,7 +30,7 @@ static uni20_tensor corner_of(const subject *x)
     return uni20_select(uni20_select(x->tensor, 0, 0), 0, 0);
 }
 
-SCENARIO(uni20_batch_plan, interleaved)
+SCENARIO(uni20_batch_create, interleaved)
 {
     const subject *x = busy_subject(HOME);
     static uni20_tensor pairs[SUBJECT_SIZE / 2];
@@ -39,19 +40,19 @@ SCENARIO(uni20_batch_plan, interleaved)
         pairs[i] = uni20_select(halves, 1, i);
     batch = NULL;
     const uni20_status status =
-        ATTEMPT(uni20_batch_plan(&batch, main_stream(), COUNT_OF(pairs), pairs, NULL));
+        ATTEMPT(uni20_batch_create(&batch, main_stream(), COUNT_OF(pairs), pairs, NULL));
     CHECK_OUTPUT(status, batch);
     CHECK_OK(uni20_batch_destroy(batch));
 }
 
-SCENARIO(uni20_batch_plan_reads, with_a_large_block)
+SCENARIO(uni20_batch_create_read_only, with_a_large_block)
 {
     const subject *x = busy_subject(HOME);
     const uni20_tensor views[] = {
         x->tensor, uni20_broadcast(x->tensor, 3, (int64_t[]){200, SUBJECT_EXTENT, SUBJECT_EXTENT})};
     batch = NULL;
     const uni20_status status =
-        ATTEMPT(uni20_batch_plan_reads(&batch, main_stream(), 2, views, views));
+        ATTEMPT(uni20_batch_create_read_only(&batch, main_stream(), 2, views, views));
     CHECK_OUTPUT(status, batch);
     CHECK_OK(uni20_batch_destroy(batch));
 }
@@ -72,7 +73,7 @@ SCENARIO(uni20_batch_copy, of_some_parts)
     CHECK_OK(uni20_buffer_partition(parts, x->tensor.buffer, 2, NULL,
                                     (int64_t[]){SUBJECT_EXTENT, SUBJECT_EXTENT}));
     const uni20_tensor row = uni20_broadcast(uni20_select(x->tensor, 0, 0), 2, y->tensor.extents);
-    CHECK_OK(uni20_batch_plan(&batch, main_stream(), 1, &y->tensor, &row));
+    CHECK_OK(uni20_batch_create(&batch, main_stream(), 1, &y->tensor, &row));
     y->if_written = x->value;
     ATTEMPT(uni20_batch_copy(main_stream(), batch, y->tensor.buffer, x->tensor.buffer));
     CHECK_OK(uni20_batch_destroy(batch));
@@ -111,7 +112,7 @@ SCENARIO(uni20_batch_dot, with_scratch)
     const uni20_tensor out = result();
     const uni20_tensor large =
         uni20_broadcast(x->tensor, 3, (int64_t[]){200, SUBJECT_EXTENT, SUBJECT_EXTENT});
-    CHECK_OK(uni20_batch_plan_reads(&batch, main_stream(), 1, &large, &large));
+    CHECK_OK(uni20_batch_create_read_only(&batch, main_stream(), 1, &large, &large));
     ATTEMPT(uni20_batch_dot(main_stream(), batch, out, x->tensor.buffer, x->tensor.buffer));
     CHECK_OK(uni20_batch_destroy(batch));
 }

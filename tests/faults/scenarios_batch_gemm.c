@@ -18,12 +18,12 @@ static const char *needs_blas(void)
 /* Two terms, each the product of two whole subjects. */
 static uni20_status plan_twice(const subject *c, const subject *a, const subject *b)
 {
-    return uni20_batch_plan_gemm(
+    return uni20_batch_create_gemm(
         &batch, main_stream(), 2, (const uni20_tensor[]){c->tensor, c->tensor},
         (const uni20_tensor[]){a->tensor, a->tensor}, (const uni20_tensor[]){b->tensor, b->tensor});
 }
 
-SCENARIO_IF(needs_products, uni20_batch_plan_gemm, two_terms)
+SCENARIO_IF(needs_products, uni20_batch_create_gemm, two_terms)
 {
     const subject *x = busy_subject(HOME);
     batch = NULL;
@@ -54,7 +54,7 @@ SCENARIO_IF(needs_blas, uni20_batch_gemm, by_blas)
                                  (const int64_t[]){SUBJECT_EXTENT, DEEP}, UNI20_ROW_MAJOR));
     CHECK_OK(uni20_fill(main_stream(), ones, &(double){1}));
     const uni20_tensor transposed = uni20_transpose(ones);
-    CHECK_OK(uni20_batch_plan_gemm(&batch, main_stream(), 1, &c->tensor, &ones, &transposed));
+    CHECK_OK(uni20_batch_create_gemm(&batch, main_stream(), 1, &c->tensor, &ones, &transposed));
     c->if_written = DEEP + c->value;
     ATTEMPT(
         uni20_batch_gemm(main_stream(), batch, c->tensor.buffer, 1, ones.buffer, ones.buffer, 1));

@@ -29,5 +29,5 @@ SCENARIO_IF(needs_linalg_kernels, uni20_contract_arrays, with_summed_labels)
     subject *c = busy_subject(HOME), *a = busy_subject(HOME);
     c->if_written = SUBJECT_SIZE * a->value * a->value;
     ATTEMPT(
-        uni20_contract_arrays(main_stream(), c->tensor, 1, a->tensor, a->tensor, 0, ik, lj, ij));
+        uni20_contract_arrays(main_stream(), c->tensor, 1, a->tensor, a->tensor, 0, ij, ik, lj));
 }

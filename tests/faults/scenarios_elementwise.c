@@ -51,10 +51,10 @@ SCENARIO(uni20_exp, dense)
     ATTEMPT(uni20_exp(main_stream(), out->tensor, x));
 }
 
-SCENARIO(uni20_conjugate, dense)
+SCENARIO(uni20_conj_in_place, dense)
 {
     const subject *x = busy_subject(HOME);
-    ATTEMPT(uni20_conjugate(main_stream(), x->tensor));
+    ATTEMPT(uni20_conj_in_place(main_stream(), x->tensor));
 }
 
 static uni20_tensor corner_of(const subject *x)

@@ -94,16 +94,16 @@ static uni20_stream *automatic_stream(void)
 {
     uni20_stream **stream = stream_slot();
     CHECK_OK(uni20_device_set_stream_pool_size(device_of(HOME), 2));
-    CHECK_OK(uni20_stream_automatic(stream, device_of(HOME)));
+    CHECK_OK(uni20_stream_create_automatic(stream, device_of(HOME)));
     return *stream;
 }
 
-SCENARIO(uni20_stream_automatic, first)
+SCENARIO(uni20_stream_create_automatic, first)
 {
     uni20_device *device = device_of(HOME);
     uni20_stream **stream = stream_slot();
     CHECK_OK(uni20_device_set_stream_pool_size(device, 2));
-    const uni20_status status = ATTEMPT(uni20_stream_automatic(stream, device));
+    const uni20_status status = ATTEMPT(uni20_stream_create_automatic(stream, device));
     CHECK_OUTPUT(status, *stream);
 }
 

@@ -41,7 +41,7 @@ void world_start(const char *device_name, bool kernels_run)
     if (uni20_device_open(&device, device_name) != UNI20_OK)
         tap_bail_out("%s", uni20_last_error());
     tap_note("device %s", uni20_device_name(device));
-    home_kind = uni20_device_get_kind(device);
+    home_kind = uni20_device_kind_of(device);
     find_side(HOME, home_kind, device->properties.ordinal);
     find_side(PEER, home_kind, !device->properties.ordinal);
     if (home_kind == UNI20_DEVICE_CUDA)

@@ -38,7 +38,7 @@ static uni20_stream *step(uni20_buffer to, const uni20_buffer *from)
 static void start(uni20_stream **lanes)
 {
     CHECK_OK(uni20_device_set_stream_pool_size(test_device(), LANES));
-    CHECK_OK(uni20_stream_automatic(&automatic, test_device()));
+    CHECK_OK(uni20_stream_create_automatic(&automatic, test_device()));
     tap_after_test(destroy_automatic);
     for (int i = 0; lanes && i < LANES; ++i) {
         lanes[i] = step(test_buffer(TEST_WORDS, 0), NULL);
@@ -209,7 +209,7 @@ TEST(it_is_one_object_and_refuses_what_needs_one_queue)
     uni20_stream *again = NULL;
     uni20_completion *made = NULL;
     uni20_access_completion shared;
-    CHECK_OK(uni20_stream_automatic(&again, test_device()));
+    CHECK_OK(uni20_stream_create_automatic(&again, test_device()));
     CHECK_PTR(again, automatic);
     CHECK_OK(uni20_stream_destroy(again));
     CHECK_PTR(uni20_stream_native(automatic), NULL);
@@ -220,15 +220,15 @@ TEST(it_is_one_object_and_refuses_what_needs_one_queue)
     CHECK_FAILS(uni20_stream_call(automatic, do_nothing, NULL), refused, "automatic");
     CHECK_FAILS(uni20_stream_destroy(step(test_buffer(1, 0), NULL)), UNI20_ERROR_NOT_OWNER,
                 "automatic");
-    CHECK_NULL(uni20_stream_automatic(NULL, test_device()), "stream");
-    CHECK_NULL(uni20_stream_automatic(&again, NULL), "device");
+    CHECK_NULL(uni20_stream_create_automatic(NULL, test_device()), "stream");
+    CHECK_NULL(uni20_stream_create_automatic(&again, NULL), "device");
 }
 
 TEST(a_lease_outlives_the_automatic_stream)
 {
     uni20_buffer x = test_buffer(TEST_WORDS, 0);
     uni20_access access;
-    CHECK_OK(uni20_stream_automatic(&automatic, test_device()));
+    CHECK_OK(uni20_stream_create_automatic(&automatic, test_device()));
     CHECK_OK(uni20_acquire_buffer_write_access_async(&access, x, automatic));
     CHECK_OK(uni20_stream_destroy(automatic));
     work_set(uni20_access_stream(&access), &access, 3);

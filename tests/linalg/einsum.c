@@ -144,7 +144,7 @@ static uni20_status call_with_arrays(uni20_stream *stream, const einsum *call)
         for (int axis = 0; axis < call->views[k].rank; ++axis)
             labels[k][axis] = 1000003 * (call->labels[k][axis] - 'd');
     return uni20_contract_arrays(stream, call->views[C], call->scalars[0], call->views[A],
-                                 call->views[B], call->scalars[1], labels[A], labels[B], labels[C]);
+                                 call->views[B], call->scalars[1], labels[C], labels[A], labels[B]);
 }
 
 effort check_einsum(uni20_stream *stream, const einsum *call)

@@ -40,15 +40,15 @@ uni20_status sectors_run(sectors *list)
         right[i] = list->each[i].right;
     }
     if (list->method == EIGH)
-        return uni20_batch_eigh(list->stream, list->count, values, left, list->statuses, a);
+        return uni20_ragged_eigh(list->stream, list->count, values, left, list->statuses, a);
     if (list->method == QR)
-        return uni20_batch_qr(list->stream, list->count, left, right, list->statuses, a);
+        return uni20_ragged_qr(list->stream, list->count, left, right, list->statuses, a);
     if (list->limits)
-        return uni20_batch_svd_truncated(list->stream, list->count, left, values, right,
-                                         list->ranks, &list->discarded_weight, list->statuses, a,
-                                         list->limits, &list->options);
-    return uni20_batch_svd(list->stream, list->count, left, values, right, list->statuses, a,
-                           &list->options);
+        return uni20_ragged_svd_truncated(list->stream, list->count, left, values, right,
+                                          list->ranks, &list->discarded_weight, list->statuses, a,
+                                          list->limits, &list->options);
+    return uni20_ragged_svd(list->stream, list->count, left, values, right, list->statuses, a,
+                            &list->options);
 }
 
 bool sectors_check(const sectors *list)

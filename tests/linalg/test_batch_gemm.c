@@ -186,8 +186,8 @@ static void check_problem(problem *p, uni20_stream *stream, manner how)
     const uni20_scalar alpha = {-1.5, im, &element, how.device_scalars},
                        beta = {0.75 * scale, -im * scale, &element, how.device_scalars};
     uni20_batch *batch = NULL;
-    if (CHECK_OK(uni20_batch_plan_gemm(&batch, stream, p->count, p->views[C], p->views[A],
-                                       p->views[B]))) {
+    if (CHECK_OK(uni20_batch_create_gemm(&batch, stream, p->count, p->views[C], p->views[A],
+                                         p->views[B]))) {
         char *got = run_once(stream, batch, in, alpha, beta);
         char *again = run_once(stream, batch, in, alpha, beta);
         check_result(p, in, got, factor * (alpha.re + alpha.im * I),

@@ -23,7 +23,7 @@ static uni20_tensor square(uni20_stream *stream)
 static uni20_batch *plan_one(uni20_stream *stream, uni20_tensor c, uni20_tensor a, uni20_tensor b)
 {
     uni20_batch *batch = NULL;
-    CHECK_OK(uni20_batch_plan_gemm(&batch, stream, 1, &c, &a, &b));
+    CHECK_OK(uni20_batch_create_gemm(&batch, stream, 1, &c, &a, &b));
     return batch;
 }
 
@@ -94,7 +94,7 @@ TEST_IF(needs_linalg, terms_add_in_the_order_of_the_list)
     const uni20_tensor one = matrix_in(x, 0, 1, 1), up = matrix_in(x, 1, 1, 1),
                        down = matrix_in(x, 2, 1, 1);
     uni20_batch *batch = NULL;
-    CHECK_OK(uni20_batch_plan_gemm(
+    CHECK_OK(uni20_batch_create_gemm(
         &batch, stream, 6, LIST(second, first, second, first, first, second),
         LIST(up, up, down, one, down, one), LIST(one, one, one, one, one, one)));
     CHECK_OK(uni20_batch_gemm(stream, batch, c.buffer, 1, x.buffer, x.buffer, 0));
@@ -108,7 +108,7 @@ TEST_IF(needs_linalg, an_empty_list_or_output_does_nothing)
     const uni20_tensor c = square(stream), x = square(stream);
     uni20_batch *batches[] = {NULL,
                               plan_one(stream, matrix_in(c, 0, 0, 2), matrix_in(x, 0, 0, 2), x)};
-    CHECK_OK(uni20_batch_plan_gemm(&batches[0], stream, 0, NULL, NULL, NULL));
+    CHECK_OK(uni20_batch_create_gemm(&batches[0], stream, 0, NULL, NULL, NULL));
     for (int i = 0; i < COUNT_OF(batches); ++i) {
         CHECK_OK(uni20_batch_gemm(stream, batches[i], c.buffer, 1, x.buffer, x.buffer, 0));
         CHECK_OK(uni20_batch_destroy(batches[i]));
@@ -133,7 +133,7 @@ TEST_IF(needs_linalg, a_list_may_have_a_hundred_thousand_terms)
         ones[i] = matrix_in(x, 1, 1, 1);
     }
     uni20_batch *batch = NULL;
-    CHECK_OK(uni20_batch_plan_gemm(&batch, stream, TERMS, views, views, ones));
+    CHECK_OK(uni20_batch_create_gemm(&batch, stream, TERMS, views, views, ones));
     CHECK_OK(uni20_batch_gemm(stream, batch, c.buffer, 1, c.buffer, x.buffer, 1));
     CHECK_OK(uni20_download(stream, values, c));
     for (int i = 0; i < TERMS && !tap_failed(); ++i)
@@ -156,11 +156,11 @@ TEST_IF(needs_linalg, a_run_can_be_recorded_and_outlives_its_plan_on_the_automat
     uni20_batch *batch = NULL;
     uni20_graph *graph = NULL;
     CHECK_OK(uni20_fill(stream, x, &(double){1}));
-    CHECK_OK(uni20_batch_plan_gemm(&batch, stream, 2,
-                                   LIST(matrix_in(c, 0, 1, 1), matrix_in(c, 1, 1, 1)),
-                                   LIST(matrix_in(x, 0, 1, 3), matrix_in(x, 0, 1, DEEP)),
-                                   LIST(matrix_in(x, 0, 3, 1), matrix_in(x, 0, DEEP, 1))));
-    CHECK_OK(uni20_stream_automatic(&automatic, test_device()));
+    CHECK_OK(uni20_batch_create_gemm(&batch, stream, 2,
+                                     LIST(matrix_in(c, 0, 1, 1), matrix_in(c, 1, 1, 1)),
+                                     LIST(matrix_in(x, 0, 1, 3), matrix_in(x, 0, 1, DEEP)),
+                                     LIST(matrix_in(x, 0, 3, 1), matrix_in(x, 0, DEEP, 1))));
+    CHECK_OK(uni20_stream_create_automatic(&automatic, test_device()));
     CHECK_OK(uni20_batch_gemm(automatic, batch, c.buffer, 1, x.buffer, x.buffer, 0));
     CHECK_OK(uni20_graph_begin(&graph, &recorder, test_device()));
     CHECK_OK(uni20_batch_gemm(recorder, batch, c.buffer, 1, x.buffer, x.buffer, 2));
@@ -201,27 +201,27 @@ TEST_IF(needs_linalg, planning_names_the_term_that_is_wrong)
     const uni20_tensor single = counting_tensor(stream, UNI20_F32, EXTENTS(2, 2));
     const uni20_tensor *cs = LIST(c, c, c), *xs = LIST(x, x, x);
     uni20_batch *batch = NULL;
-    CHECK_FAILS(uni20_batch_plan_gemm(&batch, stream, 3, LIST(c, c, uni20_transpose(c)), xs, xs),
+    CHECK_FAILS(uni20_batch_create_gemm(&batch, stream, 3, LIST(c, c, uni20_transpose(c)), xs, xs),
                 UNI20_ERROR_OVERLAP, "c[0] and c[2] overlap");
-    CHECK_FAILS(
-        uni20_batch_plan_gemm(&batch, stream, 2, LIST(c, matrix_in(c, 0, 1, 2)), LIST(x, row), xs),
-        UNI20_ERROR_OVERLAP, "c[0] and c[1] overlap");
-    CHECK_FAILS(uni20_batch_plan_gemm(&batch, stream, 2, cs, LIST(x, row), xs), UNI20_ERROR_SHAPE,
+    CHECK_FAILS(uni20_batch_create_gemm(&batch, stream, 2, LIST(c, matrix_in(c, 0, 1, 2)),
+                                        LIST(x, row), xs),
+                UNI20_ERROR_OVERLAP, "c[0] and c[1] overlap");
+    CHECK_FAILS(uni20_batch_create_gemm(&batch, stream, 2, cs, LIST(x, row), xs), UNI20_ERROR_SHAPE,
                 "a[1], (1, 2)");
-    CHECK_FAILS(uni20_batch_plan_gemm(&batch, stream, 1, cs, xs, &row), UNI20_ERROR_SHAPE,
+    CHECK_FAILS(uni20_batch_create_gemm(&batch, stream, 1, cs, xs, &row), UNI20_ERROR_SHAPE,
                 "b[0], (1, 2)");
-    CHECK_FAILS(uni20_batch_plan_gemm(&batch, stream, 1, cs, xs, LIST(uni20_transpose(row))),
+    CHECK_FAILS(uni20_batch_create_gemm(&batch, stream, 1, cs, xs, LIST(uni20_transpose(row))),
                 UNI20_ERROR_SHAPE, "b[0], (2, 1)");
-    CHECK_FAILS(uni20_batch_plan_gemm(&batch, stream, 2, cs, xs, LIST(x, uni20_select(x, 0, 0))),
+    CHECK_FAILS(uni20_batch_create_gemm(&batch, stream, 2, cs, xs, LIST(x, uni20_select(x, 0, 0))),
                 UNI20_ERROR_RANK, "b[1] has rank 1");
-    CHECK_FAILS(uni20_batch_plan_gemm(&batch, stream, 1, cs, xs, &single), UNI20_ERROR_DTYPE,
+    CHECK_FAILS(uni20_batch_create_gemm(&batch, stream, 1, cs, xs, &single), UNI20_ERROR_DTYPE,
                 "b[0]");
-    CHECK_FAILS(uni20_batch_plan_gemm(&batch, stream, 2, cs, xs, LIST(x, c)),
+    CHECK_FAILS(uni20_batch_create_gemm(&batch, stream, 2, cs, xs, LIST(x, c)),
                 UNI20_ERROR_INVALID_ARGUMENT, "b[1] is not in the same buffer");
-    CHECK_NULL(uni20_batch_plan_gemm(&batch, stream, 1, NULL, xs, xs), "c");
-    CHECK_NULL(uni20_batch_plan_gemm(&batch, stream, 1, cs, NULL, xs), "a");
-    CHECK_NULL(uni20_batch_plan_gemm(&batch, stream, 1, cs, xs, NULL), "b");
-    CHECK_NULL(uni20_batch_plan_gemm(&batch, NULL, 1, cs, xs, xs), "stream");
+    CHECK_NULL(uni20_batch_create_gemm(&batch, stream, 1, NULL, xs, xs), "c");
+    CHECK_NULL(uni20_batch_create_gemm(&batch, stream, 1, cs, NULL, xs), "a");
+    CHECK_NULL(uni20_batch_create_gemm(&batch, stream, 1, cs, xs, NULL), "b");
+    CHECK_NULL(uni20_batch_create_gemm(&batch, NULL, 1, cs, xs, xs), "stream");
     CHECK_PTR(batch, NULL);
 }
 
@@ -232,9 +232,9 @@ TEST_IF(needs_linalg, a_refused_run_names_the_cause_and_changes_nothing)
                        three = counting_tensor(stream, UNI20_F64, EXTENTS(3));
     const uni20_buffer to = c.buffer, from = x.buffer;
     uni20_batch *products = plan_one(stream, c, x, x), *pairs = NULL;
-    CHECK_OK(uni20_batch_plan(&pairs, stream, 1, &c, &x));
+    CHECK_OK(uni20_batch_create(&pairs, stream, 1, &c, &x));
     CHECK_FAILS(uni20_batch_gemm(stream, pairs, to, 1, from, from, 0), UNI20_ERROR_INVALID_ARGUMENT,
-                "uni20_batch_plan_gemm()");
+                "uni20_batch_create_gemm()");
     CHECK_FAILS(uni20_batch_copy(stream, products, to, from), UNI20_ERROR_INVALID_ARGUMENT,
                 "planned for products");
     CHECK_FAILS(uni20_batch_norm(stream, products, uni20_select(three, 0, 0), to),

@@ -53,7 +53,7 @@ TEST_IF(needs_linalg, bad_labels_are_named)
     CHECK_FAILS(uni20_contract(stream, c, 1, a, b, 0, many), UNI20_ERROR_RANK,
                 "has 100 letters for a");
     CHECK_FAILS(
-        uni20_contract_arrays(stream, c, 1, a, b, 0, (int[]){1, -7}, (int[]){2, -7}, (int[]){1, 2}),
+        uni20_contract_arrays(stream, c, 1, a, b, 0, (int[]){1, 2}, (int[]){1, -7}, (int[]){2, -7}),
         UNI20_ERROR_SHAPE, "label -7 has extent 3");
     check_unchanged();
     CHECK_OK(uni20_contract(stream, c, 1, a, b, 0, " iK, Kj -> ij "));
@@ -67,12 +67,12 @@ TEST_IF(needs_linalg, null_arguments_are_named)
     CHECK_NULL(uni20_gemm(NULL, c, 1, a, b, 0), "stream");
     CHECK_NULL(uni20_gemm(stream, c, uni20_device_scalar(NULL), a, b, 0), "alpha");
     CHECK_NULL(uni20_contract(stream, c, 1, a, b, 0, NULL), "labels");
-    CHECK_NULL(uni20_contract_arrays(stream, c, 1, a, b, 0, NULL, kj, ij), "a_labels");
-    CHECK_NULL(uni20_contract_arrays(stream, c, 1, a, b, 0, ik, NULL, ij), "b_labels");
-    CHECK_NULL(uni20_contract_arrays(stream, c, 1, a, b, 0, ik, kj, NULL), "c_labels");
+    CHECK_NULL(uni20_contract_arrays(stream, c, 1, a, b, 0, ij, NULL, kj), "a_labels");
+    CHECK_NULL(uni20_contract_arrays(stream, c, 1, a, b, 0, ij, ik, NULL), "b_labels");
+    CHECK_NULL(uni20_contract_arrays(stream, c, 1, a, b, 0, NULL, ik, kj), "c_labels");
     check_unchanged();
     const uni20_tensor corner = uni20_select(uni20_select(c, 0, 0), 0, 0);
-    CHECK_OK(uni20_contract_arrays(stream, corner, 1, a, a, 0, ik, ik, NULL));
+    CHECK_OK(uni20_contract_arrays(stream, corner, 1, a, a, 0, NULL, ik, ik));
     CHECK(view_holds(stream, corner, NUMBERS(55)));
 }
 

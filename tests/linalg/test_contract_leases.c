@@ -55,7 +55,7 @@ static void accumulate(int index, void *argument)
 TEST_IF(needs_linalg, threads_that_share_an_output_or_a_stream_lose_no_product)
 {
     uni20_stream *common = test_stream(), *automatic;
-    CHECK_OK(uni20_stream_automatic(&automatic, test_device()));
+    CHECK_OK(uni20_stream_create_automatic(&automatic, test_device()));
     shared with = {
         {common, common, automatic, test_stream()}, filled(common, 0), filled(common, 1)};
     test_threads(THREADS, accumulate, &with);

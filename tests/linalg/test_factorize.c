@@ -262,7 +262,7 @@ TEST_IF(needs_linalg, threads_may_share_a_stream_and_an_input)
 {
     rng random = rng_start();
     uni20_stream *streams[] = {test_stream(), NULL};
-    CHECK_OK(uni20_stream_automatic(&streams[1], test_device()));
+    CHECK_OK(uni20_stream_create_automatic(&streams[1], test_device()));
     const uni20_tensor a = tensor_from(streams[0], UNI20_F64,
                                        matrix_make(&random, UNI20_F64, MATRIX_RANDOM, 130, 130));
     for (int s = 0; s < COUNT_OF(streams); ++s) {

@@ -54,7 +54,7 @@ const step mix[] = {
     {"batch dot", 6, step_batch_dot},
     {"batch norm", 6, step_batch_norm},
 #if UNI20_WITH_LAPACK
-    {"ragged QR", 8, step_batch_qr},
+    {"ragged QR", 8, step_ragged_qr},
     {"batch of products", 5, step_batch_gemm},
 #endif
     {"record a graph", 4, step_record_graph},

@@ -16,7 +16,7 @@ tests_order_liborder_a_SOURCES = \
 	tests/order/program.c \
 	tests/order/program.h \
 	tests/order/steps_acquire.c \
-	tests/order/steps_batch_factorize.c \
+	tests/order/steps_ragged_factorize.c \
 	tests/order/steps_batching.c \
 	tests/order/steps_buffers.c \
 	tests/order/steps_elementwise.c \

@@ -26,7 +26,7 @@ static uni20_stream *make_automatic_stream(uni20_device *device)
 {
     uni20_stream *stream = NULL;
     CHECK_OK(uni20_device_set_stream_pool_size(device, AUTOMATIC_LANES));
-    CHECK_OK(uni20_stream_automatic(&stream, device));
+    CHECK_OK(uni20_stream_create_automatic(&stream, device));
     CHECK_OK(uni20_device_set_stream_pool_size(device, MAX_ACTORS));
     return stream;
 }

@@ -61,7 +61,7 @@ static uni20_batch *plan_lists(actor *self, list *first, list *second, bool writ
     uni20_batch *batch = NULL;
     uni20_stream *stream = pick_stream_on(self, first->device);
     order_call_begin("plan a batch", NULL, 0);
-    finish_call((write_first ? uni20_batch_plan : uni20_batch_plan_reads)(
+    finish_call((write_first ? uni20_batch_create : uni20_batch_create_read_only)(
         &batch, stream, COUNT_OF(first->views), first->views, second->views));
     return batch;
 }
@@ -112,8 +112,8 @@ bool step_batch_gemm(actor *self)
     }
     uni20_batch *batch = NULL;
     order_call_begin("plan products", NULL, 0);
-    if (!finish_call(uni20_batch_plan_gemm(&batch, pick_stream_on(self, lists[0].device), 2,
-                                           views[0], views[1], views[2])))
+    if (!finish_call(uni20_batch_create_gemm(&batch, pick_stream_on(self, lists[0].device), 2,
+                                             views[0], views[1], views[2])))
         return false;
     uni20_stream *stream = pick_operation_stream(self, lists[0].device);
     order_call_begin(self->step_name, leases, COUNT_OF(leases));

@@ -201,9 +201,9 @@ bool step_download(actor *self);
 bool step_upload_async(actor *self);
 bool step_download_async(actor *self);
 
-/* steps_batch_factorize.c */
+/* steps_ragged_factorize.c */
 
-bool step_batch_qr(actor *self);
+bool step_ragged_qr(actor *self);
 
 /* steps_batching.c */
 

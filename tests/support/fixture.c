@@ -73,13 +73,13 @@ uni20_device *test_device(void)
 
 bool test_on_gpu(void)
 {
-    return uni20_device_get_kind(test_device()) == UNI20_DEVICE_CUDA;
+    return uni20_device_kind_of(test_device()) == UNI20_DEVICE_CUDA;
 }
 
 const backend *backend_of(const uni20_device *device)
 {
 #if UNI20_WITH_CUDA
-    if (uni20_device_get_kind(device) == UNI20_DEVICE_CUDA)
+    if (uni20_device_kind_of(device) == UNI20_DEVICE_CUDA)
         return &gpu_backend;
 #endif
     (void)device;

@@ -92,7 +92,7 @@ static void install(void)
     uni20_device *device;
     if (uni20_device_open(&device, test_device_name()) != UNI20_OK)
         tap_bail_out("%s", uni20_last_error());
-    uni20_device_kind kind = uni20_device_get_kind(device);
+    uni20_device_kind kind = uni20_device_kind_of(device);
     CHECK_OK(uni20_device_close(device));
     real = uni20__drivers[kind];
     wrapper = *real;

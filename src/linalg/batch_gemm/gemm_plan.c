@@ -59,9 +59,9 @@ static uni20_status build(uni20_batch *batch, uni20_stream *stream, const uni20_
     return status;
 }
 
-uni20_status uni20_batch_plan_gemm(uni20_batch **batch, uni20_stream *stream, int64_t count,
-                                   const uni20_tensor *c, const uni20_tensor *a,
-                                   const uni20_tensor *b)
+uni20_status uni20_batch_create_gemm(uni20_batch **batch, uni20_stream *stream, int64_t count,
+                                     const uni20_tensor *c, const uni20_tensor *a,
+                                     const uni20_tensor *b)
 {
     static const uni20__batch_kind kind = {
         .names = {"c", "a", "b"}, .writes = true, .products = true, .match = match, .build = build};

@@ -84,7 +84,7 @@ uni20_status(uni20_contract)(uni20_stream *stream, uni20_tensor c, uni20_scalar 
 
 uni20_status(uni20_contract_arrays)(uni20_stream *stream, uni20_tensor c, uni20_scalar alpha,
                                     uni20_tensor a, uni20_tensor b, uni20_scalar beta,
-                                    const int *a_labels, const int *b_labels, const int *c_labels)
+                                    const int *c_labels, const int *a_labels, const int *b_labels)
 {
     const uni20__labels labels = {{c_labels, a_labels, b_labels}, false};
     uni20__contraction work;

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "linalg/batch_factorize/sector.h"
+#include "linalg/ragged_factorize/sector.h"
 
 typedef struct candidate {
     double value;

@@ -1,11 +1,11 @@
 /* A ragged factorization: check every block, solve the small ones together and the rest in turn,
  * and report. */
-#include <uni20/batch_factorize.h>
+#include <uni20/ragged_factorize.h>
 
 #include <inttypes.h>
 
 #include "base/memory.h"
-#include "linalg/batch_factorize/sector.h"
+#include "linalg/ragged_factorize/sector.h"
 
 /* A call's arguments. A list that the kind lacks has no name. */
 typedef struct request {
@@ -173,9 +173,9 @@ static uni20_status factorize(const char *call, const request *asked)
 
 /* NOLINTBEGIN(readability-non-const-parameter): the request's pointers are written through. */
 
-uni20_status uni20_batch_svd(uni20_stream *stream, int64_t count, const uni20_tensor *u,
-                             const uni20_tensor *s, const uni20_tensor *vh, uni20_status *statuses,
-                             const uni20_tensor *a, const uni20_svd_options *options)
+uni20_status uni20_ragged_svd(uni20_stream *stream, int64_t count, const uni20_tensor *u,
+                              const uni20_tensor *s, const uni20_tensor *vh, uni20_status *statuses,
+                              const uni20_tensor *a, const uni20_svd_options *options)
 {
     const request asked = {stream,
                            UNI20__SVD,
@@ -187,12 +187,12 @@ uni20_status uni20_batch_svd(uni20_stream *stream, int64_t count, const uni20_te
     return factorize(__func__, &asked);
 }
 
-uni20_status uni20_batch_svd_truncated(uni20_stream *stream, int64_t count, const uni20_tensor *u,
-                                       const uni20_tensor *s, const uni20_tensor *vh,
-                                       int64_t *ranks, double *discarded_weight,
-                                       uni20_status *statuses, const uni20_tensor *a,
-                                       const uni20_truncation *limits,
-                                       const uni20_svd_options *options)
+uni20_status uni20_ragged_svd_truncated(uni20_stream *stream, int64_t count, const uni20_tensor *u,
+                                        const uni20_tensor *s, const uni20_tensor *vh,
+                                        int64_t *ranks, double *discarded_weight,
+                                        uni20_status *statuses, const uni20_tensor *a,
+                                        const uni20_truncation *limits,
+                                        const uni20_svd_options *options)
 {
     const request asked = {stream,
                            UNI20__SVD_TRUNCATED,
@@ -207,16 +207,16 @@ uni20_status uni20_batch_svd_truncated(uni20_stream *stream, int64_t count, cons
     return factorize(__func__, &asked);
 }
 
-uni20_status uni20_batch_eigh(uni20_stream *stream, int64_t count, const uni20_tensor *w,
-                              const uni20_tensor *v, uni20_status *statuses, const uni20_tensor *a)
+uni20_status uni20_ragged_eigh(uni20_stream *stream, int64_t count, const uni20_tensor *w,
+                               const uni20_tensor *v, uni20_status *statuses, const uni20_tensor *a)
 {
     const request asked = {stream,          UNI20__EIGH,           count,
                            {v, w, NULL, a}, {"v", "w", NULL, "a"}, .statuses = statuses};
     return factorize(__func__, &asked);
 }
 
-uni20_status uni20_batch_qr(uni20_stream *stream, int64_t count, const uni20_tensor *q,
-                            const uni20_tensor *r, uni20_status *statuses, const uni20_tensor *a)
+uni20_status uni20_ragged_qr(uni20_stream *stream, int64_t count, const uni20_tensor *q,
+                             const uni20_tensor *r, uni20_status *statuses, const uni20_tensor *a)
 {
     const request asked = {
         stream, UNI20__QR, count, {q, NULL, r, a}, {"q", NULL, "r", "a"}, .statuses = statuses};

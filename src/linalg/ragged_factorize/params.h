@@ -2,8 +2,8 @@
  *
  * A CUDA block takes one job. It reads all of its input before it writes anything, and writes its
  * outputs only if it succeeds. */
-#ifndef UNI20_LINALG_BATCH_FACTORIZE_PARAMS_H
-#define UNI20_LINALG_BATCH_FACTORIZE_PARAMS_H
+#ifndef UNI20_LINALG_RAGGED_FACTORIZE_PARAMS_H
+#define UNI20_LINALG_RAGGED_FACTORIZE_PARAMS_H
 
 #include <uni20/dtype.h>
 #include <uni20/status.h>

@@ -277,8 +277,8 @@ TEST_IF(needs_linalg, truncation_needs_no_limits_and_no_outputs_but_the_ranks)
     const factorization f =
         factorization_of(stream, SVD, counting_tensor(stream, UNI20_F64, EXTENTS(3, 2)));
     int64_t rank = -1;
-    CHECK_OK(uni20_batch_svd_truncated(stream, 1, &f.left, &f.values, &f.right, &rank, NULL, NULL,
-                                       &f.a, NULL, NULL));
+    CHECK_OK(uni20_ragged_svd_truncated(stream, 1, &f.left, &f.values, &f.right, &rank, NULL, NULL,
+                                        &f.a, NULL, NULL));
     CHECK_EQ(rank, 2);
     factorization_check(&f);
 }
@@ -287,8 +287,8 @@ TEST_IF(needs_linalg, no_blocks_are_no_work)
 {
     uni20_stream *stream = test_stream();
     double weight = -1;
-    CHECK_OK(uni20_batch_qr(stream, 0, NULL, NULL, NULL, NULL));
-    CHECK_OK(uni20_batch_svd_truncated(stream, 0, NULL, NULL, NULL, NULL, &weight, NULL, NULL, NULL,
-                                       NULL));
+    CHECK_OK(uni20_ragged_qr(stream, 0, NULL, NULL, NULL, NULL));
+    CHECK_OK(uni20_ragged_svd_truncated(stream, 0, NULL, NULL, NULL, NULL, &weight, NULL, NULL,
+                                        NULL, NULL));
     CHECK(weight == 0);
 }

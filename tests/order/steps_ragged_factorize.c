@@ -1,5 +1,5 @@
 /* A step that runs a ragged factorization. */
-#include <uni20/batch_factorize.h>
+#include <uni20/ragged_factorize.h>
 #include <uni20/view.h>
 
 #include "world.h"
@@ -16,7 +16,7 @@ static uni20_tensor column(const target *in, int64_t offset, int64_t rows)
 }
 
 /* The two targets may be the same, and then each input is the other block's q. */
-bool step_batch_qr(actor *self)
+bool step_ragged_qr(actor *self)
 {
     target to, from;
     if (!pick_target(&to, self, true) || !pick_target(&from, self, false) ||
@@ -31,7 +31,7 @@ bool step_batch_qr(actor *self)
     const order_lease leases[] = {to.lease, from.lease};
     order_call_begin(self->step_name, leases, 2);
     const uni20_status status =
-        uni20_batch_qr(pick_operation_stream(self, to.device), BLOCKS, q, r, NULL, a);
+        uni20_ragged_qr(pick_operation_stream(self, to.device), BLOCKS, q, r, NULL, a);
     /* Nothing keeps a program's numbers finite. */
     return finish_call(status == UNI20_ERROR_NOT_FINITE ? UNI20_OK : status);
 }

@@ -1,6 +1,6 @@
 /* The blocks of a ragged factorization, and the steps that it takes over all of them. */
-#ifndef UNI20_LINALG_BATCH_FACTORIZE_SECTOR_H
-#define UNI20_LINALG_BATCH_FACTORIZE_SECTOR_H
+#ifndef UNI20_LINALG_RAGGED_FACTORIZE_SECTOR_H
+#define UNI20_LINALG_RAGGED_FACTORIZE_SECTOR_H
 
 #include "linalg/factorize/problem.h"
 #include "ops/staging.h"

@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "batch/batch.h"
-#include "linalg/batch_factorize/sector.h"
+#include "linalg/ragged_factorize/sector.h"
 #include "ops/elementwise.h"
 
 enum {

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "linalg/batch_factorize/params.h"
-#include "linalg/batch_factorize/sector.h"
+#include "linalg/ragged_factorize/params.h"
+#include "linalg/ragged_factorize/sector.h"
 #include "ops/touch.h"
 #include "ops/transfer.h"
 

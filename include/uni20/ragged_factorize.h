@@ -11,35 +11,36 @@
  * written. The call returns the first such failure, with a message that names the block. If memory
  * runs out or the device fails, some blocks may have been written, and `statuses` is not set.
  */
-#ifndef UNI20_BATCH_FACTORIZE_H
-#define UNI20_BATCH_FACTORIZE_H
+#ifndef UNI20_RAGGED_FACTORIZE_H
+#define UNI20_RAGGED_FACTORIZE_H
 
 #include <uni20/factorize.h>
 
 UNI20_BEGIN_DECLS
 
 /** uni20_svd() of each block. */
-uni20_status uni20_batch_svd(uni20_stream *stream, int64_t count, const uni20_tensor *u,
-                             const uni20_tensor *s, const uni20_tensor *vh, uni20_status *statuses,
-                             const uni20_tensor *a, const uni20_svd_options *options);
+uni20_status uni20_ragged_svd(uni20_stream *stream, int64_t count, const uni20_tensor *u,
+                              const uni20_tensor *s, const uni20_tensor *vh, uni20_status *statuses,
+                              const uni20_tensor *a, const uni20_svd_options *options);
 
 /** uni20_svd_truncated() of the block-diagonal matrix. The largest values of all blocks are kept,
  * an earlier block's first among equals, and `ranks[i]` tells how many are block i's: perhaps none.
  * `ranks` and `discarded_weight` are set only if every block succeeds. */
-uni20_status uni20_batch_svd_truncated(uni20_stream *stream, int64_t count, const uni20_tensor *u,
-                                       const uni20_tensor *s, const uni20_tensor *vh,
-                                       int64_t *ranks, double *discarded_weight,
-                                       uni20_status *statuses, const uni20_tensor *a,
-                                       const uni20_truncation *limits,
-                                       const uni20_svd_options *options);
+uni20_status uni20_ragged_svd_truncated(uni20_stream *stream, int64_t count, const uni20_tensor *u,
+                                        const uni20_tensor *s, const uni20_tensor *vh,
+                                        int64_t *ranks, double *discarded_weight,
+                                        uni20_status *statuses, const uni20_tensor *a,
+                                        const uni20_truncation *limits,
+                                        const uni20_svd_options *options);
 
 /** uni20_eigh() of each block. */
-uni20_status uni20_batch_eigh(uni20_stream *stream, int64_t count, const uni20_tensor *w,
-                              const uni20_tensor *v, uni20_status *statuses, const uni20_tensor *a);
+uni20_status uni20_ragged_eigh(uni20_stream *stream, int64_t count, const uni20_tensor *w,
+                               const uni20_tensor *v, uni20_status *statuses,
+                               const uni20_tensor *a);
 
 /** uni20_qr() of each block. For LQ, pass the transposes of q, l and a. */
-uni20_status uni20_batch_qr(uni20_stream *stream, int64_t count, const uni20_tensor *q,
-                            const uni20_tensor *r, uni20_status *statuses, const uni20_tensor *a);
+uni20_status uni20_ragged_qr(uni20_stream *stream, int64_t count, const uni20_tensor *q,
+                             const uni20_tensor *r, uni20_status *statuses, const uni20_tensor *a);
 
 UNI20_END_DECLS
 

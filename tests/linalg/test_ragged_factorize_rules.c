@@ -99,13 +99,13 @@ TEST_IF(needs_linalg, other_bad_arguments_are_refused)
     sectors *list = squares(stream, SVD, UNI20_F32, 1);
     const factorization *f = list->each;
     const uni20_truncation limits = {.struct_size = sizeof limits, .max_rank = -1};
-    CHECK_NULL(uni20_batch_qr(NULL, 1, &f->left, &f->right, NULL, &f->a), "stream");
-    CHECK_NULL(uni20_batch_qr(stream, 1, &f->left, NULL, NULL, &f->a), "r");
-    CHECK_NULL(uni20_batch_eigh(stream, 1, &f->values, &f->left, NULL, NULL), "a");
-    CHECK_FAILS(uni20_batch_qr(stream, -1, &f->left, &f->right, NULL, &f->a),
+    CHECK_NULL(uni20_ragged_qr(NULL, 1, &f->left, &f->right, NULL, &f->a), "stream");
+    CHECK_NULL(uni20_ragged_qr(stream, 1, &f->left, NULL, NULL, &f->a), "r");
+    CHECK_NULL(uni20_ragged_eigh(stream, 1, &f->values, &f->left, NULL, NULL), "a");
+    CHECK_FAILS(uni20_ragged_qr(stream, -1, &f->left, &f->right, NULL, &f->a),
                 UNI20_ERROR_NEGATIVE_EXTENT, "count is -1");
-    CHECK_NULL(uni20_batch_svd_truncated(stream, 1, &f->left, &f->values, &f->right, NULL, NULL,
-                                         NULL, &f->a, NULL, NULL),
+    CHECK_NULL(uni20_ragged_svd_truncated(stream, 1, &f->left, &f->values, &f->right, NULL, NULL,
+                                          NULL, &f->a, NULL, NULL),
                "ranks");
     list->limits = &limits;
     CHECK_FAILS(sectors_run(list), UNI20_ERROR_INVALID_ARGUMENT, "max_rank is -1");

@@ -53,16 +53,16 @@ static void check_blocks(const blocks *b, uni20_status status, const uni20_tenso
     }
 }
 
-SCENARIO_IF(needs_linalg_libraries, uni20_batch_svd, staged)
+SCENARIO_IF(needs_linalg_libraries, uni20_ragged_svd, staged)
 {
     blocks b;
     make_blocks(&b, ROWS, true);
     const uni20_status status = ATTEMPT(
-        uni20_batch_svd(main_stream(), b.count, b.left, b.values, b.right, b.statuses, b.a, NULL));
+        uni20_ragged_svd(main_stream(), b.count, b.left, b.values, b.right, b.statuses, b.a, NULL));
     check_blocks(&b, status, b.values);
 }
 
-SCENARIO_IF(needs_linalg_libraries, uni20_batch_svd_truncated, to_one_value)
+SCENARIO_IF(needs_linalg_libraries, uni20_ragged_svd_truncated, to_one_value)
 {
     blocks b;
     make_blocks(&b, ROWS, false);
@@ -70,27 +70,27 @@ SCENARIO_IF(needs_linalg_libraries, uni20_batch_svd_truncated, to_one_value)
     double weight = -1;
     const uni20_truncation limits = {.struct_size = sizeof limits, .max_rank = 1};
     const uni20_status status =
-        ATTEMPT(uni20_batch_svd_truncated(main_stream(), b.count, b.left, b.values, b.right, &rank,
-                                          &weight, b.statuses, b.a, &limits, NULL));
+        ATTEMPT(uni20_ragged_svd_truncated(main_stream(), b.count, b.left, b.values, b.right, &rank,
+                                           &weight, b.statuses, b.a, &limits, NULL));
     CHECK_OUTPUT(status, weight >= 0);
     CHECK_OUTPUT(status, rank == 1);
     check_blocks(&b, status, b.values);
 }
 
-SCENARIO_IF(needs_linalg_libraries, uni20_batch_eigh, of_a_number)
+SCENARIO_IF(needs_linalg_libraries, uni20_ragged_eigh, of_a_number)
 {
     blocks b;
     make_blocks(&b, 1, false);
     const uni20_status status =
-        ATTEMPT(uni20_batch_eigh(main_stream(), b.count, b.values, b.left, b.statuses, b.a));
+        ATTEMPT(uni20_ragged_eigh(main_stream(), b.count, b.values, b.left, b.statuses, b.a));
     check_blocks(&b, status, b.values);
 }
 
-SCENARIO_IF(needs_linalg_libraries, uni20_batch_qr, of_a_column)
+SCENARIO_IF(needs_linalg_libraries, uni20_ragged_qr, of_a_column)
 {
     blocks b;
     make_blocks(&b, ROWS, false);
     const uni20_status status =
-        ATTEMPT(uni20_batch_qr(main_stream(), b.count, b.left, b.right, b.statuses, b.a));
+        ATTEMPT(uni20_ragged_qr(main_stream(), b.count, b.left, b.right, b.statuses, b.a));
     check_blocks(&b, status, b.right);
 }

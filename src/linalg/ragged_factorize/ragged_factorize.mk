@@ -1,0 +1,30 @@
+## Ragged factorizations, and their tests.
+
+libuni20cuda_a_SOURCES += \
+	kernels/small/eigh.cuh \
+	kernels/small/jacobi.cuh \
+	kernels/small/matrix.cuh \
+	kernels/small/number.cuh \
+	kernels/small/qr.cuh \
+	kernels/small/svd.cuh \
+	src/linalg/ragged_factorize/ragged_factorize.c \
+	src/linalg/ragged_factorize/params.h \
+	src/linalg/ragged_factorize/sector.h \
+	src/linalg/ragged_factorize/sector_access.c \
+	src/linalg/ragged_factorize/sector_truncate.c \
+	src/linalg/ragged_factorize/small.c
+
+if UNI20_HAVE_CUDA
+generated_sources += generated/small_factorize_gpu.cu
+nodist_libuni20cuda_a_SOURCES += generated/small_factorize_gpu.cu
+endif
+
+sectors_sources = $(factorizations_sources) tests/linalg/sectors.c tests/linalg/sectors.h
+
+test_programs += tests/linalg/test_ragged_factorize tests/linalg/test_ragged_factorize_rules
+
+tests_linalg_test_ragged_factorize_SOURCES = tests/linalg/test_ragged_factorize.c $(sectors_sources)
+tests_linalg_test_ragged_factorize_LDADD = $(test_ldadd)
+tests_linalg_test_ragged_factorize_rules_SOURCES = \
+	tests/linalg/test_ragged_factorize_rules.c $(sectors_sources)
+tests_linalg_test_ragged_factorize_rules_LDADD = $(test_ldadd)
