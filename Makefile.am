@@ -29,6 +29,7 @@ uni20include_HEADERS = \
 	include/uni20/contract.h \
 	include/uni20/copy.h \
 	include/uni20/device.h \
+	include/uni20/dlpack.h \
 	include/uni20/dtype.h \
 	include/uni20/element.h \
 	include/uni20/factorize.h \
@@ -44,6 +45,7 @@ uni20include_HEADERS = \
 	include/uni20/tensor.h \
 	include/uni20/tensor_access.h \
 	include/uni20/uni20.h \
+	include/uni20/version.h \
 	include/uni20/view.h
 nodist_uni20include_HEADERS = include/uni20/config.h $(generated_headers)
 
@@ -58,13 +60,13 @@ noinst_HEADERS =
 check_LIBRARIES =
 check_PROGRAMS = $(test_programs)
 TESTS = $(test_programs)
-EXTRA_DIST = $(generator_sources) templates $(wildcard $(srcdir)/docs) quickstart .clang-tidy
+EXTRA_DIST = $(generator_sources) templates $(wildcard $(srcdir)/docs) quickstart .clang-tidy LICENSE
 CLEANFILES = $(generated_headers) $(generated_sources) $(cuda_depfiles)
 
 ## C.
 
 includes = -Iinclude -I$(srcdir)/include -I$(srcdir)/src -I$(srcdir) -D_GNU_SOURCE
-AM_CPPFLAGS = $(includes) $(CUDA_CPPFLAGS) $(LAPACK_CPPFLAGS)
+AM_CPPFLAGS = $(includes) $(CUDA_CPPFLAGS) $(LAPACK_CPPFLAGS) $(DLPACK_CPPFLAGS)
 AM_CFLAGS = -std=c11 -pthread -fPIC -fno-semantic-interposition \
 	-Wall -Wextra -Wshadow -Wmissing-prototypes -Wstrict-prototypes
 LDADD = libuni20cuda.a $(UNI20_LIBS)
@@ -168,3 +170,9 @@ include tests/graph/graph.mk
 include tests/install/install.mk
 include bench/bench.mk
 include examples/examples.mk
+include src/dlpack/dlpack.mk
+include fortran/fortran.mk
+include examples/distributed/distributed.mk
+include examples/python/python.mk
+include docs/docs.mk
+include packaging/packaging.mk

@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([libuni20cuda], [0.1.0], [], [libuni20cuda])
+AC_INIT([libuni20cuda], [1.0.0], [], [libuni20cuda])
 AC_CONFIG_SRCDIR([include/uni20/uni20.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([m4])
@@ -26,6 +26,9 @@ AM_CONDITIONAL([UNI20_WERROR], [test "$enable_werror" = yes])
 UNI20_CHECK_PYTHON
 UNI20_CHECK_CUDA
 UNI20_CHECK_LINALG
+UNI20_CHECK_DLPACK
+UNI20_CHECK_FORTRAN
+UNI20_CHECK_MPI
 
 dnl There is only an archive, so a program links all that the library depends on.
 AC_SUBST([UNI20_LIBS], ["${CUDA_LIBS:+$CUDA_LIBS }${LINALG_LIBS:+$LINALG_LIBS }-pthread -lm"])
@@ -34,6 +37,11 @@ AS_IF([test "$uni20_have_cuda" = yes], [UNI20_WITH_CUDA=1], [UNI20_WITH_CUDA=0])
 AC_SUBST([UNI20_WITH_CUDA])
 AS_IF([test "$uni20_have_lapack" = yes], [UNI20_WITH_LAPACK=1], [UNI20_WITH_LAPACK=0])
 AC_SUBST([UNI20_WITH_LAPACK])
+
+m4_define([uni20_version_parts], m4_split(AC_PACKAGE_VERSION, [\.]))
+AC_SUBST([UNI20_VERSION_MAJOR], [m4_argn(1, uni20_version_parts)])
+AC_SUBST([UNI20_VERSION_MINOR], [m4_argn(2, uni20_version_parts)])
+AC_SUBST([UNI20_VERSION_PATCH], [m4_argn(3, uni20_version_parts)])
 
 AC_CONFIG_FILES([Makefile uni20cuda.pc include/uni20/config.h])
 AC_OUTPUT

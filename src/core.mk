@@ -16,6 +16,7 @@ libuni20cuda_a_SOURCES += \
 	src/base/table.c \
 	src/base/table.h \
 	src/base/thread.h \
+	src/base/version.c \
 	src/core/access.c \
 	src/core/addresses.c \
 	src/core/attachment.c \

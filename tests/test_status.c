@@ -1,5 +1,8 @@
-/* Status names, and the thread's message. */
+/* Status names, the thread's message, and the version. */
+#include <stdio.h>
 #include <string.h>
+
+#include <uni20/version.h>
 
 #include "support/support.h"
 
@@ -102,4 +105,15 @@ TEST(a_long_or_odd_argument_is_quoted_safely)
     uni20_device *device;
     CHECK_FAILS(uni20_device_open(&device, name), UNI20_ERROR_INVALID_ARGUMENT, "%s%s%dxxx");
     CHECK(strlen(uni20_last_error()) < sizeof name - 1);
+}
+
+TEST(the_version_is_the_same_as_a_number_and_as_text)
+{
+    const int version = uni20_version();
+    char text[40];
+    snprintf(text, sizeof text, "%d.%d.%d", version / 1000000, version / 1000 % 1000,
+             version % 1000);
+    CHECK(strcmp(uni20_version_string(), text) == 0);
+    CHECK(version == UNI20_VERSION);
+    CHECK(UNI20_MAKE_VERSION(1, 999, 999) < UNI20_MAKE_VERSION(2, 0, 0));
 }

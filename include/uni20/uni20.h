@@ -13,6 +13,7 @@
 #include <uni20/contract.h>
 #include <uni20/copy.h>
 #include <uni20/device.h>
+#include <uni20/dlpack.h>
 #include <uni20/dtype.h>
 #include <uni20/element.h>
 #include <uni20/elementwise.h>
@@ -29,6 +30,7 @@
 #include <uni20/tensor.h>
 #include <uni20/tensor_access.h>
 #include <uni20/typed.h>
+#include <uni20/version.h>
 #include <uni20/view.h>
 
 #endif

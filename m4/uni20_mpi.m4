@@ -1,0 +1,1 @@
+AC_DEFUN([UNI20_CHECK_MPI], [])
