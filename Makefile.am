@@ -147,6 +147,7 @@ if !UNI20_HAVE_LAPACK
 AM_DISTCHECK_CONFIGURE_FLAGS += --without-lapack
 endif
 
+include linking/shared.mk
 include generator/generator.mk
 include src/core.mk
 include src/tensor.mk

@@ -23,6 +23,14 @@ AC_ARG_ENABLE([werror],
   [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AM_CONDITIONAL([UNI20_WERROR], [test "$enable_werror" = yes])
 
+AC_ARG_ENABLE([shared],
+  [AS_HELP_STRING([--enable-shared], [build libuni20cuda.so as well as the archive])])
+AM_CONDITIONAL([UNI20_SHARED], [test "$enable_shared" = yes])
+
+AC_ARG_ENABLE([rpath],
+  [AS_HELP_STRING([--disable-rpath],
+    [record no run path for a CUDA toolkit outside the system's folders])])
+
 UNI20_CHECK_PYTHON
 UNI20_CHECK_CUDA
 UNI20_CHECK_LINALG
@@ -30,7 +38,7 @@ UNI20_CHECK_DLPACK
 UNI20_CHECK_FORTRAN
 UNI20_CHECK_MPI
 
-dnl There is only an archive, so a program links all that the library depends on.
+dnl A program that links the archive links all that the library depends on.
 AC_SUBST([UNI20_LIBS], ["${CUDA_LIBS:+$CUDA_LIBS }${LINALG_LIBS:+$LINALG_LIBS }-pthread -lm"])
 
 AS_IF([test "$uni20_have_cuda" = yes], [UNI20_WITH_CUDA=1], [UNI20_WITH_CUDA=0])
@@ -43,7 +51,9 @@ AC_SUBST([UNI20_VERSION_MAJOR], [m4_argn(1, uni20_version_parts)])
 AC_SUBST([UNI20_VERSION_MINOR], [m4_argn(2, uni20_version_parts)])
 AC_SUBST([UNI20_VERSION_PATCH], [m4_argn(3, uni20_version_parts)])
 
-AC_CONFIG_FILES([Makefile uni20cuda.pc include/uni20/config.h])
+AC_CONFIG_FILES([Makefile include/uni20/config.h
+  uni20cuda.pc:linking/uni20cuda.pc.in
+  uni20cuda-shared.pc:linking/uni20cuda-shared.pc.in])
 AC_OUTPUT
 
 AS_IF([test "$uni20_have_cuda" = yes],

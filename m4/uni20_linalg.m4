@@ -46,13 +46,15 @@ AC_MSG_RESULT([${uni20_lapack_libs:-no}])
 AS_IF([test $uni20_have_lapack = no && test "$with_lapack" != check],
   [AC_MSG_ERROR([CBLAS or LAPACKE is missing; config.log says which. Install libopenblas-dev and liblapacke-dev (openblas-devel on Fedora), or use --without-lapack.])])])
 
-# They are shared libraries, so a toolkit outside the system's folders needs a run path.
+# They are shared libraries, so a toolkit outside the system's folders needs a run path. Without
+# one, the linker must still find the libraries that they need in turn.
 AC_DEFUN([_UNI20_FIND_CUDA_LINALG],
 [AC_MSG_CHECKING([for cuBLAS and cuSOLVER])
 uni20_vendor_libs='-lcusolver -lcublas'
 AS_CASE([$uni20_cuda_libdir],
   ['' | /usr/lib | /usr/lib64 | /usr/lib/*-linux-gnu], [],
-  [uni20_vendor_libs="-Wl,-rpath,$uni20_cuda_libdir $uni20_vendor_libs"])
+  [AS_IF([test "$enable_rpath" = no], [uni20_rpath=-rpath-link], [uni20_rpath=-rpath])
+   uni20_vendor_libs="-Wl,$uni20_rpath,$uni20_cuda_libdir $uni20_vendor_libs"])
 uni20_saved_CPPFLAGS=$CPPFLAGS uni20_saved_LIBS=$LIBS
 CPPFLAGS="$CPPFLAGS $CUDA_CPPFLAGS" LIBS="$uni20_vendor_libs $CUDA_LIBS -pthread $LIBS"
 AC_LINK_IFELSE(
