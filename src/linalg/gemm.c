@@ -58,6 +58,23 @@ static bool describe(uni20__blas_product *made, const uni20__product *product)
            describe_as(made, product->n, product->m, transposed(c), transposed(b), transposed(a));
 }
 
+uni20_status uni20__gemm_check(const uni20__placed *c, const uni20__placed *a,
+                               const uni20__placed *b)
+{
+    const uni20__placed *const operands[] = {c, a, b};
+    for (size_t k = 0; k < sizeof operands / sizeof operands[0]; ++k) {
+        const uni20_status status = uni20__matrix_check(operands[k]);
+        if (status != UNI20_OK)
+            return status;
+    }
+    const int64_t *mn = c->view->extents, *mk = a->view->extents, *kn = b->view->extents;
+    if (mn[0] == mk[0] && mn[1] == kn[1] && mk[1] == kn[0])
+        return UNI20_OK;
+    return uni20__fail(
+        UNI20_ERROR_SHAPE, "%s has extents %s, which are not those of %s, %s, times %s, %s",
+        c->role, UNI20__TUPLE(2, mn), a->role, UNI20__TUPLE(2, mk), b->role, UNI20__TUPLE(2, kn));
+}
+
 bool uni20__gemm_fits(const uni20__product *product)
 {
     uni20__blas_product made;

@@ -20,6 +20,10 @@ typedef struct uni20__product {
     uni20_c128 alpha, beta;
 } uni20__product;
 
+/* Refuses operands that are not matrices of those extents. */
+uni20_status uni20__gemm_check(const uni20__placed *c, const uni20__placed *a,
+                               const uni20__placed *b);
+
 /* Whether BLAS can take these strides and conjugations as they are. */
 bool uni20__gemm_fits(const uni20__product *product);
 

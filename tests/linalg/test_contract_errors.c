@@ -87,7 +87,8 @@ TEST_IF(needs_linalg, bad_operands_are_named)
     CHECK_FAILS(uni20_gemm(stream, c, &a, a, b, 0), UNI20_ERROR_RANK, "alpha has rank 2");
     CHECK_FAILS(uni20_gemm(stream, c, 1, uni20_select(a, 0, 0), b, 0), UNI20_ERROR_RANK,
                 "a has rank 1");
-    CHECK_FAILS(uni20_gemm(stream, c, 1, a, a, 0), UNI20_ERROR_SHAPE, "(2, 2), (2, 3) and (2, 3)");
+    CHECK_FAILS(uni20_gemm(stream, c, 1, a, a, 0), UNI20_ERROR_SHAPE,
+                "c has extents (2, 2), which are not those of a, (2, 3), times b, (2, 3)");
     CHECK_FAILS(uni20_gemm(stream, c, 1, a, far, 0), UNI20_ERROR_WRONG_DEVICE, "b is on");
     CHECK_FAILS(uni20_gemm(stream, uni20_conj(z), 1, z, z, 0), UNI20_ERROR_READ_ONLY, "c ");
     CHECK_FAILS(

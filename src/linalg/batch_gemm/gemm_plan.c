@@ -7,20 +7,8 @@
 
 static uni20_status match(const uni20__batch_views *views, int64_t i)
 {
-    for (int k = 0; k < UNI20__BATCH_PRODUCT_LISTS; ++k) {
-        const uni20_status status = uni20__matrix_check(&views[k].placed[i]);
-        if (status != UNI20_OK)
-            return status;
-    }
-    const uni20__placed *c = &views[UNI20__GEMM_C].placed[i], *a = &views[UNI20__GEMM_A].placed[i],
-                        *b = &views[UNI20__GEMM_B].placed[i];
-    if (a->view->extents[0] == c->view->extents[0] && b->view->extents[1] == c->view->extents[1] &&
-        a->view->extents[1] == b->view->extents[0])
-        return UNI20_OK;
-    return uni20__fail(
-        UNI20_ERROR_SHAPE, "%s has extents %s, which are not those of %s, %s, times %s, %s",
-        c->role, UNI20__TUPLE(2, c->view->extents), a->role, UNI20__TUPLE(2, a->view->extents),
-        b->role, UNI20__TUPLE(2, b->view->extents));
+    return uni20__gemm_check(&views[UNI20__GEMM_C].placed[i], &views[UNI20__GEMM_A].placed[i],
+                             &views[UNI20__GEMM_B].placed[i]);
 }
 
 /* The output of the first of the `count` terms, which are sorted. Gives how many belong to it: the

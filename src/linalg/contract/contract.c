@@ -43,16 +43,6 @@ static uni20_status contract(uni20__contraction *work, const uni20__labels *labe
     return status == UNI20_OK ? uni20__contraction_run(work) : status;
 }
 
-static uni20_status check_extents(const int64_t *c, const int64_t *a, const int64_t *b)
-{
-    if (a[1] != b[0] || c[0] != a[0] || c[1] != b[1])
-        return uni20__fail(UNI20_ERROR_SHAPE,
-                           "c, a and b have extents %s, %s and %s, which are not (m, n), (m, k) "
-                           "and (k, n)",
-                           UNI20__TUPLE(2, c), UNI20__TUPLE(2, a), UNI20__TUPLE(2, b));
-    return UNI20_OK;
-}
-
 uni20_status(uni20_gemm)(uni20_stream *stream, uni20_tensor c, uni20_scalar alpha, uni20_tensor a,
                          uni20_tensor b, uni20_scalar beta)
 {
@@ -61,10 +51,9 @@ uni20_status(uni20_gemm)(uni20_stream *stream, uni20_tensor c, uni20_scalar alph
     uni20_status status = uni20__linalg_begin(__func__, stream);
     if (status == UNI20_OK)
         status = check(&work, stream, &(arguments){{&c, &a, &b}, alpha, beta});
-    for (int k = 0; k < UNI20__CONTRACTION_OPERANDS && status == UNI20_OK; ++k)
-        status = uni20__matrix_check(&work.tensors[k]);
     if (status == UNI20_OK)
-        status = check_extents(c.extents, a.extents, b.extents);
+        status = uni20__gemm_check(&work.tensors[UNI20__C], &work.tensors[UNI20__A],
+                                   &work.tensors[UNI20__B]);
     return status == UNI20_OK ? contract(&work, &(uni20__labels){{ij, ik, kj}, true}) : status;
 }
 
