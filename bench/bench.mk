@@ -5,7 +5,7 @@ bench_run_SOURCES = bench/figures.c bench/figures.h bench/io.c bench/main.c
 EXTRA_DIST += bench/permute_cases.txt bench/permute_more_cases.txt bench/permute_torch.py
 EXTRA_DIST += bench/contract_cases.txt bench/contract_more_cases.txt bench/contract_torch.py
 EXTRA_DIST += bench/axpby_fused.op bench/torch_timing.py
-EXTRA_DIST += bench/svd_torch.py
+EXTRA_DIST += bench/svd_torch.py bench/chart.py
 
 if UNI20_HAVE_CUDA
 bench_run_SOURCES += bench/harness.c bench/harness.h bench/torch.c bench/cases.c bench/cases.h
@@ -13,10 +13,8 @@ bench_run_SOURCES += bench/contract.c bench/contract_cases.c bench/contract_case
 bench_run_SOURCES += bench/automatic.c bench/ragged.c bench/replay.c
 bench_run_SOURCES += bench/dmrg.c bench/flat.c
 EXTRA_bench_run_DEPENDENCIES = examples/dmrg
-bench_run_SOURCES += bench/ragged_gemm.c
-bench_run_SOURCES += bench/reduce.c
-bench_run_SOURCES += bench/svd.c
-bench_run_SOURCES += bench/ragged_svd.c
+bench_run_SOURCES += bench/models.h bench/ragged_gemm.c bench/ragged_svd.c
+bench_run_SOURCES += bench/reduce.c bench/svd.c
 bench_run_SOURCES += bench/lease.c bench/lease_kernel.cu bench/lease_kernel.h
 bench_run_SOURCES += bench/permute.c bench/permute_cases.c bench/permute_cases.h
 bench_run_SOURCES += bench/permute_check.cu bench/permute_check.h

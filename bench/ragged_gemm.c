@@ -5,6 +5,7 @@
 #include <cublas_v2.h>
 
 #include "bench/harness.h"
+#include "bench/models.h"
 
 enum {
     MOST_PRODUCTS = 2000,
@@ -187,27 +188,24 @@ static double measure(problem *p, const shapes *of, uni20_dtype dtype, void (*ba
     return tasks[0].seconds / tasks[1].seconds;
 }
 
-/* Square blocks of the sizes up to a zero, and then random ones. These have no target. */
+/* A model's square blocks, and then random ones. */
+static void measure_model(problem *p, shapes *room, const bench_model *model, int random)
+{
+    room->name = model->name;
+    room->count = 0;
+    for (const int *size = model->sizes; *size > 0; ++size)
+        add_shape(room, *size, *size, *size);
+    add_random_shapes(room, random);
+    measure(p, room, UNI20_F64, run_loop);
+    measure(p, room, UNI20_C128, run_loop);
+}
+
+/* These have no target. */
 static void measure_others(problem *p, shapes *room)
 {
-    static const struct {
-        const char *name;
-        int sizes[22], random;
-    } lists[] = {
-        {"Heisenberg, small", {2, 11, 29, 39, 29, 11, 2}, 0},
-        {"Heisenberg, large", {40, 40, 103, 103, 164}, 0},
-        {"Hubbard", {2, 2, 2, 2, 2, 2, 2, 2, 5, 5, 5, 5, 11, 11, 12, 12, 16, 17, 18, 18, 24}, 0},
-        {"three of 1000", {1000, 1000, 1000}, 50},
-    };
-    for (size_t i = 0; i < sizeof lists / sizeof *lists; ++i) {
-        room->name = lists[i].name;
-        room->count = 0;
-        for (const int *size = lists[i].sizes; *size > 0; ++size)
-            add_shape(room, *size, *size, *size);
-        add_random_shapes(room, lists[i].random);
-        measure(p, room, UNI20_F64, run_loop);
-        measure(p, room, UNI20_C128, run_loop);
-    }
+    for (int i = 0; i < BENCH_MODELS; ++i)
+        measure_model(p, room, &bench_models[i], 0);
+    measure_model(p, room, &(bench_model){"three of 1000", {1000, 1000, 1000}}, 50);
 }
 
 void bench_ragged_gemm(const bench_setup *setup)

@@ -6,6 +6,7 @@
 #include <cusolverDn.h>
 
 #include "bench/harness.h"
+#include "bench/models.h"
 
 enum {
     MOST_BLOCKS = 200,
@@ -253,22 +254,13 @@ static double measure(uni20_stream *stream, uni20_dtype dtype, const char *name,
     return ratio;
 }
 
-/* Square sectors of real models, from yastn_benchmarks. */
 static void measure_models(uni20_stream *stream)
 {
-    static const struct {
-        const char *name;
-        int sizes[22]; /* up to a zero */
-    } models[] = {
-        {"Heisenberg", {2, 11, 29, 39, 29, 11, 2}},
-        {"Heisenberg large", {40, 40, 103, 103, 164}},
-        {"Hubbard", {2, 2, 2, 2, 2, 2, 2, 2, 5, 5, 5, 5, 11, 11, 12, 12, 16, 17, 18, 18, 24}},
-    };
-    for (size_t i = 0; i < sizeof models / sizeof *models; ++i) {
+    for (int i = 0; i < BENCH_MODELS; ++i) {
         int extents[MOST_BLOCKS][2], count = 0;
-        for (; models[i].sizes[count]; ++count)
-            extents[count][0] = extents[count][1] = models[i].sizes[count];
-        measure(stream, UNI20_F64, models[i].name, count, (const int(*)[2])extents);
+        for (; bench_models[i].sizes[count]; ++count)
+            extents[count][0] = extents[count][1] = bench_models[i].sizes[count];
+        measure(stream, UNI20_F64, bench_models[i].name, count, (const int(*)[2])extents);
     }
 }
 
