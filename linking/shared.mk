@@ -7,6 +7,8 @@ shared_file = $(shared_link).$(PACKAGE_VERSION)
 EXTRA_DIST += linking/exports.map
 CLEANFILES += $(shared_link) $(shared_soname) $(shared_file)
 
+.PHONY: install-shared uninstall-shared
+
 if UNI20_SHARED
 pkgconfig_DATA += uni20cuda-shared.pc
 all-local: $(shared_link)
@@ -24,7 +26,6 @@ $(shared_soname): $(shared_file)
 $(shared_link): $(shared_soname)
 	$(AM_V_at)ln -sf $< $@
 
-.PHONY: install-shared uninstall-shared
 install-exec-local: install-shared
 install-shared: $(shared_file)
 	$(MKDIR_P) '$(DESTDIR)$(libdir)'
