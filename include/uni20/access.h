@@ -1,11 +1,6 @@
 /** @file
  * Leases on buffers, and how every lease ends. docs/leases.md has the rules.
  *
- * An access lives wherever the caller puts it, and needs no initialisation before an acquire; a
- * failed acquire leaves it empty. So never acquire into a live one: its lease could not be ended.
- * One access must not be used by two threads at once, but it may
- * be released by another thread than the one that acquired it.
- *
  * Each call here that takes a `uni20_access *` takes a pointer to any typed access too.
  */
 #ifndef UNI20_ACCESS_H
@@ -25,7 +20,13 @@ typedef struct uni20_lease {
     int64_t element_size;
 } uni20_lease;
 
-/** A lease and the span that it gives. All zero is empty. A buffer's span has rank 1. */
+/** A lease and the span that it gives. All zero is empty. A buffer's span has rank 1.
+ *
+ * An access lives wherever the caller puts it, and needs no initialisation before an acquire; a
+ * failed acquire leaves it empty. So never acquire into a live one: its lease could not be ended. A
+ * lease keeps its buffer and its stream, even destroyed ones, until it is released.
+ *
+ * One access must not be used by two threads at once, but it may pass to another for release. */
 typedef struct uni20_access {
     uni20_span span;   /**< Good until release, which nulls its pointer. */
     uni20_lease lease; /**< Private. */
@@ -39,61 +40,70 @@ typedef struct uni20_access_completion {
     uint64_t sequence;
 } uni20_access_completion;
 
-/** Leases a buffer for reading. The stream waits for the last writer; the host does not. Returns
- * UNI20_ERROR_BUSY if a caller holds a write lease, and UNI20_ERROR_WRONG_DEVICE for a stream of
- * the other kind of device. */
+/** Leases a buffer for reading, until uni20_release(). The stream waits for the last writer; the
+ * host does not. Returns UNI20_ERROR_BUSY if a caller holds a write lease, and
+ * UNI20_ERROR_WRONG_DEVICE for a stream of the other kind of device. */
 uni20_status uni20_acquire_buffer_read_access_async(uni20_access *access, uni20_buffer buffer,
                                                     uni20_stream *stream);
 
-/** Leases a buffer for reading and writing. The stream waits for the last writer and all readers;
- * the host does not. Returns UNI20_ERROR_BUSY if a caller holds any lease, UNI20_ERROR_READ_ONLY,
- * and UNI20_ERROR_WRONG_DEVICE for a stream of the other kind of device. */
+/** Leases a buffer for reading and writing, until uni20_release(). The stream waits for the last
+ * writer and all readers; the host does not. Returns UNI20_ERROR_BUSY if a caller holds any lease,
+ * UNI20_ERROR_READ_ONLY, and UNI20_ERROR_WRONG_DEVICE for a stream of the other kind of device. */
 uni20_status uni20_acquire_buffer_write_access_async(uni20_access *access, uni20_buffer buffer,
                                                      uni20_stream *stream);
 
 /** Leases a buffer for reading, and blocks until its last writer is over. The caller's own work
- * must be over at release, unless the release is given a completion. */
+ * must be over at uni20_release(), unless the release is given a completion. Returns
+ * UNI20_ERROR_BUSY if a caller holds a write lease. */
 uni20_status uni20_acquire_buffer_read_access_sync(uni20_access *access, uni20_buffer buffer);
 
-/** Leases a buffer for reading and writing, and blocks until all its work is over. The caller's
- * own work must be over at release, unless the release is given a completion. */
+/** Leases a buffer for reading and writing, and blocks until all its work is over. The caller's own
+ * work must be over at uni20_release(), unless the release is given a completion. Returns
+ * UNI20_ERROR_BUSY if a caller holds any lease, and UNI20_ERROR_READ_ONLY. */
 uni20_status uni20_acquire_buffer_write_access_sync(uni20_access *access, uni20_buffer buffer);
 
-/** Ends the lease, publishes a completion at its stream's tail, and empties the access. An empty
- * access is ignored. If no completion can be recorded, this blocks until the stream is idle.
+/** Ends the lease, publishes a completion at its stream's tail, and empties the access. A sync
+ * lease publishes nothing, and an empty access is ignored. It blocks only if no completion can be
+ * recorded, and then until the stream is idle.
  *
  * The lease ends whatever the driver does, and UNI20_ERROR_DEVICE_FAILED tells of a lost device.
  * These leave everything as it was: UNI20_ERROR_STALE, for a copy of an ended lease, and
  * UNI20_ERROR_CAPTURING or UNI20_ERROR_WRONG_THREAD, when the stream cannot be touched. */
 uni20_status uni20_release(uni20_access *access);
 
-/** Like uni20_release(), but publishes the caller's completion, which must follow the caller's
- * work and may be from any stream. The caller keeps its reference. A completion from the other
- * kind of device is waited for on the host. */
+/** Like uni20_release(), but publishes the caller's completion, which must follow the caller's work
+ * and may be from any stream. The caller keeps its reference. It blocks for a completion from the
+ * other kind of device. Also returns UNI20_ERROR_CAPTURING on a graph's stream. */
 uni20_status uni20_release_with_completion(uni20_access *access, uni20_completion *completion);
 
-/** Like uni20_release(), but publishes nothing: the caller's work is known to be over. */
+/** Like uni20_release(), but publishes nothing, and does not block: the caller's work is known to
+ * be over. Also returns UNI20_ERROR_CAPTURING on a graph's stream. */
 uni20_status uni20_release_after_synchronization(uni20_access *access);
 
-/** Records the stream's tail, once an operation's work is all submitted. If that fails it blocks
- * until the stream is idle, and releases through it publish nothing. After an error it is empty. */
+/** Records the stream's tail for uni20_release_through(), once an operation's work is all
+ * submitted. The caller owns the result until uni20_access_completion_destroy(); after an error it
+ * is empty. It blocks only if the record fails: then until the stream is idle, and releases through
+ * it publish nothing. Returns UNI20_ERROR_INVALID_ARGUMENT for the automatic stream. */
 uni20_status uni20_access_completion_record(uni20_access_completion *shared, uni20_stream *stream);
 
-/** Like uni20_release(), but publishes the shared completion. One that is empty, older than the
- * lease or from another stream gives a plain release. */
+/** Like uni20_release(), but publishes the shared completion, which the caller keeps. One that is
+ * empty, older than the lease or from another stream gives a plain release. */
 uni20_status uni20_release_through(uni20_access *access, const uni20_access_completion *shared);
 
-/** Empties a shared completion; NULL and an empty one are ignored. Do not destroy copies of one. */
+/** Empties a shared completion, without blocking; NULL and an empty one are ignored. What was
+ * released through it stays ordered. Do not destroy copies of one. */
 void uni20_access_completion_destroy(uni20_access_completion *shared);
 
-/** Moves a lease, and empties `from`. `to` must be empty or live; a live one is released first.
- * Returns UNI20_ERROR_STALE if either is a stale copy, and what uni20_release() returns. */
+/** Moves a lease, and empties `from`. `to` must be empty or live; a live one is released first, and
+ * only that can block. Returns UNI20_ERROR_STALE if either is a stale copy, and what
+ * uni20_release() returns. */
 uni20_status uni20_access_move(uni20_access *to, uni20_access *from);
 
 /** Whether the access holds a lease: false for an empty access, a stale copy and a null pointer. */
 bool uni20_access_is_live(const uni20_access *access);
 
-/** The span's pointer, or NULL if the access is not live. Do not write through a read lease. */
+/** The span's pointer, good until release; NULL if the access is not live. Do not write through a
+ * read lease. */
 void *uni20_access_data(const uni20_access *access);
 
 /** The elements in the span, or 0 if the access is not live. */
@@ -102,13 +112,16 @@ int64_t uni20_access_size(const uni20_access *access);
 /** The bytes in the span's elements, or 0 if the access is not live. */
 int64_t uni20_access_size_bytes(const uni20_access *access);
 
-/** The leased buffer, or the null handle if the access is not live. */
+/** The leased buffer or part, whose owner does not change; the null handle if the access is not
+ * live. */
 uni20_buffer uni20_access_storage(const uni20_access *access);
 
-/** The stream that the lease is on; NULL for a sync lease, or if the access is not live. */
+/** The stream that the lease is on; NULL for a sync lease, or if the access is not live. It is
+ * borrowed, and good until release. */
 uni20_stream *uni20_access_stream(const uni20_access *access);
 
-/** What UNI20_SCOPED calls: uni20_release() without a status. */
+/** What UNI20_SCOPED calls: uni20_release() without a status. It keeps uni20_last_error() as it
+ * was. */
 void uni20_release_at_scope_exit(void *access);
 
 UNI20_END_DECLS

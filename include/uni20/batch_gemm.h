@@ -1,6 +1,8 @@
 /** @file
- * Ragged matrix products: many of different shapes, as one submission. A plan is a uni20_batch with
- * three lists, and batch.h's rules for lists, buffers and statuses hold for it.
+ * Ragged matrix products: many of different shapes, as one submission.
+ *
+ * A plan is a uni20_batch with three lists, and the rules of batch.h for lists, buffers and
+ * statuses hold for it.
  */
 #ifndef UNI20_BATCH_GEMM_H
 #define UNI20_BATCH_GEMM_H
@@ -11,14 +13,17 @@ UNI20_BEGIN_DECLS
 
 /** Plans `count` terms `c[i] += a[i] b[i]`, for matrices of one dtype. Terms whose `c` is the very
  * same view add into that block in the order of the list; any other overlap of outputs returns
- * UNI20_ERROR_OVERLAP, naming the two. Also returns UNI20_ERROR_RANK, and UNI20_ERROR_UNSUPPORTED
- * on the host device of a build without LAPACK. Otherwise as uni20_batch_create(). */
+ * UNI20_ERROR_OVERLAP, naming the two. The caller owns the plan until uni20_batch_destroy().
+ * Blocks. Besides what uni20_batch_create() does, returns UNI20_ERROR_RANK, and
+ * UNI20_ERROR_UNSUPPORTED on the host device of a build without LAPACK. */
 uni20_status uni20_batch_create_gemm(uni20_batch **batch, uni20_stream *stream, int64_t count,
                                      const uni20_tensor *c, const uni20_tensor *a,
                                      const uni20_tensor *b);
 
 /** For each output block, `c = alpha * (the sum of its terms) + beta * c`, as uni20_gemm(). The
- * same plan and arguments give the same bits on every run. No other call runs such a plan. */
+ * same plan and arguments give the same bits on every run. No other call runs such a plan. Blocks
+ * only while cuBLAS starts up. Returns the statuses of batch.h, and UNI20_ERROR_DTYPE or
+ * UNI20_ERROR_RANK for a scalar. */
 uni20_status uni20_batch_gemm(uni20_stream *stream, uni20_batch *batch, uni20_buffer c,
                               uni20_scalar alpha, uni20_buffer a, uni20_buffer b,
                               uni20_scalar beta);

@@ -8,6 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/** @cond */
 #ifdef __cplusplus
 #define UNI20_BEGIN_DECLS extern "C" {
 #define UNI20_END_DECLS }
@@ -17,6 +18,7 @@
 #define UNI20_END_DECLS
 #define UNI20_ALIGNAS(bytes) _Alignas(bytes)
 #endif
+/** @endcond */
 
 /** Initialises an access, a shared completion, a buffer or a tensor to empty. */
 /* clang-format off */

@@ -2,7 +2,8 @@
  * Matrix products and contractions of any views. docs/linear-algebra.md has the rules.
  *
  * The three tensors have one dtype; conjugation comes from the views. `c` may overlap `a` and `b`.
- * If beta is zero, what `c` held is not used. A call leases its tensors, and does not block.
+ * If beta is zero, what `c` held is not used. A call leases its tensors itself. It does not block,
+ * except that cuBLAS may when a stream first needs it, and when it loads a kernel.
  *
  * A call returns UNI20_ERROR_DTYPE, UNI20_ERROR_RANK, UNI20_ERROR_SHAPE, UNI20_ERROR_WRONG_DEVICE,
  * UNI20_ERROR_READ_ONLY for a conjugated or read-only `c`, UNI20_ERROR_OVERLAP if `c` overlaps
@@ -16,7 +17,8 @@
 
 UNI20_BEGIN_DECLS
 
-/** `c[i, j] = alpha * (sum over k of a[i, k] * b[k, j]) + beta * c[i, j]`. */
+/** `c[i, j] = alpha * (sum over k of a[i, k] * b[k, j]) + beta * c[i, j]`. Blocks only while cuBLAS
+ * starts up. Returns the statuses of contract.h. */
 uni20_status uni20_gemm(uni20_stream *stream, uni20_tensor c, uni20_scalar alpha, uni20_tensor a,
                         uni20_tensor b, uni20_scalar beta);
 
@@ -24,8 +26,9 @@ uni20_status uni20_gemm(uni20_stream *stream, uni20_tensor c, uni20_scalar alpha
  * each axis of `a`, `b` and `c`. Spaces are ignored.
  *
  * Labels that `c` lacks are summed over. One that is repeated in `a` or `b` takes a diagonal. All
- * axes with one label have one extent. Also returns UNI20_ERROR_INVALID_ARGUMENT for a malformed
- * string, and for a label of `c` that is repeated or that both inputs lack. */
+ * axes with one label have one extent. Blocks only while cuBLAS starts up. Besides the statuses of
+ * contract.h, returns UNI20_ERROR_INVALID_ARGUMENT for a malformed string, and for a label of `c`
+ * that is repeated or that both inputs lack. */
 uni20_status uni20_contract(uni20_stream *stream, uni20_tensor c, uni20_scalar alpha,
                             uni20_tensor a, uni20_tensor b, uni20_scalar beta, const char *labels);
 

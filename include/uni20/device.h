@@ -44,24 +44,29 @@ typedef struct uni20_device_counters {
     int64_t bytes_pending;   /**< Bytes of destroyed buffers that still wait for their work. */
 } uni20_device_counters;
 
-/** Counts the devices of one kind. No driver, or a build without CUDA, gives 0 CUDA devices. */
+/** Counts the devices of one kind. No driver, or a build without CUDA, gives 0 CUDA devices. The
+ * first count of them starts CUDA, which blocks. Returns UNI20_ERROR_INVALID_ARGUMENT for an
+ * unknown kind. */
 uni20_status uni20_device_count(int *count, uni20_device_kind kind);
 
-/** Describes a device without opening it. Returns UNI20_ERROR_NO_DEVICE if there is none such. */
+/** Describes a device without opening it. Blocks as uni20_device_count() does. Returns
+ * UNI20_ERROR_NO_DEVICE if there is none such, and UNI20_ERROR_INVALID_ARGUMENT for an unknown
+ * kind. */
 uni20_status uni20_device_describe(uni20_device_properties *properties, uni20_device_kind kind,
                                    int ordinal);
 
 /** Opens "cuda", "cuda:N", "host", "host:N" or "auto". NULL means `$UNI20_DEVICE`, else "cuda".
  * Only "auto" falls back to the host, and only if there is no usable GPU. Opening an open device
- * gives the same object; close it once for each open. Returns UNI20_ERROR_INVALID_ARGUMENT for any
- * other name, and UNI20_ERROR_NO_DEVICE if the device is missing. The first open reads
- * `$UNI20_POISON` and
- * `$UNI20_TRACE`, and returns UNI20_ERROR_IO if the trace cannot be written. */
+ * gives the same object; call uni20_device_close() once for each open.
+ *
+ * The first open blocks while the device starts, and reads `$UNI20_POISON` and `$UNI20_TRACE`.
+ * Returns UNI20_ERROR_INVALID_ARGUMENT for any other name, UNI20_ERROR_NO_DEVICE if the device is
+ * missing, and UNI20_ERROR_IO if the trace cannot be written. */
 uni20_status uni20_device_open(uni20_device **device, const char *name);
 
 /** Undoes one open; NULL is ignored. The last close blocks until the device's work is over and all
- * deleters have run. It returns UNI20_ERROR_IN_USE while a stream, buffer, lease or pinned
- * allocation remains. A failed device closes like any other. */
+ * deleters have run. It returns UNI20_ERROR_IN_USE while a stream, buffer, tensor, lease, graph,
+ * batch or pinned allocation remains. A failed device closes like any other. */
 uni20_status uni20_device_close(uni20_device *device);
 
 /** "cuda:N" or "host:N"; "" for NULL. The text lives as long as the device. */
@@ -70,11 +75,11 @@ const char *uni20_device_name(const uni20_device *device);
 /** Host or CUDA; 0 for NULL. */
 uni20_device_kind uni20_device_kind_of(const uni20_device *device);
 
-/** Describes an open device. */
+/** Describes an open device, even a failed one. Does not block. */
 uni20_status uni20_device_get_properties(uni20_device_properties *properties,
                                          const uni20_device *device);
 
-/** Reads the counters. This works on a failed device too. */
+/** Reads a device's counters, even a failed one's. Does not block. */
 uni20_status uni20_device_get_counters(uni20_device_counters *counters, uni20_device *device);
 
 /** Blocks until the work so far on the device's streams is over, then frees the destroyed buffers
@@ -87,12 +92,13 @@ uni20_status uni20_device_synchronize(uni20_device *device);
 uni20_status uni20_device_trim(uni20_device *device);
 
 /** Lets kernels on `device` address the buffers that `owner` allocates. Copies between devices do
- * not need this. Returns UNI20_ERROR_WRONG_DEVICE for devices of two kinds, and
+ * not need this. May block. Returns UNI20_ERROR_WRONG_DEVICE for devices of two kinds, and
  * UNI20_ERROR_UNSUPPORTED if the hardware has no such path. */
 uni20_status uni20_device_enable_peer_access(uni20_device *device, uni20_device *owner);
 
 /** Allocates page-locked host memory, aligned to 256 bytes, for asynchronous uploads and downloads.
- * Zero bytes give NULL. May block. */
+ * The caller owns it until uni20_pinned_free(). Zero bytes give NULL. May block. Returns
+ * UNI20_ERROR_NEGATIVE_EXTENT. */
 uni20_status uni20_pinned_allocate(void **memory, uni20_device *device, int64_t bytes);
 
 /** Frees memory from uni20_pinned_allocate(); NULL is ignored. Transfers that use it must be over.

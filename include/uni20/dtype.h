@@ -31,13 +31,13 @@ typedef struct uni20_c128 {
 /** The bytes in one element, which is also its alignment; 0 for an unknown dtype. */
 int64_t uni20_dtype_size(uni20_dtype dtype);
 
-/** "f32", "f64", "c64", "c128" or "unknown". */
+/** "f32", "f64", "c64", "c128" or "unknown". The text is static. */
 const char *uni20_dtype_name(uni20_dtype dtype);
 
 /** Whether the dtype is c64 or c128. */
 bool uni20_dtype_is_complex(uni20_dtype dtype);
 
-/** The dtype of a real or imaginary part; a real dtype is its own. */
+/** The dtype of a real or imaginary part; any dtype that is not complex is its own. */
 uni20_dtype uni20_dtype_real(uni20_dtype dtype);
 
 UNI20_END_DECLS

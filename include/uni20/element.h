@@ -2,7 +2,7 @@
  * The plain accessor, and typed leases for the caller's own element types.
  *
  * A typed access is a union of `span`, whose pointer is typed and is const under a read lease, and
- * `any`, the same lease untyped. The releases and queries of <uni20/access.h> take it as it is.
+ * `any`, the same lease untyped. The releases and queries of access.h take it as it is.
  */
 #ifndef UNI20_ELEMENT_H
 #define UNI20_ELEMENT_H
@@ -43,24 +43,34 @@
 #define UNI20__ALIGNOF(type) _Alignof(type)
 #define UNI20__REQUIRE_PLAIN_DATA(type) _Static_assert(sizeof(type) > 0, "elements need a size")
 #endif
+/** @endcond */
 
-/* `any` comes first because UNI20_EMPTY is only sure to zero a union's first member. */
+/** Internal. `any` comes first because UNI20_EMPTY is only sure to zero a union's first member. */
 #define UNI20__DECLARE_ACCESS(mode, name, qualifier)                                               \
+    /** A uni20_span with a typed pointer. */                                                      \
     typedef struct uni20_##mode##_span_##name {                                                    \
+        /** The element whose indices are all zero. */                                             \
         qualifier uni20_element_##name *data;                                                      \
+        /** The view's values are the conjugates of what memory holds. */                          \
         bool conjugate;                                                                            \
+        /** Where the other elements are. */                                                       \
         uni20_mapping mapping;                                                                     \
     } uni20_##mode##_span_##name;                                                                  \
+    /** A uni20_access with a typed span. */                                                       \
     typedef union uni20_##mode##_access_##name {                                                   \
+        /** The same lease, untyped. */                                                            \
         uni20_access any;                                                                          \
+        /** Good until release. */                                                                 \
         uni20_##mode##_span_##name span;                                                           \
     } uni20_##mode##_access_##name;                                                                \
+    /** Points to the element in memory at `indices`, which are not checked. */                    \
     UNI20_INLINE qualifier uni20_element_##name *uni20_##mode##_at_##name(                         \
         const uni20_##mode##_span_##name *span, const int64_t *indices)                            \
     {                                                                                              \
         return uni20_accessor_offset(span->data, uni20_mapping_offset(&span->mapping, indices));   \
     }
 
+/** @cond */
 #define UNI20__DECLARE_BUFFER_ACQUIRES(mode, name)                                                 \
     UNI20__HOST_INLINE uni20_request uni20_request_buffer_##mode##_##name(                         \
         uni20_##mode##_access_##name *access, uni20_buffer buffer)                                 \

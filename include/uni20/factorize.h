@@ -2,16 +2,16 @@
  * Factorizations of a matrix. docs/linear-algebra.md has the rules.
  *
  * `a` is any view with extents (m, n), and is left as it was unless an output overlaps it; k is
- * min(m, n). The factors have its dtype, and `s` and `w` that of its real part. They may have any
- * layout, but must not overlap each other.
+ * min(m, n). The caller makes the outputs. The factors have a's dtype, and `s` and `w` that of its
+ * real part. They may have any layout, but must not overlap each other.
  *
- * Each call blocks until it has checked its result, so a graph cannot record it. It writes its
- * outputs only if it succeeds. It returns UNI20_ERROR_NOT_FINITE if `a` holds a NaN or an infinity,
- * or a result would; UNI20_ERROR_NOT_CONVERGED if no driver gave accurate, orthonormal factors;
- * UNI20_ERROR_DTYPE, UNI20_ERROR_RANK, UNI20_ERROR_SHAPE, UNI20_ERROR_WRONG_DEVICE,
- * UNI20_ERROR_READ_ONLY, UNI20_ERROR_OVERLAP or UNI20_ERROR_BUSY; UNI20_ERROR_OVERFLOW for a matrix
- * that is too large for the drivers; and UNI20_ERROR_UNSUPPORTED on the host device of a build
- * without LAPACK.
+ * Each call leases its tensors itself, and blocks until it has checked its result, so a graph
+ * cannot record it. It writes its outputs only if it succeeds. It returns UNI20_ERROR_NOT_FINITE if
+ * `a` holds a NaN or an infinity, or a result would; UNI20_ERROR_NOT_CONVERGED if no driver gave
+ * accurate, orthonormal factors; UNI20_ERROR_DTYPE, UNI20_ERROR_RANK, UNI20_ERROR_SHAPE,
+ * UNI20_ERROR_WRONG_DEVICE, UNI20_ERROR_READ_ONLY, UNI20_ERROR_OVERLAP or UNI20_ERROR_BUSY;
+ * UNI20_ERROR_OVERFLOW for a matrix that is too large for the drivers; and UNI20_ERROR_UNSUPPORTED
+ * on the host device of a build without LAPACK.
  */
 #ifndef UNI20_FACTORIZE_H
 #define UNI20_FACTORIZE_H
@@ -44,34 +44,37 @@ typedef struct uni20_truncation {
     double max_weight;  /**< Also drop the smallest values while their weight is within this. */
 } uni20_truncation;
 
-/** `a = u diag(s) vh`, with orthonormal columns in u (m, k) and rows in vh (k, n); s (k) falls. */
+/** `a = u diag(s) vh`, with orthonormal columns in u (m, k) and rows in vh (k, n); s (k) falls.
+ * `options` may be NULL. Blocks. Returns the statuses of factorize.h, UNI20_ERROR_INVALID_ARGUMENT
+ * for an unknown driver, and UNI20_ERROR_UNSUPPORTED for one that the device lacks. */
 uni20_status uni20_svd(uni20_stream *stream, uni20_tensor u, uni20_tensor s, uni20_tensor vh,
                        uni20_tensor a, const uni20_svd_options *options);
 
-/** The `s` of uni20_svd() alone. */
+/** The `s` of uni20_svd() alone. Blocks, and returns what that does. */
 uni20_status uni20_svd_values(uni20_stream *stream, uni20_tensor s, uni20_tensor a,
                               const uni20_svd_options *options);
 
 /** The leading r triplets of uni20_svd(), where the outputs have extents (m, r), (r) and (r, n) for
  * any r up to k. Sets `*rank` to how many of them to keep, from 1 to r unless r is 0: slice the
  * outputs to that. Values computed as zero go even without limits. `*discarded_weight`, unless it
- * is NULL, gets the weight of all that go; 0 for a zero matrix. Also returns
- * UNI20_ERROR_INVALID_ARGUMENT for a negative or NaN limit. */
+ * is NULL, gets the weight of all that go; 0 for a zero matrix. Blocks. Besides what uni20_svd()
+ * does, returns UNI20_ERROR_INVALID_ARGUMENT for a negative or NaN limit. */
 uni20_status uni20_svd_truncated(uni20_stream *stream, uni20_tensor u, uni20_tensor s,
                                  uni20_tensor vh, int64_t *rank, double *discarded_weight,
                                  uni20_tensor a, const uni20_truncation *limits,
                                  const uni20_svd_options *options);
 
 /** `a = v diag(w) adjoint(v)` for a Hermitian matrix, of which only the lower triangle and the real
- * part of the diagonal count. The columns of v (n, n) are orthonormal, and w (n) rises. */
+ * part of the diagonal count. The columns of v (n, n) are orthonormal, and w (n) rises. Blocks.
+ * Returns the statuses of factorize.h. */
 uni20_status uni20_eigh(uni20_stream *stream, uni20_tensor w, uni20_tensor v, uni20_tensor a);
 
 /** `a = q r`, with orthonormal columns in q (m, k). r (k, n) is upper triangular, and its diagonal
- * is real and not negative. */
+ * is real and not negative. Blocks. Returns the statuses of factorize.h. */
 uni20_status uni20_qr(uni20_stream *stream, uni20_tensor q, uni20_tensor r, uni20_tensor a);
 
 /** `a = l q`, with orthonormal rows in q (k, n). l (m, k) is lower triangular, and its diagonal is
- * real and not negative. */
+ * real and not negative. Blocks. Returns the statuses of factorize.h. */
 uni20_status uni20_lq(uni20_stream *stream, uni20_tensor l, uni20_tensor q, uni20_tensor a);
 
 UNI20_END_DECLS

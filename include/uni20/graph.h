@@ -12,21 +12,24 @@ UNI20_BEGIN_DECLS
 /** Recorded work: a CUDA graph on a GPU, and a list of tasks on the host. */
 typedef struct uni20_graph uni20_graph;
 
-/** Starts to record a graph, and gives the stream to record on. Work given to that stream does not
- * run, and changes no buffer's ledger; leases order it within the graph. A call that cannot be
- * recorded, such as one that blocks, returns UNI20_ERROR_CAPTURING and leaves the recording whole.
+/** Starts to record a graph, without blocking, and gives the stream to record on. Work given to
+ * that stream does not run, and conflicts with nothing outside the graph; leases order it within. A
+ * call that cannot be recorded, such as one that blocks, returns UNI20_ERROR_CAPTURING and leaves
+ * the recording whole.
  *
- * The graph owns the stream, which is gone after uni20_graph_end() or uni20_graph_destroy(). */
+ * The caller owns the graph until uni20_graph_destroy(). The graph owns the stream, which is gone
+ * after uni20_graph_end() or uni20_graph_destroy(). */
 uni20_status uni20_graph_begin(uni20_graph **graph, uni20_stream **stream, uni20_device *device);
 
-/** Gives another stream to record on, whose work may run beside the others'. Returns
- * UNI20_ERROR_INVALID_ARGUMENT if the recording has ended. */
+/** Gives another stream to record on, whose work may run beside the others'. The graph owns it, as
+ * it does the first. Does not block. Returns UNI20_ERROR_INVALID_ARGUMENT if the recording has
+ * ended. */
 uni20_status uni20_graph_add_stream(uni20_stream **stream, uni20_graph *graph);
 
-/** Ends the recording, which no other thread may be adding to. Returns UNI20_ERROR_BUSY, and goes
- * on recording, while a lease on one of its streams is live; and UNI20_ERROR_INVALID_ARGUMENT if it
- * has ended. After any other error, such as that of work that failed while it was being recorded,
- * the graph can only be destroyed. */
+/** Ends the recording, which no other thread may be adding to. It blocks while CUDA prepares the
+ * graph. Returns UNI20_ERROR_BUSY, and goes on recording, while a lease on one of its streams is
+ * live; and UNI20_ERROR_INVALID_ARGUMENT if it has ended. After any other error, such as that of
+ * work that failed while it was being recorded, the graph can only be destroyed. */
 uni20_status uni20_graph_end(uni20_graph *graph);
 
 /** Runs the graph as one operation, without blocking. It leases all that the graph reads and

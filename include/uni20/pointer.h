@@ -1,6 +1,8 @@
 /** @file
- * What CUDA knows about an address. These calls need no open device. Plain memory, NULL, a machine
- * with no driver and a build without CUDA all give UNI20_MEMORY_NON_CUDA, not an error.
+ * What CUDA knows about an address.
+ *
+ * These calls need no open device, and wait for no work. Plain memory, NULL, a machine with no
+ * driver and a build without CUDA all give UNI20_MEMORY_NON_CUDA, not an error.
  */
 #ifndef UNI20_POINTER_H
 #define UNI20_POINTER_H
@@ -35,14 +37,16 @@ typedef struct uni20_pointer {
     int64_t range_bytes;      /**< That allocation's length; 0 for non-CUDA memory. */
 } uni20_pointer;
 
-/** The kind of memory at an address. */
+/** The kind of memory at any address: UNI20_MEMORY_NON_CUDA, and no error, if CUDA does not know
+ * it. Does not block. */
 uni20_status uni20_pointer_type_of(uni20_memory_type *type, const void *address);
 
-/** The context that owns an address, not retained. Pool memory belongs to no context, and gives
- * its device's primary one. Non-CUDA memory gives NULL. */
+/** The context that owns an address, not retained. Pool memory belongs to no context, and gives its
+ * device's primary one. Non-CUDA memory gives NULL. Does not block. */
 uni20_status uni20_pointer_context_of(struct CUctx_st **context, const void *address);
 
-/** All the attributes of an address. */
+/** Fills in all the attributes of any address, as they are now. The result owns nothing, and needs
+ * no destroying. Does not block. */
 uni20_status uni20_pointer_wrap(uni20_pointer *pointer, const void *address);
 
 UNI20_END_DECLS

@@ -1,11 +1,10 @@
 /** @file
- * Random fills. An element's value depends on the seed, the dtype and its index in row-major order
- * alone, so a seed gives the same tensor for any layout and on either device. There is no state:
- * for other numbers, pass another seed. They are not for cryptography.
+ * Random fills.
  *
- * Each call leases `out` itself, does not block, and needs no temporary. It returns
- * UNI20_ERROR_BUSY, UNI20_ERROR_READ_ONLY, UNI20_ERROR_OVERLAP or UNI20_ERROR_WRONG_DEVICE as
- * uni20_fill() does.
+ * An element's value depends on the seed, the dtype and its index in row-major order alone, so a
+ * seed gives the same tensor for any layout and on either device. There is no state: for other
+ * numbers, pass another seed. They are not for cryptography. Each call leases `out` itself, and
+ * needs no temporary.
  */
 #ifndef UNI20_RANDOM_H
 #define UNI20_RANDOM_H
@@ -15,11 +14,11 @@
 UNI20_BEGIN_DECLS
 
 /** Fills with numbers that are uniform on [0, 1): each part, if they are complex. Both devices give
- * the same bits. */
+ * the same bits. Does not block. Returns what uni20_fill() does. */
 uni20_status uni20_random_uniform(uni20_stream *stream, uni20_tensor out, uint64_t seed);
 
 /** Fills with normal numbers of mean 0 and variance 1; each part of a complex one has variance 1/2.
- * The devices agree up to rounding. */
+ * The devices agree up to rounding. Does not block. Returns what uni20_fill() does. */
 uni20_status uni20_random_normal(uni20_stream *stream, uni20_tensor out, uint64_t seed);
 
 UNI20_END_DECLS

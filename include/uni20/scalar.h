@@ -22,15 +22,17 @@ typedef struct uni20_scalar {
     bool on_device;             /**< Whether `tensor` counts. */
 } uni20_scalar;
 
-/** The number re + i im. */
+/** The number re + i im, as a scalar argument. */
 uni20_scalar uni20_host_scalar(double re, double im);
 
 /** The element of a rank-0 tensor, which the operation leases and reads in its stream's order, so
- * the host does not wait for it. It may be conjugated, and has the operands' dtype or that of their
- * real parts. The operation returns UNI20_ERROR_RANK or UNI20_ERROR_DTYPE otherwise. */
+ * the host does not wait for it. The result keeps the pointer, which must be good during the
+ * operation's call. The tensor may be conjugated, and has the operands' dtype or that of their real
+ * parts. The operation returns UNI20_ERROR_RANK or UNI20_ERROR_DTYPE otherwise. */
 uni20_scalar uni20_device_scalar(const uni20_tensor *tensor);
 
-/** The same, times re + i im: `uni20_device_scalar_times(&alpha, -1, 0)` is minus alpha. */
+/** uni20_device_scalar() times re + i im: `uni20_device_scalar_times(&alpha, -1, 0)` is minus
+ * alpha. */
 uni20_scalar uni20_device_scalar_times(const uni20_tensor *tensor, double re, double im);
 
 UNI20_END_DECLS

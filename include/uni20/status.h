@@ -1,11 +1,5 @@
 /** @file
  * Statuses and error messages.
- *
- * A call that can fail returns a status and leaves a message for uni20_last_error(). A refused
- * call changes nothing. Besides the statuses that its comment names, any call may return
- * UNI20_ERROR_NULL_ARGUMENT, UNI20_ERROR_STALE, UNI20_ERROR_OUT_OF_MEMORY, UNI20_ERROR_DRIVER,
- * UNI20_ERROR_DEVICE_FAILED or UNI20_ERROR_FORKED, and any call that takes a stream may return
- * UNI20_ERROR_CAPTURING or UNI20_ERROR_WRONG_THREAD.
  */
 #ifndef UNI20_STATUS_H
 #define UNI20_STATUS_H
@@ -14,7 +8,19 @@
 
 UNI20_BEGIN_DECLS
 
-/** The outcome of a call. */
+/** The outcome of a call. A call that fails leaves a message for uni20_last_error(), and one that
+ * is refused changes nothing. Later versions may add errors.
+ *
+ * Besides the statuses that its comment names, any call may return UNI20_ERROR_NULL_ARGUMENT,
+ * UNI20_ERROR_STALE, UNI20_ERROR_OUT_OF_MEMORY, UNI20_ERROR_DRIVER, UNI20_ERROR_DEVICE_FAILED or
+ * UNI20_ERROR_FORKED.
+ *
+ * One that takes a stream may return UNI20_ERROR_CAPTURING or UNI20_ERROR_WRONG_THREAD. One that
+ * takes a tensor may return what uni20_tensor_check() does, and an operation UNI20_ERROR_OVERFLOW
+ * for more elements than a launch can cover.
+ *
+ * One that takes a struct with a `struct_size` returns UNI20_ERROR_INVALID_ARGUMENT if that is not
+ * set, and UNI20_ERROR_UNSUPPORTED for an option that only a later version knows. */
 typedef enum uni20_status {
     UNI20_OK = 0,                     /**< Success. */
     UNI20_PENDING = 1,                /**< Not finished yet; only queries return this. */
@@ -50,11 +56,12 @@ typedef enum uni20_status {
     UNI20_ERROR_NOT_CONVERGED = 31    /**< A factorization did not reach an accurate result. */
 } uni20_status;
 
-/** The name of a status, such as "UNI20_ERROR_BUSY". Never NULL. */
+/** The name of a status, such as "UNI20_ERROR_BUSY". The text is static, and never NULL. */
 const char *uni20_status_name(uni20_status status);
 
-/** Why this thread's last call failed: the call, the argument and the values. Never NULL. Read it
- * at once: a later call may change it, even one that succeeds. */
+/** Why this thread's last call failed: the call, the argument and the values. The text is the
+ * library's, and never NULL. Read it at once: a later call may change it, even one that
+ * succeeds. */
 const char *uni20_last_error(void);
 
 UNI20_END_DECLS

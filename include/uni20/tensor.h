@@ -31,9 +31,10 @@ typedef struct uni20_tensor {
     int64_t strides[UNI20_MAX_RANK]; /**< In elements; may be negative or zero. */
 } uni20_tensor;
 
-/** Allocates a dense, uninitialised tensor as uni20_buffer_create() does. `extents` may be NULL at
- * rank 0. Returns UNI20_ERROR_DTYPE, UNI20_ERROR_RANK, UNI20_ERROR_NEGATIVE_EXTENT,
- * UNI20_ERROR_OVERFLOW, or UNI20_ERROR_INVALID_ARGUMENT for an unknown order. */
+/** Allocates a dense, uninitialised tensor, and blocks only as uni20_buffer_create() does. The
+ * value owns the storage until uni20_tensor_destroy(). `extents` may be NULL at rank 0. Returns
+ * UNI20_ERROR_DTYPE, UNI20_ERROR_RANK, UNI20_ERROR_NEGATIVE_EXTENT, UNI20_ERROR_OVERFLOW, or
+ * UNI20_ERROR_INVALID_ARGUMENT for an unknown order. */
 uni20_status uni20_tensor_create(uni20_tensor *tensor, uni20_stream *stream, uni20_dtype dtype,
                                  int rank, const int64_t *extents, uni20_order order);
 
@@ -43,23 +44,30 @@ uni20_status uni20_tensor_create_strided(uni20_tensor *tensor, uni20_stream *str
                                          const int64_t *strides);
 
 /** Makes a tensor over the caller's memory, as uni20_buffer_wrap() does for the range that the
- * strides reach. `data` is the element whose indices are all zero. The tensor owns the buffer. */
+ * strides reach. `data` is the element whose indices are all zero. The value owns the buffer, not
+ * the memory, until uni20_tensor_destroy(). Does not block. Returns the statuses of
+ * uni20_tensor_create() and uni20_buffer_wrap(). */
 uni20_status uni20_tensor_wrap(uni20_tensor *tensor, uni20_device *device, void *data,
                                uni20_dtype dtype, int rank, const int64_t *extents,
                                const int64_t *strides, const uni20_wrap_options *options);
 
-/** Destroys the storage as uni20_buffer_destroy() does, and empties the tensor; an empty one is
- * ignored. Views of it become stale. Returns UNI20_ERROR_NOT_OWNER for a view. */
+/** Destroys the storage as uni20_buffer_destroy() does, without blocking, and empties the tensor;
+ * an empty one is ignored. Views and copies of it become stale. Returns UNI20_ERROR_NOT_OWNER for a
+ * view. */
 uni20_status uni20_tensor_destroy(uni20_tensor *tensor);
 
-/** Fills `strides` with those of a dense tensor. Checks its arguments as uni20_tensor_create(). */
+/** Fills `strides`, which has `rank` entries, with those of a dense tensor. Returns what
+ * uni20_tensor_create() does for such extents and order. */
 uni20_status uni20_dense_strides(int64_t *strides, int rank, const int64_t *extents,
                                  uni20_order order);
 
-/** UNI20_OK if the tensor can be used, else the status and message that a use of it would give. */
+/** UNI20_OK if the tensor can be used, else the status and message that a use of it would give: an
+ * invalid view's own, UNI20_ERROR_NULL_ARGUMENT if it is empty, UNI20_ERROR_STALE, or what
+ * uni20_view() says of such fields. Does not block. */
 uni20_status uni20_tensor_check(uni20_tensor tensor);
 
-/** The number of elements; 0 for an empty value or an invalid view. */
+/** The number of elements; 0 for an empty value or an invalid view. It does not look at the
+ * buffer. */
 int64_t uni20_tensor_size(uni20_tensor tensor);
 
 /** Whether the elements lie without gaps in the given order. False for an invalid view. */

@@ -1,6 +1,9 @@
 /** @file
- * The whole of libuni20cuda. Every call is thread-safe unless its comment says otherwise, and
- * leaves the thread's current CUDA device as it found it.
+ * The whole of libuni20cuda.
+ *
+ * Unless its comment says otherwise, a call is thread-safe, does not wait for a device's work, and
+ * keeps no pointer that it is given. It leaves the thread's current CUDA device as it found it.
+ * status.h has the statuses that any call may return.
  */
 #ifndef UNI20_UNI20_H
 #define UNI20_UNI20_H

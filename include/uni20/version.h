@@ -1,5 +1,5 @@
 /** @file
- * The version of the library that a program runs with. <uni20/config.h> has that of the headers.
+ * The version of the library that a program runs with. config.h has that of the headers.
  */
 #ifndef UNI20_VERSION_H
 #define UNI20_VERSION_H
