@@ -8,7 +8,7 @@ static __global__ void increment(double *y, const double *x)
 cudaError_t bench_launch_increment(cudaStream_t stream, double *y, const double *x)
 {
     void *arguments[] = {&y, &x};
-    return cudaLaunchKernel(increment, 1, BENCH_LEASE_ELEMENTS, arguments, 0, stream);
+    return cudaLaunchKernel((const void *)increment, 1, BENCH_LEASE_ELEMENTS, arguments, 0, stream);
 }
 
 static __device__ int64_t now()
@@ -30,5 +30,6 @@ cudaError_t bench_launch_slow_increment(cudaStream_t stream, double *y, const do
                                         int64_t nanoseconds)
 {
     void *arguments[] = {&y, &x, &nanoseconds};
-    return cudaLaunchKernel(slow_increment, 1, BENCH_LEASE_ELEMENTS, arguments, 0, stream);
+    return cudaLaunchKernel((const void *)slow_increment, 1, BENCH_LEASE_ELEMENTS, arguments, 0,
+                            stream);
 }
