@@ -49,9 +49,6 @@ uni20include_HEADERS = \
 	include/uni20/view.h
 nodist_uni20include_HEADERS = include/uni20/config.h $(generated_headers)
 
-pkgconfigdir = $(libdir)/pkgconfig
-pkgconfig_DATA = uni20cuda.pc
-
 generated_headers =
 generated_sources =
 test_programs =
@@ -60,7 +57,8 @@ noinst_HEADERS =
 check_LIBRARIES =
 check_PROGRAMS = $(test_programs)
 TESTS = $(test_programs)
-EXTRA_DIST = $(generator_sources) templates $(wildcard $(srcdir)/docs) quickstart .clang-tidy LICENSE
+EXTRA_DIST = $(generator_sources) templates $(wildcard $(srcdir)/docs) LICENSE quickstart \
+	.clang-format .clang-tidy pyproject.toml
 CLEANFILES = $(generated_headers) $(generated_sources) $(cuda_depfiles)
 
 ## C.
@@ -138,16 +136,20 @@ tidy: $(patsubst %.c,%.tidy,$(filter %.c,$(SOURCES)))
 	@clang-tidy --quiet --config-file=$(srcdir)/.clang-tidy $< -- -fno-caret-diagnostics \
 	  $(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(CPPFLAGS) $(AM_CFLAGS)
 
-if UNI20_HAVE_CUDA
-AM_DISTCHECK_CONFIGURE_FLAGS = --with-cuda NVCC='$(NVCC)' --with-cuda-arch=$(CUDA_ARCHS)
-else
-AM_DISTCHECK_CONFIGURE_FLAGS = --without-cuda
-endif
-if !UNI20_HAVE_LAPACK
-AM_DISTCHECK_CONFIGURE_FLAGS += --without-lapack
-endif
+## Installing.
 
-include linking/shared.mk
+## $(call relative_path,TO,FROM): with these, installed files work under DESTDIR and in a moved prefix.
+relative_path = $(shell realpath -m -s --relative-to='$2' '$1')
+
+## Automake removes files only. A folder stays if something else has been put in it.
+own_folders = $(kernelincludedir) $(uni20includedir) $(generatordir) $(templatesdir) $(pkgdatadir) \
+	$(cmakedir)
+uninstall-hook:
+	for folder in $(own_folders); do rmdir "$(DESTDIR)$$folder" 2>/dev/null || :; done
+
+AM_DISTCHECK_CONFIGURE_FLAGS = $(UNI20_OPTIONS)
+
+include linking/linking.mk
 include generator/generator.mk
 include src/core.mk
 include src/tensor.mk

@@ -31,6 +31,7 @@ AC_ARG_ENABLE([rpath],
   [AS_HELP_STRING([--disable-rpath],
     [record no run path for a CUDA toolkit outside the system's folders])])
 
+UNI20_RECORD_OPTIONS
 UNI20_CHECK_PYTHON
 UNI20_CHECK_CUDA
 UNI20_CHECK_LINALG
@@ -53,7 +54,8 @@ AC_SUBST([UNI20_VERSION_PATCH], [m4_argn(3, uni20_version_parts)])
 
 AC_CONFIG_FILES([Makefile include/uni20/config.h
   uni20cuda.pc:linking/uni20cuda.pc.in
-  uni20cuda-shared.pc:linking/uni20cuda-shared.pc.in])
+  uni20cuda-shared.pc:linking/uni20cuda-shared.pc.in
+  uni20cuda-config-version.cmake:linking/uni20cuda-config-version.cmake.in])
 AC_OUTPUT
 
 AS_IF([test "$uni20_have_cuda" = yes],

@@ -23,12 +23,10 @@ bin_SCRIPTS = uni20cuda-gen
 EXTRA_DIST += generator/uni20cuda-gen.in
 CLEANFILES += uni20cuda-gen
 
-## It finds its files by a relative path, so it works under DESTDIR and in a moved prefix.
 uni20cuda-gen: generator/uni20cuda-gen.in Makefile
-	$(AM_V_GEN)relative=$$($(PYTHON) -c 'import os, sys; print(os.path.relpath(*sys.argv[1:]))' \
-	  '$(pkgdatadir)' '$(bindir)') && \
-	python=$$($(PYTHON) -c 'import sys; print(sys.executable)') && \
-	sed -e "s|[@]PYTHON@|$$python|" -e "s|[@]DATA_FROM_BIN@|$$relative|" $< >$@.new && \
+	$(AM_V_GEN)python=$$($(PYTHON) -c 'import sys; print(sys.executable)') && \
+	sed -e "s|[@]PYTHON@|$$python|" \
+	  -e 's|[@]DATA_FROM_BIN@|$(call relative_path,$(pkgdatadir),$(bindir))|' $< >$@.new && \
 	chmod +x $@.new && mv $@.new $@
 
 ## A spec in the source tree, as a user's build would treat it: dir/x.op gives dir/x.h and so on.

@@ -1,6 +1,7 @@
 # UNI20_CHECK_LINALG
 # Handles --with-lapack, and finds cuBLAS and cuSOLVER if there is CUDA. Sets uni20_have_lapack and
-# LINALG_LIBS. Substitutes LAPACK_CPPFLAGS. UNI20_HAVE_LAPACK is an Automake conditional.
+# LINALG_LIBS. Substitutes LAPACK_CPPFLAGS, and CUDA_LIBRARY_PATH: the folder that --disable-rpath
+# leaves for the loader to find. UNI20_HAVE_LAPACK is an Automake conditional.
 AC_DEFUN([UNI20_CHECK_LINALG],
 [AC_ARG_WITH([lapack],
   [AS_HELP_STRING([--with-lapack@<:@=LIBS@:>@],
@@ -12,6 +13,7 @@ AC_ARG_VAR([LAPACK_CPPFLAGS], [preprocessor flags that find cblas.h and lapacke.
 uni20_have_lapack=no uni20_lapack_libs= uni20_vendor_libs=
 AS_IF([test "$with_lapack" != no], [_UNI20_FIND_LAPACK])
 AS_IF([test $uni20_have_cuda = yes], [_UNI20_FIND_CUDA_LINALG])
+AC_SUBST([CUDA_LIBRARY_PATH])
 AM_CONDITIONAL([UNI20_HAVE_LAPACK], [test $uni20_have_lapack = yes])
 
 dnl A program that calls no linear algebra must not load these, which takes most of a second.
@@ -53,7 +55,8 @@ AC_DEFUN([_UNI20_FIND_CUDA_LINALG],
 uni20_vendor_libs='-lcusolver -lcublas'
 AS_CASE([$uni20_cuda_libdir],
   ['' | /usr/lib | /usr/lib64 | /usr/lib/*-linux-gnu], [],
-  [AS_IF([test "$enable_rpath" = no], [uni20_rpath=-rpath-link], [uni20_rpath=-rpath])
+  [AS_IF([test "$enable_rpath" = no],
+     [uni20_rpath=-rpath-link CUDA_LIBRARY_PATH=$uni20_cuda_libdir], [uni20_rpath=-rpath])
    uni20_vendor_libs="-Wl,$uni20_rpath,$uni20_cuda_libdir $uni20_vendor_libs"])
 uni20_saved_CPPFLAGS=$CPPFLAGS uni20_saved_LIBS=$LIBS
 CPPFLAGS="$CPPFLAGS $CUDA_CPPFLAGS" LIBS="$uni20_vendor_libs $CUDA_LIBS -pthread $LIBS"

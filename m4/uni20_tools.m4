@@ -30,3 +30,18 @@ AS_IF([$ac_cv_path_PYTHON -c "$uni20_probe" 2>&AS_MESSAGE_LOG_FD],
   [AC_MSG_RESULT([no])
    UNI20_MISSING([Python 3.9 or later with Jinja2${PYTHON:+ (PYTHON is $PYTHON)}],
      [python3-jinja2], [python3-jinja2])])])
+
+# UNI20_RECORD_OPTIONS
+# Substitutes UNI20_OPTIONS: the arguments of configure that say what to build and how, quoted.
+# Those that say where to install are left out.
+AC_DEFUN([UNI20_RECORD_OPTIONS],
+[eval "set -- $ac_configure_args"
+UNI20_OPTIONS=
+for uni20_option; do
+  AS_CASE([$uni20_option],
+    [--with-*dir=*], [],
+    [--with* | --enable-* | --disable-* | [[A-Z]]*=*],
+      [uni20_option=`AS_ECHO(["$uni20_option"]) | sed "s/'/'\\\\\\\\''/g"`
+       UNI20_OPTIONS="$UNI20_OPTIONS '$uni20_option'"])
+done
+AC_SUBST([UNI20_OPTIONS])])

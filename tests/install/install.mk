@@ -1,8 +1,27 @@
-## `make installcheck`: the installed library, as a user's build sees it.
+## `make installcheck`: the installed library, as a user's build sees it. It honours DESTDIR.
 
-EXTRA_DIST += tests/install/check.sh tests/install/copy.c tests/install/gemm.c tests/install/lease.c
+install_checks = tests/install/archive.sh tests/install/cmake.sh
+if UNI20_SHARED
+install_checks += tests/install/shared.sh
+endif
+
+EXTRA_DIST += \
+	tests/install/CMakeLists.txt \
+	tests/install/archive.sh \
+	tests/install/cmake.sh \
+	tests/install/common.sh \
+	tests/install/copy.c \
+	tests/install/declared.py \
+	tests/install/gemm.c \
+	tests/install/kernel.cu \
+	tests/install/lease.c \
+	tests/install/scale.cpp \
+	tests/install/shared.sh \
+	tests/install/unload.c
 
 installcheck-local:
-	CC='$(CC)' LDFLAGS='$(LDFLAGS)' PKG_CONFIG_PATH='$(pkgconfigdir)' \
-	  PATH='$(bindir)':"$$PATH" MAKE='$(MAKE)' NVCC='$(NVCC)' NVCCFLAGS='$(CUDA_GENCODE) $(NVCCFLAGS)' \
-	  HAS_KERNELS=$(if $(CUDA_LIBS),yes,no) $(SHELL) $(srcdir)/tests/install/check.sh
+	export CC='$(CC)' LDFLAGS='$(LDFLAGS)' MAKE='$(MAKE)' PYTHON='$(PYTHON)' NVCC='$(NVCC)' \
+	  NVCCFLAGS='$(CUDA_GENCODE) $(NVCCFLAGS)' CUDA_LIBRARY_PATH='$(CUDA_LIBRARY_PATH)' \
+	  DESTDIR='$(DESTDIR)' PKGCONFIGDIR='$(pkgconfigdir)' CMAKEDIR='$(cmakedir)' BINDIR='$(bindir)' \
+	  HAS_SHARED=$(if $(filter %/shared.sh,$(install_checks)),yes,no); \
+	for script in $(install_checks); do $(SHELL) $(srcdir)/$$script || exit; done

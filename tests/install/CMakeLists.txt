@@ -1,0 +1,43 @@
+# A user's project. SHARED says whether to build each program against the shared library too.
+cmake_minimum_required(VERSION 3.18)
+project(consumers C CXX)
+enable_testing()
+set(CMAKE_CXX_STANDARD 17)
+
+find_package(uni20cuda 1.0 REQUIRED)
+
+set(sources copy.c scale.cpp)
+set(operation fused.c)
+if(uni20cuda_WITH_LAPACK)
+  list(APPEND sources gemm.c)
+endif()
+if(uni20cuda_WITH_CUDA)
+  set(CMAKE_CUDA_STANDARD 17)
+  set(CMAKE_CUDA_ARCHITECTURES OFF) # they are in CUDAFLAGS
+  enable_language(CUDA)
+  list(APPEND sources kernel.cu)
+  list(APPEND operation fused_kernels.cu)
+endif()
+
+function(add_program name library)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE uni20cuda::${library})
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+set(libraries uni20cuda)
+if(SHARED)
+  find_package(uni20cuda 1.0 REQUIRED COMPONENTS shared)
+  list(APPEND libraries shared)
+endif()
+foreach(library IN LISTS libraries)
+  foreach(source IN LISTS sources)
+    get_filename_component(stem ${source} NAME_WE)
+    add_program(${stem}_${library} ${library} ${source})
+  endforeach()
+endforeach()
+
+set(spec ${CMAKE_CURRENT_SOURCE_DIR}/custom_op/fused.op)
+add_custom_command(OUTPUT fused.h ${operation} COMMAND uni20cuda::gen ${spec} DEPENDS ${spec})
+add_program(custom_op uni20cuda custom_op/main.c fused.h ${operation})
+target_include_directories(custom_op PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
