@@ -2,8 +2,8 @@
  * The whole of libuni20cuda.
  *
  * Unless its comment says otherwise, a call is thread-safe, does not wait for a device's work, and
- * keeps no pointer that it is given. It leaves the thread's current CUDA device as it found it.
- * status.h has the statuses that any call may return.
+ * keeps no pointer to the caller's memory. It leaves the thread's current CUDA device as it found
+ * it. The comment of uni20_status has the statuses that any call may return.
  */
 #ifndef UNI20_UNI20_H
 #define UNI20_UNI20_H
