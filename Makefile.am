@@ -174,7 +174,7 @@ include tests/install/install.mk
 include bench/bench.mk
 include examples/examples.mk
 include src/dlpack/dlpack.mk
-include fortran/fortran.mk
+include generator/fortran.mk
 include examples/distributed/distributed.mk
 include examples/python/python.mk
 include docs/docs.mk

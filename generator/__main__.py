@@ -1,11 +1,23 @@
-"""The build's command: python -m generator [--operation NAME] TEMPLATE OUTPUT."""
+"""The build's command: python -m generator [--operation NAME] [-I FOLDER]... TEMPLATE OUTPUT."""
 
 import argparse
+import sys
 from pathlib import Path
 
+from . import fortran
 from .dtypes import DTYPES, WORDS
+from .headers import HeaderError, read_api
 from .operations import OPERATIONS
 from .render import render, write_atomically
+
+
+def generate(template: Path, context: dict[str, object]) -> str:
+    """Return the template's text, under a comment that names it."""
+    banner = f"Generated from templates/{template.name}. Do not edit."
+    text = render(template, context)
+    if template.name.endswith(".f90.j2"):
+        return f"! {banner}\n{fortran.fold(text)}"
+    return f"/* {banner} */\n{text}"
 
 
 def main() -> None:
@@ -13,6 +25,9 @@ def main() -> None:
     operations = {operation.name: operation for operation in OPERATIONS}
     parser = argparse.ArgumentParser(prog="generator", description="Render one template.")
     parser.add_argument("--operation", choices=operations, help="what the template calls op")
+    parser.add_argument(
+        "-I", dest="folders", type=Path, action="append", help="read the public headers from here"
+    )
     parser.add_argument("template", type=Path)
     parser.add_argument("output", type=Path)
     arguments = parser.parse_args()
@@ -24,8 +39,12 @@ def main() -> None:
     }
     if arguments.operation:
         context["op"] = operations[arguments.operation]
-    banner = f"/* Generated from templates/{arguments.template.name}. Do not edit. */\n"
-    write_atomically(arguments.output, banner + render(arguments.template, context))
+    if arguments.folders:
+        try:
+            context.update(fortran.context(read_api(arguments.folders)))
+        except HeaderError as error:
+            sys.exit(f"generator: the public headers have no Fortran form: {error}")
+    write_atomically(arguments.output, generate(arguments.template, context))
 
 
 if __name__ == "__main__":

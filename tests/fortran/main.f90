@@ -1,0 +1,16 @@
+program test_module
+    use calls, only: test_calls
+    use errors, only: test_errors
+    use layout, only: test_layout
+    use leases, only: test_leases
+    use support, only: finish
+    use typed, only: test_typed
+    implicit none (type, external)
+
+    call test_layout()
+    call test_typed()
+    call test_calls()
+    call test_leases()
+    call test_errors()
+    call finish()
+end program
