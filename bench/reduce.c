@@ -55,7 +55,7 @@ enum {
 static double complex factor(const problem *p, int64_t i)
 {
     const double re = (double)(1 + i % PERIOD) / 64, im = (double)(i % PERIOD % 7) / 8;
-    return uni20_dtype_is_complex(p->x.dtype) ? CMPLX(re, im) : re;
+    return uni20_dtype_is_complex(p->x.dtype) ? re + im * I : re;
 }
 
 /* The sum of the first factors, each times itself, its conjugate or one. */
