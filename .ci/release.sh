@@ -6,6 +6,8 @@ repository=$(realpath "$(dirname "$0")/..")
 work=$(realpath -m "${1:?usage: $0 WORK-FOLDER [CONFIGURE-OPTION...]}")
 options=(--enable-werror --enable-shared --without-cuda CFLAGS=-O0 "${@:2}")
 clone=$work/clone
+# OpenBLAS's idle threads spin, which starves the tests that run side by side.
+export OPENBLAS_NUM_THREADS=1
 
 build_a_clone() {
     rm -rf "$clone"
