@@ -34,10 +34,11 @@ programs_run_with_an_empty_environment() {
 }
 
 # The name of a C++ function, or of its namespace, follows its length in the mangled symbol.
+# Before CUDA 13, kernel templates give global symbols, even in a file's own nameless namespace.
 global_symbols_start_with_uni20() {
     nm -A -g --defined-only "$archive" >symbols
     grep -q ' uni20_device_open$' symbols || fail "nm does not list the archive's symbols"
-    if grep -vE ' (_Z[A-Z]*[0-9]+)?uni20_[^ ]*$' symbols; then
+    if grep -vE ' ((_Z[A-Z]*[0-9]+)?uni20_|_ZN5uni20|_ZN[0-9]+_GLOBAL__N_)[^ ]*$' symbols; then
         fail "the symbols above may clash with a program's"
     fi
 }
