@@ -11,10 +11,19 @@ static const char common_usage[] =
     "  --device NAME  cuda[:N], host[:N] or auto (default: $UNI20_DEVICE, else auto)\n"
     "  --help         show this text\n";
 
+void (*on_failure)(int exit_status);
+
+static _Noreturn void fail(int exit_status)
+{
+    if (on_failure)
+        on_failure(exit_status);
+    exit(exit_status);
+}
+
 void die(const char *message)
 {
     fprintf(stderr, "%s: %s\n", program_invocation_short_name, message);
-    exit(EXIT_FAILURE);
+    fail(EXIT_FAILURE);
 }
 
 void check(uni20_status status)
@@ -46,7 +55,7 @@ __attribute__((format(printf, 1, 2))) static _Noreturn void refuse(const char *f
     vfprintf(stderr, format, arguments);
     fputs("; see --help\n", stderr);
     va_end(arguments);
-    exit(2);
+    fail(2);
 }
 
 static void read_number(const number_option *option, const char *text)
@@ -63,16 +72,20 @@ static void read_number(const number_option *option, const char *text)
         *option->real = value;
 }
 
-uni20_device *start_program(int argc, char **argv, const char *usage, const number_option *options,
-                            int count)
+void offer_help(int argc, char **argv, const char *usage)
 {
-    const char *name = getenv("UNI20_DEVICE");
-    unsigned given = 0;
-    for (int i = 1; i < argc; i += 2) {
+    for (int i = 1; i < argc; ++i)
         if (strcmp(argv[i], "--help") == 0) {
             printf("%s%s", usage, common_usage);
             exit(EXIT_SUCCESS);
         }
+}
+
+const char *read_options(int argc, char **argv, const number_option *options, int count)
+{
+    const char *name = getenv("UNI20_DEVICE");
+    unsigned given = 0;
+    for (int i = 1; i < argc; i += 2) {
         int k = 0;
         while (k < count && strcmp(argv[i], options[k].name) != 0)
             ++k;
@@ -89,9 +102,15 @@ uni20_device *start_program(int argc, char **argv, const char *usage, const numb
     for (int k = 0; k < count; ++k)
         if (options[k].required && !(given & 1U << k))
             refuse("%s is required", options[k].name);
+    return name && *name ? name : "auto";
+}
 
+uni20_device *start_program(int argc, char **argv, const char *usage, const number_option *options,
+                            int count)
+{
+    offer_help(argc, argv, usage);
     uni20_device *device;
-    check(uni20_device_open(&device, name && *name ? name : "auto"));
+    check(uni20_device_open(&device, read_options(argc, argv, options, count)));
     return device;
 }
 

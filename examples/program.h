@@ -18,8 +18,16 @@ typedef struct number_option {
 uni20_device *start_program(int argc, char **argv, const char *usage, const number_option *options,
                             int count);
 
+/* The steps of start_program(), for a program that opens its device itself. The first exits if it
+ * finds --help; the second gives the device's name. */
+void offer_help(int argc, char **argv, const char *usage);
+const char *read_options(int argc, char **argv, const number_option *options, int count);
+
 /* Closes the device, and makes sure that the output was written. */
 void finish_program(uni20_device *device);
+
+/* If set, runs between an error's message and the exit. */
+extern void (*on_failure)(int exit_status);
 
 _Noreturn void die(const char *message);
 void check(uni20_status status);
