@@ -10,7 +10,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT))
 
-from docs.anchors import FENCE, HEADING, slug  # noqa: E402
+from docs.markdown_filter import FENCE, HEADING, slug  # noqa: E402
 
 PAGES = [page for glob in ("*.md", "docs/*.md", "packaging/*.md") for page in ROOT.glob(glob)]
 HEADERS = sorted({*ROOT.glob("include/uni20/*.h"), *Path.cwd().glob("include/uni20/*.h")})
