@@ -1,0 +1,33 @@
+#!/bin/sh
+# cuda-depends.sh PC-FILE
+# Prints a dependency on each package that holds one of the CUDA libraries that PC-FILE links.
+# Debian and NVIDIA name those packages differently, so dpkg is asked.
+set -eu
+libs=$(sed -n 's/^Libs://p' "$1")
+
+# The linker's search: the folders of -L, and then the compiler's.
+find_library() {
+    for word in $libs; do
+        if [ "$word" != "${word#-L}" ] && [ -e "${word#-L}/$1" ]; then
+            echo "${word#-L}/$1"
+            return
+        fi
+    done
+    cc -print-file-name="$1"
+}
+
+# The archive suits later libraries of the major version that it was built with.
+print_dependency() {
+    version=$(dpkg-query -W -f '${source:Upstream-Version}' "$1")
+    printf '%s (>= %s), %s (<< %s), ' "${1%:*}" "$version" "${1%:*}" $((${version%%.*} + 1))
+}
+
+case $libs in *-lcudart_static*) ;; *) exit 0 ;; esac
+for library in libcudart_static.a libcublas.so libcusolver.so; do
+    path=$(realpath "$(dirname "$(find_library $library)")")/$library
+    if owner=$(dpkg-query -S "$path" 2>/dev/null); then
+        print_dependency "${owner%%: *}"
+    else
+        echo "warning: no package holds $path; a program needs it there to link" >&2
+    fi
+done
