@@ -23,11 +23,12 @@ print_dependency() {
 }
 
 case $libs in *-lcudart_static*) ;; *) exit 0 ;; esac
-for library in libcudart_static.a libcublas.so libcusolver.so; do
+# cuSOLVER itself loads the last two.
+for library in libcudart_static.a libcublas.so libcusolver.so libcusparse.so libnvJitLink.so; do
     path=$(realpath "$(dirname "$(find_library $library)")")/$library
     if owner=$(dpkg-query -S "$path" 2>/dev/null); then
         print_dependency "${owner%%: *}"
     else
-        echo "warning: no package holds $path; a program needs it there to link" >&2
+        echo "warning: no package holds $library, so a program needs this toolkit to link" >&2
     fi
 done

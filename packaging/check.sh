@@ -4,7 +4,7 @@
 # The routes are deb and rpm, and deb-cuda and rpm-cuda, which need the toolkit.
 set -euo pipefail
 source=$(cd "$(dirname "$0")/.." && pwd)
-export UNI20_ORDER_OPERATIONS=${UNI20_ORDER_OPERATIONS:-20000}
+export UNI20_ORDER_OPERATIONS=${UNI20_ORDER_OPERATIONS:-20000} UNI20_CUDA_ARCH=${UNI20_CUDA_ARCH:-90}
 
 # Flags like Fedora's, for an rpmbuild that lacks its macros; the LTO flags are added as it does.
 rpm_flags='-O2 %{?_lto_cflags} -fexceptions -g -pipe -Wall -Werror=format-security'
@@ -48,7 +48,7 @@ build_rpm() {
     (($1)) && cuda=--with
     logged env HOME="$PWD" rpmbuild -tb --noclean "$cuda" cuda \
         --define "optflags $rpm_flags" --define '_lto_cflags -flto=auto -ffat-lto-objects' \
-        "$tarball"
+        --define "cuda_arch $UNI20_CUDA_ARCH" "$tarball"
     mkdir root
     rpm2archive - <rpmbuild/RPMS/*/libuni20cuda-devel-*.rpm | tar xz -C root
     HOME=$PWD rpm -qp --requires rpmbuild/RPMS/*/libuni20cuda-devel-*.rpm >depends

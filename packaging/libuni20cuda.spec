@@ -39,6 +39,7 @@ BuildRequires:  gcc-c++
 BuildRequires:  libcublas-devel-%{cuda_series}
 BuildRequires:  libcusolver-devel-%{cuda_series}
 BuildRequires:  libcusparse-devel-%{cuda_series}
+BuildRequires:  libnvjitlink-%{cuda_series}
 %endif
 %endif
 
@@ -59,6 +60,7 @@ Requires:       cuda-cudart-devel-%{cuda_series}
 Requires:       libcublas-devel-%{cuda_series}
 Requires:       libcusolver-devel-%{cuda_series}
 Requires:       libcusparse-%{cuda_series}
+Requires:       libnvjitlink-%{cuda_series}
 %endif
 
 %description devel
