@@ -9,7 +9,7 @@ from .fortran_types import C_PTR, INT, INT64, element_type, is_sized, type_and_z
 from .headers import Api, Call, HeaderError, Variable
 
 # C's types do not tell what may be NULL. Besides these, any struct of options may.
-OPTIONAL_EVERYWHERE = {"discarded_weight", "done", "name", "statuses"}
+OPTIONAL_EVERYWHERE = {"consumer", "discarded_weight", "done", "name", "producer", "statuses"}
 OPTIONAL = {
     ("uni20_batch_create", "inputs"),
     ("uni20_batch_create_read_only", "y"),
@@ -32,7 +32,7 @@ class Argument:
     c_shape: str = ""
     local: str = ""
     before: str = ""
-    check: str = ""  # a status
+    checks: tuple[str, ...] = ()  # statuses
     after: str = ""
 
 
@@ -91,7 +91,7 @@ def plain(api: Api, call: Call, p: Variable) -> Argument:
     dummy += ", target" if p.base in api.structs else ""
     argument = Argument(p.name, dummy, dummy, p.name)
     if is_array(api, call, p):
-        return replace(argument, shape="(:)", c_shape="(*)", check=length_check(api, call, p))
+        return replace(argument, shape="(:)", c_shape="(*)", checks=length_checks(api, call, p))
     if p.base not in api.structs and p.pointers == 1 and (p.const or p.base == "char"):
         raise HeaderError(f"the length of {p.name} is unknown")
     return argument
@@ -104,12 +104,26 @@ def by_value(api: Api, call: Call, p: Variable) -> Argument:
     if p == count_of(call):
         return Argument("", "", value, f"size({leading_array(api, call)}, kind={kind[8:-1]})")
     if p.base in api.handles:
-        return Argument(p.name, f"{kind}, intent(in)", f"{C_PTR}, value", f"{p.name}%ptr")
+        return handle(p.name, kind, is_optional(api, call, p))
     if p.base == "uni20_order":
         return Argument(p.name, f"{kind}, intent(in), optional", value, f"order_of({p.name})")
     if p.base == "bool":
         return Argument(p.name, "logical, intent(in)", value, f"logical({p.name}, c_bool)")
     return Argument(p.name, value if p.pointers else f"{kind}, intent(in)", value, p.name)
+
+
+def handle(name: str, kind: str, optional: bool) -> Argument:
+    """Return a handle. An absent one is NULL, as a variable of its type is at first."""
+    argument = Argument(name, f"{kind}, intent(in)", f"{C_PTR}, value", f"{name}%ptr")
+    if not optional:
+        return argument
+    return replace(
+        argument,
+        dummy=f"{argument.dummy}, optional",
+        actual=f"{name}_for_c%ptr",
+        local=f"{kind} :: {name}_for_c",
+        before=f"if (present({name})) {name}_for_c = {name}",
+    )
 
 
 def string(name: str, optional: str) -> Argument:
@@ -133,13 +147,13 @@ def converted(argument: Argument, kind: str, value: str) -> Argument:
     )
 
 
-def length_check(api: Api, call: Call, p: Variable) -> str:
-    """Return the check that C will not run off the end of an array."""
+def length_checks(api: Api, call: Call, p: Variable) -> tuple[str, ...]:
+    """Return what ensures that C will not run off the end of an array."""
     where = f"'{call.name}', '{p.name}'"
     if p.name.endswith("_labels"):
-        return f"labels_check({where}, size({p.name}), {p.name.removesuffix('_labels')})"
+        return (f"labels_check({where}, size({p.name}), {p.name.removesuffix('_labels')})",)
     leader = leading_array(api, call)
-    return "" if p.name == leader else f"length_check({where}, {p.name}, '{leader}', {leader})"
+    return () if p.name == leader else (f"length_check({where}, {p.name}, '{leader}', {leader})",)
 
 
 def narrowed(argument: Argument) -> Argument:
@@ -168,11 +182,13 @@ def host_value(p: Variable, dtype: DType) -> Argument:
 
 def host_array(call: Call, p: Variable, dtype: DType, tensor: str) -> Argument:
     """Return the array of a transfer. One that outlasts the call must not be a packed copy."""
-    lasting = call.name.endswith("_async")
-    dummy = f"{host_value(p, dtype).dummy}, target, {'asynchronous' if lasting else 'contiguous'}"
-    contiguous = f"is_contiguous({p.name})" if lasting else ".true."
-    check = f"array_check('{call.name}', shape({p.name}, c_int64_t), {contiguous}, {tensor})"
-    return Argument(p.name, dummy, f"{C_PTR}, value", f"address_of({p.name})", "(..)", check=check)
+    checks = [f"array_check('{call.name}', shape({p.name}, c_int64_t), {tensor})"]
+    dummy = f"{host_value(p, dtype).dummy}, target, contiguous"
+    if call.name.endswith("_async"):
+        checks.insert(0, f"packing_check_{dtype.name}('{call.name}', {p.name})")
+        dummy = f"{element_type(dtype)}, pointer, intent(in), asynchronous"
+    actual = f"address_of({p.name})"
+    return Argument(p.name, dummy, f"{C_PTR}, value", actual, "(..)", checks=tuple(checks))
 
 
 def leased_array(call: Call, dtype: DType) -> Argument:
@@ -184,6 +200,6 @@ def leased_array(call: Call, dtype: DType) -> Argument:
         actual="",
         shape="(..)",
         before="access = uni20_access()",
-        check=f"pointer_check('{call.name}', rank(array), tensor)",
+        checks=(f"pointer_check('{call.name}', rank(array), tensor)",),
         after=f"if (outcome == UNI20_OK) call point_{dtype.name}(array, access%span)",
     )

@@ -13,6 +13,7 @@ contains
         call run('a transfer refuses another shape, rank or type, and changes nothing', transfers)
         call run('an unusable tensor gives its own error, whatever the array', unusable)
         call run('an array that outlasts the call must be contiguous', sections)
+        call run('an array of components is copied, but not wrapped', components)
         call run('a misaligned complex array is copied, but not wrapped', alignment)
         call run('a lease refuses a pointer that cannot describe its view', pointers)
         call run('arrays that share a count must have one size', lengths)
@@ -61,11 +62,32 @@ contains
         call c_f_pointer(pinned(8*16), a, [4, 4])
         call refused(uni20_tensor_wrap(x, device, a(1:2, :)), UNI20_ERROR_INVALID_ARGUMENT, 'not contiguous')
         call refused(uni20_tensor_wrap(x, device, a(4:1:-1, 1)), UNI20_ERROR_INVALID_ARGUMENT, 'not contiguous')
+        ! Its ends are as far apart as a contiguous array's.
+        call refused(uni20_tensor_wrap(x, device, a(2:1:-1, 1:2)), UNI20_ERROR_INVALID_ARGUMENT, 'not contiguous')
         call ok(uni20_tensor_wrap(x, device, a(:, 2:3)))
         call ok(uni20_tensor_destroy(x))
         x = tensor(UNI20_F64, [2, 4])
         call refused(uni20_upload_async(stream, x, a(1:2, :)), UNI20_ERROR_INVALID_ARGUMENT, 'not contiguous')
         call refused(uni20_download_async(stream, a(::2, :), x), UNI20_ERROR_INVALID_ARGUMENT, 'not contiguous')
+    end subroutine
+
+    subroutine components()
+        type :: pair
+            real(dp) :: first, second
+        end type
+        type(pair), pointer :: pairs(:, :)
+        real(dp), pointer :: firsts(:, :)
+        type(uni20_tensor) :: x
+        call c_f_pointer(pinned(16*6), pairs, [2, 3])
+        pairs%first = reshape(real(noise(6, 1)), [2, 3])
+        firsts => pairs%first
+        call refused(uni20_tensor_wrap(x, device, pairs%first), UNI20_ERROR_INVALID_ARGUMENT, 'not contiguous')
+        call refused(uni20_tensor_wrap(x, device, firsts), UNI20_ERROR_INVALID_ARGUMENT, 'not contiguous')
+        x = tensor(UNI20_F64, [2, 3])
+        call refused(uni20_upload_async(stream, x, firsts), UNI20_ERROR_INVALID_ARGUMENT, 'not contiguous')
+        call ok(uni20_upload(stream, x, firsts))
+        call ok(uni20_download(stream, pairs%second, x))
+        call near([pairs%second] - real(noise(6, 1)), 'values')
     end subroutine
 
     ! Fortran aligns a complex number only as its parts, so a derived type can put one like this.
