@@ -35,6 +35,8 @@ libuni20cuda_a_SOURCES += \
 	src/core/graveyard.c \
 	src/core/lease.h \
 	src/core/ledger.h \
+	src/core/loan.c \
+	src/core/loan.h \
 	src/core/name.c \
 	src/core/name.h \
 	src/core/partition.c \

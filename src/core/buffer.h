@@ -30,6 +30,7 @@ typedef struct uni20__hold {
     uint64_t thread;
     int32_t next_free;
     bool write;
+    bool lent;   /* see loan.h */
     bool ending; /* its release has begun, so its ticket is stale */
 } uni20__hold;
 

@@ -45,18 +45,21 @@ uni20_status uni20__completion_wait(uni20_completion *completion, int64_t timeou
     return status;
 }
 
+uni20_status uni20__stream_record(uni20_completion **completion, uni20_stream *stream)
+{
+    uni20_status status = uni20__stream_check_ready(stream);
+    if (status || (status = uni20__stream_check_single(stream)) ||
+        (status = uni20__stream_check_eager(stream, "a completion")))
+        return status;
+    return uni20__completion_record(completion, stream);
+}
+
 uni20_status uni20_completion_record(uni20_completion **completion, uni20_stream *stream)
 {
     uni20_status status = uni20__enter(__func__);
     if (status)
         return status;
-    if (!completion)
-        return uni20__fail_null("completion");
-    if ((status = uni20__stream_check_ready(stream)) ||
-        (status = uni20__stream_check_single(stream)) ||
-        (status = uni20__stream_check_eager(stream, "a completion")))
-        return status;
-    return uni20__completion_record(completion, stream);
+    return completion ? uni20__stream_record(completion, stream) : uni20__fail_null("completion");
 }
 
 uni20_completion *uni20_completion_retain(uni20_completion *completion)

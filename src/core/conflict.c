@@ -33,6 +33,13 @@ static const uni20__hold *find_hold(const uni20__holds *holds, bool write)
     return hold;
 }
 
+static const char *holder_of(const uni20__hold *hold)
+{
+    if (hold->lent)
+        return "a DLPack export";
+    return hold->thread == uni20__thread_serial() ? "this thread" : "another thread";
+}
+
 uni20_status uni20__report_conflict(const uni20__claim *claim)
 {
     const uni20__buffer *held = find_held(claim->buffer, claim->write);
@@ -42,7 +49,6 @@ uni20_status uni20__report_conflict(const uni20__claim *claim)
     if (hold->stream)
         place = uni20__stream_label(hold->stream);
     return uni20__fail(UNI20_ERROR_BUSY, "%s cannot be %s: %s holds a %s lease on %s, taken on %s",
-                       claim->role, verb,
-                       hold->thread == uni20__thread_serial() ? "this thread" : "another thread",
-                       hold->write ? "write" : "read", uni20__buffer_label(held).text, place.text);
+                       claim->role, verb, holder_of(hold), hold->write ? "write" : "read",
+                       uni20__buffer_label(held).text, place.text);
 }

@@ -15,6 +15,9 @@ UNI20_BEGIN_DECLS
 
 const uni20_device_properties *uni20__device_properties(const uni20_device *device);
 
+/* Refuses NULL, a closed device and a failed one. */
+uni20_status uni20__device_check(const uni20_device *device);
+
 /* Refuses NULL, a destroyed stream, another thread's stream and a failed device. */
 uni20_status uni20__stream_check(const uni20_stream *stream);
 uni20_status uni20__stream_create(uni20_stream **stream, uni20_device *device);
@@ -28,6 +31,9 @@ uni20_stream *uni20__stream_for_host_memory(uni20_stream *stream);
 
 void uni20__stream_destroy(uni20_stream *stream);
 uni20_status uni20__completion_wait(uni20_completion *completion, int64_t timeout_ns);
+
+/* As uni20_completion_record(). */
+uni20_status uni20__stream_record(uni20_completion **completion, uni20_stream *stream);
 
 /* Blocks until the stream's work so far has stopped, even on a failed device. If the driver cannot
  * tell that it has, the device is marked as failed. */

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/sized.h"
+#include "core/loan.h"
 #include "core/storage.h"
 #include "core/stream.h"
 
@@ -117,6 +118,7 @@ uni20_status uni20_device_synchronize(uni20_device *device)
     uni20_status status = uni20__enter(__func__);
     if (status || (status = uni20__device_check(device)))
         return status;
+    uni20__loans_collect();
     status = uni20__streams_synchronize(device);
     if (status)
         return status;

@@ -1,8 +1,9 @@
 /* An open device.
  *
- * Locks are taken in this order: the list of open devices, the memory lock (storage.c), a device,
- * a stream, buffers by address, a stream's name, a table. None is held while a caller's code runs,
- * and only a stream's is held across a call that blocks when that stream's queue is full. */
+ * Locks are taken in this order: the list of open devices, the overdue loans, the memory lock
+ * (storage.c), a device, a stream, buffers by address, a stream's name, a table. None is held while
+ * a caller's code runs, and only a stream's is held across a call that blocks when that stream's
+ * queue is full. */
 #ifndef UNI20_CORE_DEVICE_H
 #define UNI20_CORE_DEVICE_H
 
@@ -60,9 +61,6 @@ struct uni20_device {
 
 /* Refuses NULL and a closed device. */
 uni20_status uni20__device_check_open(const uni20_device *device);
-
-/* Refuses a failed device too. */
-uni20_status uni20__device_check(const uni20_device *device);
 
 /* Sets the message for a failed device, and gives UNI20_ERROR_DEVICE_FAILED. */
 UNI20__SELDOM uni20_status uni20__device_report_failure(const uni20_device *device);

@@ -1,5 +1,6 @@
 /* Destroyed buffers, from their destroy until their work is over. */
 #include "base/clock.h"
+#include "core/loan.h"
 #include "core/storage.h"
 #include "core/stream.h"
 
@@ -117,6 +118,7 @@ void uni20__graveyard_poll(uni20_device *device, int64_t patience)
 {
     uni20__saved_error saved;
     uni20__error_save(&saved);
+    uni20__loans_collect();
     uni20__buffer *list = NULL;
     pthread_mutex_lock(&uni20__memory_lock);
     /* Allocations end up first, so that a deleter that allocates does not wait for them. */

@@ -2,6 +2,7 @@
  * been in anyone's way, and a group that must wait holds nothing meanwhile. */
 #include "base/clock.h"
 #include "core/lease.h"
+#include "core/loan.h"
 #include "core/waits.h"
 
 enum {
@@ -125,6 +126,16 @@ static UNI20__SELDOM uni20_status wait_in_line(uni20__group *group, const uni20_
     return status;
 }
 
+/* With the group locked, before and after. The lease that is in the way may be an overdue loan. */
+static UNI20__SELDOM uni20_status check_again(uni20__group *group, const uni20__claim *claims,
+                                              int64_t count, uni20_stream *stream)
+{
+    (void)uni20__group_unlock(group);
+    uni20__loans_end_overdue();
+    lock_all(group, stream);
+    return check_claims(group, claims, count, stream, UINT64_MAX);
+}
+
 uni20_status uni20__group_lock(uni20__group *group, uni20__claim *claims, int64_t count,
                                uni20_stream *stream)
 {
@@ -136,6 +147,8 @@ uni20_status uni20__group_lock(uni20__group *group, uni20__claim *claims, int64_
     group->first = sort(claims, count);
     lock_all(group, stream);
     uni20_status status = check_claims(group, claims, count, stream, UINT64_MAX);
+    if (status == UNI20_ERROR_BUSY)
+        status = check_again(group, claims, count, stream);
     if (status == UNI20_PENDING)
         status = wait_in_line(group, claims, count, stream);
     if (status)

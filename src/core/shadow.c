@@ -116,11 +116,7 @@ void uni20__shadows_release(uni20__shadow *shadows)
         uni20__buffer *real = shadow->real;
         shadows = shadow->next;
         uni20__free(shadow);
-        if (real != uni20__whole(real))
-            continue;
-        uni20__take_lock(&real->slot.lock);
-        --real->leases;
-        if (uni20__buffer_unlock(real))
-            uni20__storage_bury(real);
+        if (real == uni20__whole(real))
+            uni20__storage_let_go(real);
     }
 }

@@ -198,3 +198,11 @@ void uni20__storage_bury(uni20__buffer *buffer)
     uni20__graveyard_poll(device, POLL_ON_DESTROY);
     uni20__device_release(device);
 }
+
+void uni20__storage_let_go(uni20__buffer *whole)
+{
+    uni20__take_lock(&whole->slot.lock);
+    --whole->leases;
+    if (uni20__buffer_unlock(whole))
+        uni20__storage_bury(whole);
+}

@@ -25,6 +25,9 @@ uni20_status uni20__storage_wrap(uni20__buffer *buffer);
 /* Takes an unreachable buffer. May run deleters. Leaves the thread's message alone. */
 void uni20__storage_bury(uni20__buffer *buffer);
 
+/* For one who has kept a whole buffer by counting among its `leases`. May bury it. */
+void uni20__storage_let_go(uni20__buffer *whole);
+
 /* addresses.c: with the memory lock held. */
 
 /* Refuses a range that a buffer covers. */

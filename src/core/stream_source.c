@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
+#include "core/loan.h"
 #include "core/stream.h"
 
 static uni20_status check_arguments(uni20_stream **stream, const uni20_device *device)
@@ -161,6 +162,8 @@ uni20_status uni20_stream_destroy(uni20_stream *stream)
     if (is_borrowed(stream))
         return uni20__fail(UNI20_ERROR_NOT_OWNER, "the stream belongs to %s",
                            stream->graph ? "a graph" : "the automatic stream");
+    /* The caller may destroy an adopted stream's handle next, which an overdue loan needs. */
+    uni20__loans_collect();
     uni20__stream_destroy(stream);
     return UNI20_OK;
 }

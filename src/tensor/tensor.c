@@ -97,23 +97,30 @@ static uni20_status wrap(uni20_tensor *made, int64_t storage, uni20_device *devi
                               storage, element_size, options, UNI20__OWNED_BY_TENSOR);
 }
 
-uni20_status uni20_tensor_wrap(uni20_tensor *tensor, uni20_device *device, void *data,
-                               uni20_dtype dtype, int rank, const int64_t *extents,
-                               const int64_t *strides, const uni20_wrap_options *options)
+uni20_status uni20__tensor_wrap(uni20_tensor *tensor, uni20_device *device, void *data,
+                                uni20_dtype dtype, int rank, const int64_t *extents,
+                                const int64_t *strides, const uni20_wrap_options *options)
 {
-    uni20_status status = uni20__enter(__func__);
-    if (status != UNI20_OK)
-        return status;
     if (!tensor)
         return uni20__fail_null("tensor");
     uni20_tensor made;
     int64_t storage = 0;
-    status = lay_out(&made, &storage, dtype, rank, extents, strides);
+    uni20_status status = lay_out(&made, &storage, dtype, rank, extents, strides);
     if (status == UNI20_OK)
         status = wrap(&made, storage, device, data, options);
     if (status == UNI20_OK)
         *tensor = made;
     return status;
+}
+
+uni20_status uni20_tensor_wrap(uni20_tensor *tensor, uni20_device *device, void *data,
+                               uni20_dtype dtype, int rank, const int64_t *extents,
+                               const int64_t *strides, const uni20_wrap_options *options)
+{
+    const uni20_status status = uni20__enter(__func__);
+    return status == UNI20_OK
+               ? uni20__tensor_wrap(tensor, device, data, dtype, rank, extents, strides, options)
+               : status;
 }
 
 uni20_status uni20_tensor_destroy(uni20_tensor *tensor)

@@ -8,4 +8,9 @@
 uni20_status uni20__tensor_create(uni20_tensor *tensor, uni20_stream *stream, uni20_dtype dtype,
                                   int rank, const int64_t *extents, const int64_t *strides);
 
+/* As uni20_tensor_wrap(). */
+uni20_status uni20__tensor_wrap(uni20_tensor *tensor, uni20_device *device, void *data,
+                                uni20_dtype dtype, int rank, const int64_t *extents,
+                                const int64_t *strides, const uni20_wrap_options *options);
+
 #endif

@@ -13,6 +13,9 @@ const step mix[] = {
     {"sync group", 4, step_group_sync},
     {"sync owning read", 4, step_owning_sync},
     {"late release", 200, step_release},
+#if UNI20_WITH_DLPACK
+    {"DLPack export", 20, step_export},
+#endif
 
     {"allocate", 70, step_allocate},
     {"wrap", 50, step_wrap},

@@ -31,6 +31,10 @@ tests_order_liborder_a_SOURCES = \
 	tests/order/watch.h \
 	tests/order/world.h
 
+if UNI20_HAVE_DLPACK
+tests_order_liborder_a_SOURCES += tests/order/steps_dlpack.c
+endif
+
 test_programs += \
 	tests/order/test_checker \
 	tests/order/test_mutations \

@@ -167,6 +167,10 @@ bool step_group_sync(actor *self);
 bool step_owning_async(actor *self);
 bool step_owning_sync(actor *self);
 
+/* steps_dlpack.c */
+
+bool step_export(actor *self);
+
 /* steps_random.c */
 
 bool step_random_fill(actor *self);
