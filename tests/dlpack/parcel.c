@@ -48,7 +48,7 @@ parcel parcel_make(dlpack_form form, DLTensor tensor, atomic_int *deletions)
     return of_unversioned(managed);
 }
 
-DLTensor parcel_describe(const uni20_device *device, void *data, int rank, const int64_t *shape,
+DLTensor parcel_describe(const uni20_device *device, void *data, int rank, const int64_t *extents,
                          const int64_t *strides)
 {
     uni20_device_properties facts = {.struct_size = sizeof facts};
@@ -58,7 +58,7 @@ DLTensor parcel_describe(const uni20_device *device, void *data, int rank, const
                       .device = {gpu ? kDLCUDA : kDLCPU, gpu ? facts.ordinal : 0},
                       .ndim = rank,
                       .dtype = {kDLFloat, 64, 1},
-                      .shape = (int64_t *)shape,
+                      .shape = (int64_t *)extents,
                       .strides = (int64_t *)strides};
 }
 

@@ -26,7 +26,7 @@ typedef struct parcel {
 parcel parcel_make(dlpack_form form, DLTensor tensor, atomic_int *deletions);
 
 /* How another library would describe f64 elements on the device. */
-DLTensor parcel_describe(const uni20_device *device, void *data, int rank, const int64_t *shape,
+DLTensor parcel_describe(const uni20_device *device, void *data, int rank, const int64_t *extents,
                          const int64_t *strides);
 
 uni20_status parcel_import(uni20_tensor *tensor, uni20_device *device, parcel from,

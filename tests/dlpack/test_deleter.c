@@ -138,6 +138,7 @@ TEST_FORMS(needs_seam, closing_the_device_ends_a_lease_that_a_capture_left)
     delete_during_a_capture(lent);
     end_the_capture();
     CHECK_OK(uni20_device_close(device));
+    CHECK_EQ(test_counters().buffers_live, 0);
 }
 
 typedef struct crowd {

@@ -47,7 +47,7 @@ static void check_description(const DLTensor *seen, const uni20_tensor *view)
 
 TEST_FORMS(NULL, a_consumer_finds_the_elements_of_any_view)
 {
-    rng random = test_rng();
+    rng random = rng_start();
     uni20_stream *stream = test_stream();
     for (int trial = 0; trial < 200 && !tap_failed(); ++trial) {
         const shape of = random_shape(&random, 100);

@@ -26,9 +26,9 @@ static double *counting_memory(uni20_stream *stream)
     return memory;
 }
 
-static DLTensor doubles(void *data, int rank, const int64_t *shape, const int64_t *strides)
+static DLTensor doubles(void *data, int rank, const int64_t *extents, const int64_t *strides)
 {
-    return parcel_describe(test_device(), data, rank, shape, strides);
+    return parcel_describe(test_device(), data, rank, extents, strides);
 }
 
 static uni20_tensor import(dlpack_form form, DLTensor from, uni20_stream *producer)
