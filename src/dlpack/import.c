@@ -88,14 +88,33 @@ static uni20_status find_data(char **data, const DLTensor *from, uni20_dtype dty
     return UNI20_OK;
 }
 
+/* CuPy divides a negative stride in bytes as an unsigned number. What comes of that could reach no
+ * memory as it stands, and consumers whose products wrap around take it for the negative one. */
+static int64_t restore_sign(int64_t stride, int64_t element_size)
+{
+    uint64_t bytes = 0;
+    if (__builtin_mul_overflow(stride, element_size, &bytes) || bytes <= INT64_MAX)
+        return stride;
+    return (int64_t)bytes / element_size;
+}
+
+static void find_strides(int64_t *strides, const DLTensor *from, uni20_dtype dtype)
+{
+    if (!from->strides) {
+        uni20__dense_strides(strides, from->ndim, from->shape, UNI20_ROW_MAJOR);
+        return;
+    }
+    for (int axis = 0; axis < from->ndim; ++axis)
+        strides[axis] = restore_sign(from->strides[axis], uni20__dtype_size(dtype));
+}
+
 static uni20_status wrap(uni20_tensor *tensor, uni20_device *device, const DLTensor *from,
                          uni20_dtype dtype, char *data, const uni20_wrap_options *options)
 {
-    int64_t row_major[UNI20_MAX_RANK];
-    uni20__dense_strides(row_major, from->ndim, from->shape, UNI20_ROW_MAJOR);
+    int64_t strides[UNI20_MAX_RANK];
+    find_strides(strides, from, dtype);
     const uni20_status status =
-        uni20__tensor_wrap(tensor, device, data, dtype, from->ndim, from->shape,
-                           from->strides ? from->strides : row_major, options);
+        uni20__tensor_wrap(tensor, device, data, dtype, from->ndim, from->shape, strides, options);
     if (status == UNI20_ERROR_OVERLAP)
         return uni20__fail(status,
                            "managed, at %p, reaches into memory that a tensor here covers already, "

@@ -87,6 +87,14 @@ TEST_FORMS(NULL, any_strides_come_through_and_null_ones_mean_row_major)
     check_reads(form, doubles(data + 5, 0, NULL, NULL), NUMBERS(5));
 }
 
+TEST_FORMS(NULL, a_negative_stride_that_was_divided_as_unsigned_bytes_is_negative_again)
+{
+    const int64_t stride = (int64_t)(-3 * sizeof(double) / sizeof(double));
+    CHECK(stride > 0);
+    check_reads(form, doubles(counting_memory(test_stream()) + 7, EXTENTS(3), &stride),
+                NUMBERS(7, 4, 1));
+}
+
 TEST_FORMS(NULL, the_byte_offset_counts_even_from_a_misaligned_base)
 {
     DLTensor from = doubles((char *)counting_memory(test_stream()) + 3, EXTENTS(3), INT64S(-2));
