@@ -45,7 +45,7 @@ $(staged_kernel_headers): include/uni20/kernel/%: kernels/%
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && cp -f $< $@
 
 ## Two files for each entry of generator/operations.py. Automake cannot see their names, so they
-## join the archive as objects, and the C ones depend on all the headers that they could include.
+## join the archive as objects, and the dependency files of the C ones are read and cleaned here.
 map_names := $(shell PYTHONPATH=$(srcdir) $(PYTHON) -B -m generator.operations)
 map_sources = $(map_names:%=generated/%_host.c)
 if UNI20_HAVE_CUDA
@@ -53,8 +53,9 @@ map_sources += $(map_names:%=generated/%_kernels.cu)
 endif
 map_OBJECTS = $(addsuffix .o,$(basename $(map_sources)))
 libuni20cuda_a_LIBADD = $(map_OBJECTS)
-$(map_names:%=generated/%_host.o): $(uni20include_HEADERS) $(generated_headers) \
-	$(kernelinclude_HEADERS) $(nodist_kernelinclude_HEADERS) generated/map_operations.h
+map_depfiles = $(wildcard $(map_names:%=generated/$(DEPDIR)/%_host.Po))
+-include $(map_depfiles)
+CLEANFILES += $(map_depfiles)
 
 generated_headers += include/uni20/elementwise.h
 generated_sources += generated/map_operations.h $(map_sources) $(nodist_kernelinclude_HEADERS) \
