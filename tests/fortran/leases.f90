@@ -14,6 +14,7 @@ contains
         call run('a lease gives a pointer of the rank of its view', ranks)
         call run('an owning lease takes over its tensor', owning)
         call run('a group of leases is taken and released at once', group)
+        call run('a DLPack export is a lease, with or without a stream', exported)
         call run('the host device wraps an allocatable array, with options', host_array)
     end subroutine
 
@@ -79,6 +80,43 @@ contains
         call refused(uni20_copy(stream, y, y), UNI20_ERROR_BUSY, 'write lease')
         call ok(uni20_release_all(requests))
         call expect(.not. c_associated(to%span%data), 'released')
+    end subroutine
+
+    subroutine exported()
+        type, bind(c) :: managed_tensor
+            type(c_ptr) :: data
+            integer(c_int32_t) :: device(2), rank, dtype
+            type(c_ptr) :: extents, strides
+            integer(c_int64_t) :: byte_offset
+            type(c_ptr) :: context
+            type(c_funptr) :: deleter
+        end type
+        abstract interface
+            subroutine deleter_of(address) bind(c)
+                import :: c_ptr
+                type(c_ptr), value :: address
+            end subroutine
+        end interface
+        procedure(deleter_of), pointer :: deleter
+        type(managed_tensor), pointer :: managed
+        type(c_ptr) :: addresses(2)
+        type(uni20_tensor) :: x
+        integer :: i
+        x = tensor(UNI20_F32, [2, 3])
+        if (UNI20_WITH_DLPACK == 0) then
+            call refused(uni20_dlpack_export_read(addresses(1), x), UNI20_ERROR_UNSUPPORTED, 'DLPack')
+            return
+        end if
+        call ok(uni20_dlpack_export_read(addresses(1), x))
+        call ok(uni20_dlpack_export_read(addresses(2), x, stream))
+        do i = 1, 2
+            call refused(uni20_fill(stream, x, 1.0), UNI20_ERROR_BUSY, 'lease')
+            call c_f_pointer(addresses(i), managed)
+            call expect(managed%rank == 2, 'rank')
+            call c_f_procpointer(managed%deleter, deleter)
+            call deleter(addresses(i))
+        end do
+        call ok(uni20_fill(stream, x, 1.0))
     end subroutine
 
     subroutine mark(flag) bind(c)
