@@ -19,7 +19,7 @@ build_a_clone() {
 compare_tarball_with_git() {
     make -s -C "$clone/build" dist
     diff -u --label git --label tarball \
-        <(git -C "$clone" ls-files ':!.ci' ':!.gitignore' | sort) \
+        <(git -C "$clone" ls-files ':!.ci' ':!*.gitignore' | sort) \
         <(tar -tf "$clone"/build/libuni20cuda-*.tar.gz | cut -d/ -f2- |
             grep -vxE '|.*/|build-aux/.*|aclocal.m4|config.h.in|configure|Makefile.in' | sort)
 }
