@@ -23,10 +23,10 @@ static void run(void *context)
             uni20_access x, y;
             uni20_request requests[] = {uni20_request_read(&x, &p->tensors[c][i % 2]),
                                         uni20_request_write(&y, &p->tensors[c][1 - i % 2])};
-            BENCH_OK(uni20_acquire_all_async(requests, 2, p->stream));
+            BENCH_OK(uni20_acquire_all_async(2, requests, p->stream));
             BENCH_CUDA(bench_launch_slow_increment(uni20_stream_native(uni20_access_stream(&y)),
                                                    y.span.data, x.span.data, KERNEL_NS));
-            BENCH_OK(uni20_release_all(requests, 2));
+            BENCH_OK(uni20_release_all(2, requests));
         }
     }
 }

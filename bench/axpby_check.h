@@ -4,7 +4,7 @@
 
 #include "bench/harness.h"
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 /* out = factor * factors[0] * factors[1] + addend. An absent span has no data. */
 typedef struct axpby_formula {
@@ -19,6 +19,6 @@ void axpby_scramble(cudaStream_t stream, const uni20_span *dense, uni20_dtype dt
 /* Whether a row-major tensor holds the formula's values. Blocks. */
 bool axpby_matches(cudaStream_t stream, const void *out, const axpby_formula *formula);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

@@ -6,7 +6,7 @@
 
 #include <uni20/device.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 typedef struct bench_setup {
     uni20_device *device;                       /* a GPU, and the thread's current CUDA device */
@@ -43,6 +43,6 @@ char *bench_find(const char *name);
 /* The folder that this program was built in, for free(). */
 char *bench_build_folder(void);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

@@ -32,10 +32,10 @@ static void take_step(const ring *r, int64_t step, bool launch)
     uni20_access x, y;
     uni20_request requests[] = {uni20_request_buffer_read(&x, buffer_at(r, step)),
                                 uni20_request_buffer_write(&y, buffer_at(r, step + 1))};
-    BENCH_OK(uni20_acquire_all_async(requests, 2, stream));
+    BENCH_OK(uni20_acquire_all_async(2, requests, stream));
     if (launch)
         BENCH_CUDA(bench_launch_increment(uni20_stream_native(stream), y.span.data, x.span.data));
-    BENCH_OK(uni20_release_all(requests, 2));
+    BENCH_OK(uni20_release_all(2, requests));
 }
 
 static void step_with_launch(void *context)

@@ -19,7 +19,7 @@
 
 #include "bench/figures.h"
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 /* The groups of figures. */
 void bench_automatic(const bench_setup *setup);
@@ -94,6 +94,6 @@ double bench_torch_ask(bench_torch *torch, const char *format, ...)
 /* NULL is ignored. */
 void bench_torch_stop(bench_torch *torch);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

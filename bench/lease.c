@@ -56,9 +56,9 @@ static void step_with_group(void *context)
     uni20_access x, y;
     uni20_request requests[] = {uni20_request_read(&x, &c->tensors[i]),
                                 uni20_request_write(&y, &c->tensors[!i])};
-    BENCH_OK(uni20_acquire_all_async(requests, 2, c->streams[i]));
+    BENCH_OK(uni20_acquire_all_async(2, requests, c->streams[i]));
     launch(c->natives[i], &y, &x);
-    BENCH_OK(uni20_release_all(requests, 2));
+    BENCH_OK(uni20_release_all(2, requests));
 }
 
 static void step_with_separate_leases(void *context)

@@ -4,7 +4,7 @@
 
 #include "bench/harness.h"
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 enum {
     BENCH_LEASE_ELEMENTS = 256
@@ -17,6 +17,6 @@ cudaError_t bench_launch_increment(cudaStream_t stream, double *y, const double 
 cudaError_t bench_launch_slow_increment(cudaStream_t stream, double *y, const double *x,
                                         int64_t nanoseconds);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

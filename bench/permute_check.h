@@ -4,7 +4,7 @@
 
 #include "bench/harness.h"
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 /* Sets the 32-bit words to bits that look random, NaNs among them. */
 void permute_scramble(cudaStream_t stream, void *data, int64_t words);
@@ -13,6 +13,6 @@ void permute_scramble(cudaStream_t stream, void *data, int64_t words);
 bool permute_matches(cudaStream_t stream, const void *dense, const uni20_span *view,
                      int64_t element_size);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

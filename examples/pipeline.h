@@ -13,11 +13,11 @@ UNI20_INLINE void rotate_element(const uni20_write_span_c128 *y, int64_t n)
     element->im = 2 * old.re;
 }
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 /* Launches it over the whole span. Gives NULL, or CUDA's message. */
 const char *launch_rotate(struct CUstream_st *stream, uni20_write_span_c128 y);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

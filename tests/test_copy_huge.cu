@@ -40,11 +40,11 @@ static void check_transpose(uni20_stream *stream, uni20_tensor y, uni20_tensor x
     CHECK_OK(uni20_copy(stream, y, uni20_transpose(x)));
 
     const uni20_request requests[] = {uni20_request_write(&w, &wrong), uni20_request_read(&r, &y)};
-    if (!CHECK_OK(uni20_acquire_all_async(requests, 2, stream)))
+    if (!CHECK_OK(uni20_acquire_all_async(2, requests, stream)))
         return;
     flag_errors<<<BLOCKS, THREADS, 0, uni20_stream_native(stream)>>>(w.span.data, r.span.data);
     CHECK_CUDA(cudaGetLastError());
-    CHECK_OK(uni20_release_all(requests, 2));
+    CHECK_OK(uni20_release_all(2, requests));
     float flag = -1;
     CHECK_OK(uni20_download(stream, &flag, wrong));
     CHECK_EQ(flag, 0);

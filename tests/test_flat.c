@@ -87,10 +87,10 @@ static void lease_pair(uni20_stream *stream, uni20_buffer to, uni20_buffer from,
     uni20_access input, output;
     const uni20_request requests[] = {uni20_request_buffer_read(&input, from),
                                       uni20_request_buffer_write(&output, to)};
-    CHECK_OK(uni20_acquire_all_async(requests, 2, stream));
+    CHECK_OK(uni20_acquire_all_async(2, requests, stream));
     if (add_one)
         work_add(stream, &output, 1);
-    CHECK_OK(uni20_release_all(requests, 2));
+    CHECK_OK(uni20_release_all(2, requests));
 }
 
 /* Every tenth buffer is allocated, and the rest wrap words. */
@@ -233,8 +233,8 @@ static void write_parts(const load *l, int streams, int group_size)
         for (int i = 0; i < group_size; ++i)
             requests[i] =
                 uni20_request_buffer_write(&accesses[i], l->buffers[group * group_size + i]);
-        CHECK_OK(uni20_acquire_all_async(requests, group_size, l->streams[group % streams]));
-        CHECK_OK(uni20_release_all(requests, group_size));
+        CHECK_OK(uni20_acquire_all_async(group_size, requests, l->streams[group % streams]));
+        CHECK_OK(uni20_release_all(group_size, requests));
     }
     free(requests);
     free(accesses);

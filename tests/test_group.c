@@ -35,10 +35,10 @@ TEST_IF(needs_gates, a_group_of_tensors_and_buffers_is_one_wait_and_one_event)
     for (uint32_t i = 0; i < 4; ++i)
         leased_set(producer, buffers[i], 10 + i);
     test_counted();
-    CHECK_OK(uni20_acquire_all_async(requests, 4, stream));
+    CHECK_OK(uni20_acquire_all_async(4, requests, stream));
     work_copy(stream, &accesses[1], &accesses[0]);
     work_copy(stream, &accesses[3], &accesses[2]);
-    CHECK_OK(uni20_release_all(requests, 4));
+    CHECK_OK(uni20_release_all(4, requests));
     uni20_device_counters counted = test_counted();
     CHECK_EQ(counted.waits_issued, 1);
     CHECK_EQ(counted.events_recorded, 1);
@@ -61,8 +61,8 @@ TEST_IF(needs_gates, a_merged_wait_is_for_the_latest_point_whatever_the_order_of
         uni20_access a, b;
         const uni20_request requests[] = {uni20_request_buffer_read(&a, i ? early : late),
                                           uni20_request_buffer_read(&b, i ? late : early)};
-        CHECK_OK(uni20_acquire_all_async(requests, 2, streams[i]));
-        CHECK_OK(uni20_release_all(requests, 2));
+        CHECK_OK(uni20_acquire_all_async(2, requests, streams[i]));
+        CHECK_OK(uni20_release_all(2, requests));
     }
     gate_open(first);
     CHECK(stream_is_held(streams[0]));
@@ -81,11 +81,11 @@ TEST_IF(needs_gates, a_sync_group_blocks_for_conflicting_work_alone)
     gate *shut = gate_shut(writer);
     leased_set(writer, y, 5);
     gate_open_soon(shut);
-    CHECK_OK(uni20_acquire_all_sync(requests, 2));
+    CHECK_OK(uni20_acquire_all_sync(2, requests));
     CHECK(access_holds(&write, 5));
     CHECK_PTR(uni20_access_stream(&read), NULL);
     test_counted();
-    CHECK_OK(uni20_release_all(requests, 2));
+    CHECK_OK(uni20_release_all(2, requests));
     CHECK_EQ(test_counted().events_recorded, 0);
 }
 
@@ -105,8 +105,8 @@ static void check_spoils(uni20_request bad, uni20_status status, const char *par
             requests[i] = i == round / 2 ? bad : uni20_request_buffer_write(NULL, buffers[i]);
             requests[i].access = &accesses[i];
         }
-        CHECK_FAILS(round % 2 ? uni20_acquire_all_sync(requests, 3)
-                              : uni20_acquire_all_async(requests, 3, stream),
+        CHECK_FAILS(round % 2 ? uni20_acquire_all_sync(3, requests)
+                              : uni20_acquire_all_async(3, requests, stream),
                     status, part);
         for (int i = 0; i < 3; ++i)
             CHECK(access_is_empty(&accesses[i]));
@@ -166,7 +166,7 @@ TEST(a_buffer_named_twice_is_held_until_both_accesses_are_released)
         requests[0].write = round & 1;
         requests[1].write = round & 2;
         int first = round / 4;
-        CHECK_OK(uni20_acquire_all_async(requests, 2, stream));
+        CHECK_OK(uni20_acquire_all_async(2, requests, stream));
         CHECK_PTR(uni20_access_data(&accesses[0]), uni20_access_data(&accesses[1]));
         CHECK_OK(uni20_release(&accesses[first]));
         CHECK_STATUS(try_write(buffer), UNI20_ERROR_BUSY);
@@ -186,11 +186,11 @@ TEST_IF(needs_gates, a_buffer_that_a_group_reads_and_writes_is_ordered_as_writte
     gate_shut(earlier);
     leased_read(earlier, buffer);
     test_counted();
-    CHECK_OK(uni20_acquire_all_async(requests, 2, stream));
+    CHECK_OK(uni20_acquire_all_async(2, requests, stream));
     CHECK_EQ(test_counted().waits_issued, 1);
     CHECK_EQ((uintptr_t)write.span.data - (uintptr_t)read.span.data, 2000);
     CHECK_EQ(uni20_access_size(&write), 500);
-    CHECK_OK(uni20_release_all(requests, 2));
+    CHECK_OK(uni20_release_all(2, requests));
     leased_read(later, buffer);
     CHECK(stream_is_held(later));
 }
@@ -204,13 +204,13 @@ TEST(a_group_may_name_a_buffer_with_its_parts)
     const uni20_request requests[] = {uni20_request_buffer_write(&a, parts[0]),
                                       uni20_request_buffer_write(&b, whole),
                                       uni20_request_buffer_read(&c, parts[1])};
-    CHECK_OK(uni20_acquire_all_async(requests, 3, stream));
+    CHECK_OK(uni20_acquire_all_async(3, requests, stream));
     work_set(stream, &b, 4);
     work_copy(stream, &a, &c);
     CHECK_OK(uni20_release(&b));
     CHECK_STATUS(try_write(parts[0]), UNI20_ERROR_BUSY);
     CHECK_STATUS(try_write(parts[1]), UNI20_ERROR_BUSY);
-    CHECK_OK(uni20_release_all(requests, 3));
+    CHECK_OK(uni20_release_all(3, requests));
     CHECK(buffer_holds(whole, 4));
 }
 
@@ -231,10 +231,10 @@ TEST_IF(needs_gates, a_group_of_hundreds_of_parts_leaves_the_others_free)
         requests[i] = uni20_request_buffer_write(&accesses[i], parts[2 * (i * 7 % GROUP)]);
     gate_shut(stream);
     test_counted();
-    CHECK_OK(uni20_acquire_all_async(requests, GROUP, stream));
+    CHECK_OK(uni20_acquire_all_async(GROUP, requests, stream));
     for (int i = 0; i < 2 * GROUP; ++i)
         CHECK_STATUS(try_write(parts[i]), i % 2 ? UNI20_OK : UNI20_ERROR_BUSY);
-    CHECK_OK(uni20_release_all(requests, GROUP));
+    CHECK_OK(uni20_release_all(GROUP, requests));
     CHECK_EQ(test_counted().events_recorded, 1);
     leased_read(reader, whole);
     CHECK_EQ(test_counted().waits_issued, 1);
@@ -248,9 +248,9 @@ TEST_IF(needs_gates, release_all_publishes_each_lease_on_its_own_stream)
     const uni20_request requests[] = {uni20_request_buffer_write(&a, x),
                                       uni20_request_buffer_write(&b, y)};
     gate_shut(slow);
-    CHECK_OK(uni20_acquire_all_async(&requests[0], 1, fast));
-    CHECK_OK(uni20_acquire_all_async(&requests[1], 1, slow));
-    CHECK_OK(uni20_release_all(requests, 2));
+    CHECK_OK(uni20_acquire_all_async(1, &requests[0], fast));
+    CHECK_OK(uni20_acquire_all_async(1, &requests[1], slow));
+    CHECK_OK(uni20_release_all(2, requests));
     CHECK(buffer_holds(x, 0));
     leased_read(next, y);
     CHECK(stream_is_held(next));
@@ -262,19 +262,19 @@ TEST(release_all_goes_on_after_an_error_and_returns_it)
     uni20_access a, b;
     const uni20_request requests[] = {uni20_request_buffer_write(&a, x),
                                       uni20_request_buffer_write(&b, y)};
-    CHECK_OK(uni20_acquire_all_async(requests, 2, test_stream()));
+    CHECK_OK(uni20_acquire_all_async(2, requests, test_stream()));
     uni20_access copy = a;
     CHECK_OK(uni20_release(&copy));
-    CHECK_FAILS(uni20_release_all(requests, 2), UNI20_ERROR_STALE, "uni20_release_all");
+    CHECK_FAILS(uni20_release_all(2, requests), UNI20_ERROR_STALE, "uni20_release_all");
     CHECK(access_is_empty(&b));
     CHECK_OK(try_write(y));
 }
 
 TEST(an_empty_group_does_nothing)
 {
-    CHECK_OK(uni20_acquire_all_async(NULL, 0, test_stream()));
-    CHECK_OK(uni20_acquire_all_sync(NULL, 0));
-    CHECK_OK(uni20_release_all(NULL, 0));
+    CHECK_OK(uni20_acquire_all_async(0, NULL, test_stream()));
+    CHECK_OK(uni20_acquire_all_sync(0, NULL));
+    CHECK_OK(uni20_release_all(0, NULL));
     CHECK_EQ(test_counted().events_recorded, 0);
 }
 
@@ -285,18 +285,18 @@ TEST(bad_arguments_take_nothing)
     uni20_access access;
     uni20_request requests[] = {uni20_request_buffer_write(&access, x),
                                 uni20_request_buffer_write(&access, y)};
-    CHECK_FAILS(uni20_acquire_all_async(requests, 2, stream), UNI20_ERROR_INVALID_ARGUMENT,
+    CHECK_FAILS(uni20_acquire_all_async(2, requests, stream), UNI20_ERROR_INVALID_ARGUMENT,
                 "access");
     CHECK(access_is_empty(&access));
     requests[1].access = NULL;
-    CHECK_NULL(uni20_acquire_all_sync(requests, 2), "access");
-    CHECK_NULL(uni20_acquire_all_async(requests, 1, NULL), "stream");
-    CHECK_NULL(uni20_acquire_all_async(NULL, 1, stream), "requests");
-    CHECK_NULL(uni20_acquire_all_sync(NULL, 1), "requests");
-    CHECK_NULL(uni20_release_all(NULL, 1), "requests");
-    CHECK_FAILS(uni20_acquire_all_async(requests, -2, stream), UNI20_ERROR_NEGATIVE_EXTENT, "-2");
-    CHECK_FAILS(uni20_acquire_all_sync(requests, -2), UNI20_ERROR_NEGATIVE_EXTENT, "-2");
-    CHECK_FAILS(uni20_release_all(requests, -2), UNI20_ERROR_NEGATIVE_EXTENT, "-2");
+    CHECK_NULL(uni20_acquire_all_sync(2, requests), "access");
+    CHECK_NULL(uni20_acquire_all_async(1, requests, NULL), "stream");
+    CHECK_NULL(uni20_acquire_all_async(1, NULL, stream), "requests");
+    CHECK_NULL(uni20_acquire_all_sync(1, NULL), "requests");
+    CHECK_NULL(uni20_release_all(1, NULL), "requests");
+    CHECK_FAILS(uni20_acquire_all_async(-2, requests, stream), UNI20_ERROR_NEGATIVE_EXTENT, "-2");
+    CHECK_FAILS(uni20_acquire_all_sync(-2, requests), UNI20_ERROR_NEGATIVE_EXTENT, "-2");
+    CHECK_FAILS(uni20_release_all(-2, requests), UNI20_ERROR_NEGATIVE_EXTENT, "-2");
     CHECK_OK(try_write(x));
     CHECK_OK(try_write(y));
 }

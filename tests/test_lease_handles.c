@@ -59,8 +59,8 @@ TEST(a_null_access_gives_nothing_and_is_not_released)
     uni20_access *null = NULL, empty = UNI20_EMPTY;
     check_gives_nothing(null);
     check_every_release(null, test_stream(), UNI20_ERROR_NULL_ARGUMENT);
-    CHECK_NULL(uni20_access_move(null, &empty), "to");
-    CHECK_NULL(uni20_access_move(&empty, null), "from");
+    CHECK_NULL(uni20_access_move(null, &empty), "dst");
+    CHECK_NULL(uni20_access_move(&empty, null), "src");
 }
 
 TEST(a_stale_copy_gives_nothing_and_does_not_end_the_next_lease)

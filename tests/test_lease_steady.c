@@ -32,8 +32,8 @@ static void lease_round(const pipeline *work)
         uni20_access x, y;
         const uni20_request requests[] = {uni20_request_buffer_write(&x, work->x),
                                           uni20_request_buffer_read(&y, work->y)};
-        CHECK_OK(uni20_acquire_all_async(requests, 2, work->streams[i]));
-        CHECK_OK(uni20_release_all(requests, 2));
+        CHECK_OK(uni20_acquire_all_async(2, requests, work->streams[i]));
+        CHECK_OK(uni20_release_all(2, requests));
         leased_read(work->streams[(i + 1) % COUNT_OF(work->streams)], work->x);
     }
 }

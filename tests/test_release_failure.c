@@ -51,7 +51,7 @@ TEST_IF(needs_seam, a_group_release_that_cannot_record_synchronizes_instead)
     scene s = new_scene();
     const uni20_request request = uni20_request_buffer_write(&s.access, s.buffer);
     fail_records_under_work(&s);
-    CHECK_OK(uni20_release_all(&request, 1));
+    CHECK_OK(uni20_release_all(1, &request));
     CHECK(gate_is_open(s.shut));
     check_usable(&s);
 }

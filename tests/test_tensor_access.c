@@ -127,12 +127,12 @@ TEST(a_group_may_name_a_buffer_twice_and_records_one_completion)
                                       uni20_request_read(&a[1], &x),
                                       uni20_request_buffer_read(&a[2], y.buffer)};
     const int64_t recorded = test_counters().events_recorded;
-    CHECK_OK(uni20_acquire_all_async(requests, 3, stream));
+    CHECK_OK(uni20_acquire_all_async(3, requests, stream));
     CHECK_PTR(a[0].span.data, (uni20_c64 *)a[1].span.data + 3);
     CHECK(a[0].span.mapping.rank == 1 && a[1].span.mapping.rank == 2);
     CHECK_EQ(uni20_access_size(&a[2]), 6);
     CHECK_STATUS(uni20_acquire_read_access_sync(&other, x), UNI20_ERROR_BUSY);
-    CHECK_OK(uni20_release_all(requests, 3));
+    CHECK_OK(uni20_release_all(3, requests));
     CHECK_EQ(test_counters().events_recorded, recorded + 1);
     check_unleased(x);
     check_unleased(y);
@@ -157,14 +157,14 @@ TEST(a_group_of_any_size_takes_all_its_leases_or_none)
         char role[32];
         (void)snprintf(role, sizeof role, "requests[%d]", count - 1);
         CHECK_OK(uni20_acquire_read_access_sync(&holder, x[count - 1]));
-        CHECK_FAILS(uni20_acquire_all_sync(requests, count), UNI20_ERROR_BUSY, role);
+        CHECK_FAILS(uni20_acquire_all_sync(count, requests), UNI20_ERROR_BUSY, role);
         for (int i = 0; i < count; ++i)
             CHECK(!uni20_access_is_live(&a[i]));
         CHECK_OK(uni20_release(&holder));
-        CHECK_OK(uni20_acquire_all_sync(requests, count));
+        CHECK_OK(uni20_acquire_all_sync(count, requests));
         for (int i = 0; i < count; ++i)
             CHECK_EQ(a[i].span.mapping.extents[1], i);
-        CHECK_OK(uni20_release_all(requests, count));
+        CHECK_OK(uni20_release_all(count, requests));
     }
 }
 
@@ -174,21 +174,21 @@ TEST(a_bad_group_is_refused)
     const uni20_tensor x = matrix(stream), conjugated = uni20_conj(x);
     uni20_access a, b;
     uni20_request requests[] = {uni20_request_read(&a, &x), uni20_request_read(&a, &x)};
-    CHECK_FAILS(uni20_acquire_all_sync(requests, 2), UNI20_ERROR_INVALID_ARGUMENT,
+    CHECK_FAILS(uni20_acquire_all_sync(2, requests), UNI20_ERROR_INVALID_ARGUMENT,
                 "requests[0] and requests[1] share");
     requests[1] = uni20_request_read(NULL, &x);
-    CHECK_FAILS(uni20_acquire_all_sync(requests, 2), UNI20_ERROR_NULL_ARGUMENT,
+    CHECK_FAILS(uni20_acquire_all_sync(2, requests), UNI20_ERROR_NULL_ARGUMENT,
                 "requests[1].access");
     requests[1] = uni20_request_read(&b, NULL);
-    CHECK_FAILS(uni20_acquire_all_sync(requests, 2), UNI20_ERROR_NULL_ARGUMENT, "requests[1]");
+    CHECK_FAILS(uni20_acquire_all_sync(2, requests), UNI20_ERROR_NULL_ARGUMENT, "requests[1]");
     requests[1] = uni20_request_write(&b, &conjugated);
-    CHECK_FAILS(uni20_acquire_all_sync(requests, 2), UNI20_ERROR_READ_ONLY, "requests[1]");
-    CHECK_FAILS(uni20_acquire_all_async(requests, 1, NULL), UNI20_ERROR_NULL_ARGUMENT, "stream");
-    CHECK_FAILS(uni20_acquire_all_sync(requests, -1), UNI20_ERROR_NEGATIVE_EXTENT, "count is -1");
-    CHECK_FAILS(uni20_acquire_all_sync(NULL, 1), UNI20_ERROR_NULL_ARGUMENT, "requests");
-    CHECK_FAILS(uni20_release_all(requests, -1), UNI20_ERROR_NEGATIVE_EXTENT, "count is -1");
-    CHECK_FAILS(uni20_release_all(NULL, 1), UNI20_ERROR_NULL_ARGUMENT, "requests");
-    CHECK_OK(uni20_acquire_all_async(NULL, 0, stream));
-    CHECK_OK(uni20_release_all(NULL, 0));
+    CHECK_FAILS(uni20_acquire_all_sync(2, requests), UNI20_ERROR_READ_ONLY, "requests[1]");
+    CHECK_FAILS(uni20_acquire_all_async(1, requests, NULL), UNI20_ERROR_NULL_ARGUMENT, "stream");
+    CHECK_FAILS(uni20_acquire_all_sync(-1, requests), UNI20_ERROR_NEGATIVE_EXTENT, "count is -1");
+    CHECK_FAILS(uni20_acquire_all_sync(1, NULL), UNI20_ERROR_NULL_ARGUMENT, "requests");
+    CHECK_FAILS(uni20_release_all(-1, requests), UNI20_ERROR_NEGATIVE_EXTENT, "count is -1");
+    CHECK_FAILS(uni20_release_all(1, NULL), UNI20_ERROR_NULL_ARGUMENT, "requests");
+    CHECK_OK(uni20_acquire_all_async(0, NULL, stream));
+    CHECK_OK(uni20_release_all(0, NULL));
     check_unleased(x);
 }

@@ -32,8 +32,8 @@ static void populate(world *w)
 static void acquire_when_free(const uni20_request *requests, int count, uni20_stream *stream)
 {
     uni20_status status;
-    while ((status = stream ? uni20_acquire_all_async(requests, count, stream)
-                            : uni20_acquire_all_sync(requests, count)) == UNI20_ERROR_BUSY)
+    while ((status = stream ? uni20_acquire_all_async(count, requests, stream)
+                            : uni20_acquire_all_sync(count, requests)) == UNI20_ERROR_BUSY)
         sched_yield();
     CHECK_OK(status);
 }
@@ -92,7 +92,7 @@ static void increment_or_inspect(int index, void *shared)
             acquire_when_free(both, 2, w->streams[index]);
             work_add(w->streams[index], &a, 1);
             work_add(w->streams[index], &b, 1);
-            CHECK_OK(uni20_release_all(both, 2));
+            CHECK_OK(uni20_release_all(2, both));
             continue;
         }
         const uni20_request both[] = {uni20_request_buffer_read(&a, w->buffers[0]),
@@ -101,7 +101,7 @@ static void increment_or_inspect(int index, void *shared)
         acquire_when_free(both, 2, NULL);
         memory_peek(&seen, a.span.data, sizeof seen);
         CHECK(seen >= before && access_holds(&a, seen) && access_holds(&b, seen));
-        CHECK_OK(uni20_release_all(both, 2));
+        CHECK_OK(uni20_release_all(2, both));
     }
 }
 

@@ -29,7 +29,7 @@ TEST(spans_and_accessors_work_in_host_code)
     uni20_write_access_c128 w;
     const uni20_request requests[] = {uni20_request_read(&r, &adjoint),
                                       uni20_request_write(&w, &y)};
-    if (!CHECK_OK(uni20_acquire_all_sync(requests, 2)))
+    if (!CHECK_OK(uni20_acquire_all_sync(2, requests)))
         return;
     _Static_assert(HAS_TYPE(&uni20_accessor_access(r.span.data, 0), const uni20_c128 *), "const");
     _Static_assert(HAS_TYPE(&uni20_accessor_access(w.span.data, 0), uni20_c128 *), "writable");
@@ -40,7 +40,7 @@ TEST(spans_and_accessors_work_in_host_code)
         uni20_accessor_access(w.span.data, uni20_mapping_nth(&w.span.mapping, n)) =
             uni20_span_get(&r.span, uni20_mapping_nth(&r.span.mapping, n));
     uni20_write_at_c128(&w.span, (indices){0, 1})->re = 99;
-    CHECK_OK(uni20_release_all(requests, 2));
+    CHECK_OK(uni20_release_all(2, requests));
     CHECK(view_holds(stream, y, NUMBERS(0, -1, 99, -7, 2, -3, 8, -9, 4, -5, 10, -11)));
 }
 

@@ -112,7 +112,7 @@ TEST_IF(needs_gpu, a_callers_own_element_type_works_in_a_kernel)
     UNI20_SCOPED uni20_read_access_c64 r = UNI20_EMPTY;
     const uni20_request requests[] = {uni20_request_buffer_write_pair(&w, buffer),
                                       uni20_request_read(&r, &z)};
-    if (!CHECK_OK(uni20_acquire_all_async(requests, 2, stream)))
+    if (!CHECK_OK(uni20_acquire_all_async(2, requests, stream)))
         return;
     conjugate_into_pairs<<<1, 2, 0, uni20_stream_native(stream)>>>(w.span, r.span);
     CHECK_CUDA(cudaGetLastError());

@@ -33,6 +33,7 @@ tests_libsupport_a_SOURCES = \
 
 test_programs += \
 	tests/test_status \
+	tests/test_layout \
 	tests/test_device \
 	tests/test_pinned \
 	tests/test_stream \
@@ -60,6 +61,7 @@ test_programs += \
 	tests/test_pointer
 
 tests_test_status_LDADD = $(test_ldadd)
+tests_test_layout_LDADD = $(test_ldadd)
 tests_test_device_LDADD = $(test_ldadd)
 tests_test_pinned_LDADD = $(test_ldadd)
 tests_test_stream_LDADD = $(test_ldadd)

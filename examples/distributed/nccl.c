@@ -66,9 +66,9 @@ void gpu_link_all_gather(gpu_link *link, uni20_stream *stream, uni20_tensor dst,
 {
     uni20_access out, in;
     const uni20_request leases[] = {uni20_request_write(&out, &dst), uni20_request_read(&in, &src)};
-    check(uni20_acquire_all_async(leases, 2, stream));
+    check(uni20_acquire_all_async(2, leases, stream));
     check_nccl(ncclAllGather(in.span.data, out.span.data, (size_t)uni20_access_size(&in),
                              ncclDouble, link->communicator,
                              uni20_stream_native(uni20_access_stream(&out))));
-    check(uni20_release_all(leases, 2));
+    check(uni20_release_all(2, leases));
 }

@@ -85,11 +85,11 @@ static void gather_on_host(uni20_tensor dst, uni20_tensor src)
 {
     uni20_access out, in;
     const uni20_request leases[] = {uni20_request_write(&out, &dst), uni20_request_read(&in, &src)};
-    check(uni20_acquire_all_sync(leases, 2));
+    check(uni20_acquire_all_sync(2, leases));
     const int count = (int)uni20_access_size(&in);
     MPI_Allgather(in.span.data, count, MPI_DOUBLE, out.span.data, count, MPI_DOUBLE,
                   MPI_COMM_WORLD);
-    check(uni20_release_all(leases, 2));
+    check(uni20_release_all(2, leases));
 }
 
 static uni20_tensor create_like(uni20_stream *stream, uni20_tensor x)

@@ -9,7 +9,7 @@
 #include <uni20/buffer.h>
 #include <uni20/span.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 /** The library's record of which lease an access holds. Its fields are private. */
 typedef struct uni20_lease {
@@ -94,10 +94,10 @@ uni20_status uni20_release_through(uni20_access *access, const uni20_access_comp
  * released through it stays ordered. Do not destroy copies of one. */
 void uni20_access_completion_destroy(uni20_access_completion *shared);
 
-/** Moves a lease, and empties `from`. `to` must be empty or live; a live one is released first, and
+/** Moves a lease, and empties `src`. `dst` must be empty or live; a live one is released first, and
  * only that can block. Returns UNI20_ERROR_STALE if either is a stale copy, and what
  * uni20_release() returns. */
-uni20_status uni20_access_move(uni20_access *to, uni20_access *from);
+uni20_status uni20_access_move(uni20_access *dst, uni20_access *src);
 
 /** Whether the access holds a lease: false for an empty access, a stale copy and a null pointer. */
 bool uni20_access_is_live(const uni20_access *access);
@@ -124,7 +124,7 @@ uni20_stream *uni20_access_stream(const uni20_access *access);
  * was. */
 void uni20_release_at_scope_exit(void *access);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 /** Releases an access when it leaves its scope: `UNI20_SCOPED uni20_access a = UNI20_EMPTY;` */
 #define UNI20_SCOPED __attribute__((unused, cleanup(uni20_release_at_scope_exit)))
@@ -143,8 +143,8 @@ char uni20__needs_mutable(uni20_mapping *mapping); /* never called, so never def
 #define uni20_release_with_completion(a, c) uni20_release_with_completion(UNI20__ACCESS(a), c)
 #define uni20_release_after_synchronization(a) uni20_release_after_synchronization(UNI20__ACCESS(a))
 #define uni20_release_through(a, shared) uni20_release_through(UNI20__ACCESS(a), shared)
-#define uni20_access_move(to, from)                                                                \
-    uni20_access_move((UNI20__SAME_TYPE(to, from), UNI20__ACCESS(to)), UNI20__ACCESS(from))
+#define uni20_access_move(dst, src)                                                                \
+    uni20_access_move((UNI20__SAME_TYPE(dst, src), UNI20__ACCESS(dst)), UNI20__ACCESS(src))
 #define uni20_access_is_live(a) uni20_access_is_live(UNI20__CONST_ACCESS(a))
 #define uni20_access_data(a) uni20_access_data(UNI20__CONST_ACCESS(a))
 #define uni20_access_size(a) uni20_access_size(UNI20__CONST_ACCESS(a))

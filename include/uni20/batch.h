@@ -16,7 +16,7 @@
 
 #include <uni20/scalar.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 /** A plan. Several threads may run one at once. */
 typedef struct uni20_batch uni20_batch;
@@ -51,10 +51,11 @@ uni20_status uni20_batch_copy(uni20_stream *stream, uni20_batch *batch, uni20_bu
 uni20_status uni20_batch_axpby(uni20_stream *stream, uni20_batch *batch, uni20_buffer y,
                                uni20_scalar alpha, uni20_buffer x, uni20_scalar beta);
 
-/** Sets every element of the outputs to `*value`, a host value of the plan's dtype, which is read
- * during the call. Nothing checks its type. Does not block. Returns the statuses of batch.h. */
+/** Sets every element of the outputs to a number. Does not block. Returns the statuses of batch.h,
+ * UNI20_ERROR_DTYPE for an imaginary part on a real plan, and UNI20_ERROR_UNSUPPORTED for a scalar
+ * on the device. */
 uni20_status uni20_batch_fill(uni20_stream *stream, uni20_batch *batch, uni20_buffer dst,
-                              const void *value);
+                              uni20_scalar value);
 
 /** `out` = the sum over all blocks of uni20_dot(); x holds the first list, and y the second. `out`
  * has rank 0 and the plan's dtype. Does not block. Returns the statuses of batch.h, and
@@ -67,7 +68,7 @@ uni20_status uni20_batch_dot(uni20_stream *stream, uni20_batch *batch, uni20_ten
 uni20_status uni20_batch_norm(uni20_stream *stream, uni20_batch *batch, uni20_tensor out,
                               uni20_buffer x);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 /** @cond */
 #ifdef __cplusplus
@@ -77,7 +78,15 @@ extern "C++" inline uni20_status uni20_batch_axpby(uni20_stream *stream, uni20_b
 {
     return uni20_batch_axpby(stream, batch, y, alpha.value, x, beta.value);
 }
+
+extern "C++" inline uni20_status uni20_batch_fill(uni20_stream *stream, uni20_batch *batch,
+                                                  uni20_buffer dst, uni20__any_scalar value)
+{
+    return uni20_batch_fill(stream, batch, dst, value.value);
+}
 #else
+#define uni20_batch_fill(stream, batch, dst, value)                                                \
+    uni20_batch_fill(stream, batch, dst, UNI20__SCALAR(value))
 #define uni20_batch_axpby(stream, batch, y, alpha, x, beta)                                        \
     uni20_batch_axpby(stream, batch, y, UNI20__SCALAR(alpha), x, UNI20__SCALAR(beta))
 #endif

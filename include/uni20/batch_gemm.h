@@ -9,7 +9,7 @@
 
 #include <uni20/batch.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 /** Plans `count` terms `c[i] += a[i] b[i]`, for matrices of one dtype. Terms whose `c` is the very
  * same view add into that block in the order of the list; any other overlap of outputs returns
@@ -28,7 +28,7 @@ uni20_status uni20_batch_gemm(uni20_stream *stream, uni20_batch *batch, uni20_bu
                               uni20_scalar alpha, uni20_buffer a, uni20_buffer b,
                               uni20_scalar beta);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 /** @cond */
 #ifdef __cplusplus

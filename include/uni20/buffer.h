@@ -6,7 +6,7 @@
 
 #include <uni20/stream.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 /** A handle to a buffer, passed by value. Zero is the null handle. After the buffer is destroyed,
  * every copy of its handle gives UNI20_ERROR_STALE. */
@@ -83,6 +83,6 @@ uni20_status uni20_buffer_get_properties(uni20_buffer_properties *properties, un
  * removes the name. Does not block. */
 uni20_status uni20_buffer_set_name(uni20_buffer buffer, const char *name);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

@@ -10,13 +10,16 @@
 
 /** @cond */
 #ifdef __cplusplus
-#define UNI20_BEGIN_DECLS extern "C" {
-#define UNI20_END_DECLS }
-#define UNI20_ALIGNAS(bytes) alignas(bytes)
+#define UNI20__BEGIN_DECLS extern "C" {
+#define UNI20__END_DECLS }
+#define UNI20__ALIGNAS(bytes) alignas(bytes)
+/* Without a base type, a value that a later release adds may be outside an enum's range. */
+#define UNI20__GROWS : int
 #else
-#define UNI20_BEGIN_DECLS
-#define UNI20_END_DECLS
-#define UNI20_ALIGNAS(bytes) _Alignas(bytes)
+#define UNI20__BEGIN_DECLS
+#define UNI20__END_DECLS
+#define UNI20__ALIGNAS(bytes) _Alignas(bytes)
+#define UNI20__GROWS
 #endif
 /** @endcond */
 

@@ -15,7 +15,7 @@
 
 #include <uni20/scalar.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 /** `c[i, j] = alpha * (sum over k of a[i, k] * b[k, j]) + beta * c[i, j]`. Blocks only while cuBLAS
  * starts up. Returns the statuses of contract.h. */
@@ -38,7 +38,7 @@ uni20_status uni20_contract_arrays(uni20_stream *stream, uni20_tensor c, uni20_s
                                    uni20_tensor a, uni20_tensor b, uni20_scalar beta,
                                    const int *c_labels, const int *a_labels, const int *b_labels);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 /** @cond */
 #ifdef __cplusplus

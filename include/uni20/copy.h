@@ -18,7 +18,7 @@
 
 #include <uni20/tensor.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 /** `dst = src`, for any two views of one dtype and shape, as if src were read first. The stream
  * must be on the device of one of them. It needs no memory beyond the operands unless they overlap
@@ -56,6 +56,6 @@ uni20_status uni20_download_async(uni20_stream *stream, void *array, uni20_tenso
  * of copy.h. */
 uni20_status uni20_print(uni20_stream *stream, FILE *file, uni20_tensor tensor);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

@@ -6,13 +6,13 @@
 
 #include <uni20/status.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 /** An open device. */
 typedef struct uni20_device uni20_device;
 
 /** The two kinds of device. */
-typedef enum uni20_device_kind {
+typedef enum uni20_device_kind UNI20__GROWS {
     UNI20_DEVICE_HOST = 1, /**< The CPU. Its ordinals are separate devices over the same RAM. */
     UNI20_DEVICE_CUDA = 2  /**< A GPU. */
 } uni20_device_kind;
@@ -106,6 +106,6 @@ uni20_status uni20_pinned_allocate(void **memory, uni20_device *device, int64_t 
  * UNI20_ERROR_IN_USE while a buffer wraps part of it, or a destroyed one's work is not over. */
 uni20_status uni20_pinned_free(uni20_device *device, void *memory);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

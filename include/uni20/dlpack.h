@@ -11,7 +11,7 @@
 
 #include <uni20/tensor.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 /** DLPack's tensor and its deleter. */
 struct DLManagedTensor;
@@ -71,6 +71,6 @@ uni20_status uni20_dlpack_export_read_versioned(struct DLManagedTensorVersioned 
 uni20_status uni20_dlpack_export_write_versioned(struct DLManagedTensorVersioned **managed,
                                                  uni20_tensor tensor, uni20_stream *consumer);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

@@ -6,10 +6,10 @@
 
 #include <uni20/compiler.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 /** An element type, at run time. */
-typedef enum uni20_dtype {
+typedef enum uni20_dtype UNI20__GROWS {
     UNI20_F32 = 1, /**< float */
     UNI20_F64 = 2, /**< double */
     UNI20_C64 = 3, /**< uni20_c64 */
@@ -18,14 +18,14 @@ typedef enum uni20_dtype {
 
 /** Two floats, laid out like `float _Complex` but aligned to 8 bytes, as CUDA needs. */
 typedef struct uni20_c64 {
-    UNI20_ALIGNAS(8) float re; /**< The real part. */
-    float im;                  /**< The imaginary part. */
+    UNI20__ALIGNAS(8) float re; /**< The real part. */
+    float im;                   /**< The imaginary part. */
 } uni20_c64;
 
 /** Two doubles, laid out like `double _Complex` but aligned to 16 bytes, as CUDA needs. */
 typedef struct uni20_c128 {
-    UNI20_ALIGNAS(16) double re; /**< The real part. */
-    double im;                   /**< The imaginary part. */
+    UNI20__ALIGNAS(16) double re; /**< The real part. */
+    double im;                    /**< The imaginary part. */
 } uni20_c128;
 
 /** The bytes in one element, which is also its alignment; 0 for an unknown dtype. */
@@ -40,6 +40,6 @@ bool uni20_dtype_is_complex(uni20_dtype dtype);
 /** The dtype of a real or imaginary part; any dtype that is not complex is its own. */
 uni20_dtype uni20_dtype_real(uni20_dtype dtype);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

@@ -84,13 +84,13 @@
         uni20_##mode##_access_##name *access, uni20_buffer buffer, uni20_stream *stream)           \
     {                                                                                              \
         const uni20_request request = uni20_request_buffer_##mode##_##name(access, buffer);        \
-        return uni20_acquire_all_async(&request, 1, stream);                                       \
+        return uni20_acquire_all_async(1, &request, stream);                                       \
     }                                                                                              \
     UNI20__HOST_INLINE uni20_status uni20_acquire_buffer_##mode##_access_sync_##name(              \
         uni20_##mode##_access_##name *access, uni20_buffer buffer)                                 \
     {                                                                                              \
         const uni20_request request = uni20_request_buffer_##mode##_##name(access, buffer);        \
-        return uni20_acquire_all_sync(&request, 1);                                                \
+        return uni20_acquire_all_sync(1, &request);                                                \
     }
 /** @endcond */
 

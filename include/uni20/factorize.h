@@ -18,7 +18,7 @@
 
 #include <uni20/tensor.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 /** How an SVD is computed. A driver that is named is the only one tried; one that the device lacks
  * gives UNI20_ERROR_UNSUPPORTED. */
@@ -77,6 +77,6 @@ uni20_status uni20_qr(uni20_stream *stream, uni20_tensor q, uni20_tensor r, uni2
  * real and not negative. Blocks. Returns the statuses of factorize.h. */
 uni20_status uni20_lq(uni20_stream *stream, uni20_tensor l, uni20_tensor q, uni20_tensor a);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

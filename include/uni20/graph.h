@@ -7,7 +7,7 @@
 
 #include <uni20/stream.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 /** Recorded work: a CUDA graph on a GPU, and a list of tasks on the host. */
 typedef struct uni20_graph uni20_graph;
@@ -43,6 +43,6 @@ uni20_status uni20_graph_replay(uni20_stream *stream, uni20_graph *graph);
  * ones, until now. Returns UNI20_ERROR_BUSY while a lease on one of its streams is live. */
 uni20_status uni20_graph_destroy(uni20_graph *graph);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

@@ -9,13 +9,13 @@
 
 #include <uni20/status.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 /** `CUcontext` is a pointer to this. */
 struct CUctx_st;
 
 /** The kinds of memory. */
-typedef enum uni20_memory_type {
+typedef enum uni20_memory_type UNI20__GROWS {
     UNI20_MEMORY_NON_CUDA = 0,                  /**< Unknown to CUDA. */
     UNI20_MEMORY_HOST = 1,                      /**< Pinned or registered host memory. */
     UNI20_MEMORY_DEVICE = 2,                    /**< A GPU's memory, from a pool or not. */
@@ -49,6 +49,6 @@ uni20_status uni20_pointer_context_of(struct CUctx_st **context, const void *add
  * no destroying. Does not block. */
 uni20_status uni20_pointer_wrap(uni20_pointer *pointer, const void *address);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

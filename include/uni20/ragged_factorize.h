@@ -17,7 +17,7 @@
 
 #include <uni20/factorize.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 /** uni20_svd() of each block. Blocks. ragged_factorize.h says how failures are reported. */
 uni20_status uni20_ragged_svd(uni20_stream *stream, int64_t count, const uni20_tensor *u,
@@ -45,6 +45,6 @@ uni20_status uni20_ragged_eigh(uni20_stream *stream, int64_t count, const uni20_
 uni20_status uni20_ragged_qr(uni20_stream *stream, int64_t count, const uni20_tensor *q,
                              const uni20_tensor *r, uni20_status *statuses, const uni20_tensor *a);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

@@ -11,7 +11,7 @@
 
 #include <uni20/tensor.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 /** Fills with numbers that are uniform on [0, 1): each part, if they are complex. Both devices give
  * the same bits. Does not block. Returns what uni20_fill() does. */
@@ -21,6 +21,6 @@ uni20_status uni20_random_uniform(uni20_stream *stream, uni20_tensor out, uint64
  * The devices agree up to rounding. Does not block. Returns what uni20_fill() does. */
 uni20_status uni20_random_normal(uni20_stream *stream, uni20_tensor out, uint64_t seed);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

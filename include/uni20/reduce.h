@@ -18,7 +18,7 @@
 
 #include <uni20/tensor.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 /** `out = sum of x[i]`, in x's dtype. Does not block. Returns the statuses of reduce.h. */
 uni20_status uni20_sum(uni20_stream *stream, uni20_tensor out, uni20_tensor x);
@@ -61,6 +61,6 @@ uni20_status uni20_max_abs_to_host(uni20_stream *stream, void *result, uni20_ten
 /** Like uni20_trace(), but blocks until `*result`, one host value of x's dtype, is set. */
 uni20_status uni20_trace_to_host(uni20_stream *stream, void *result, uni20_tensor x);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

@@ -9,7 +9,7 @@
 
 #include <uni20/tensor.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 /** re + i im, times a tensor's one element if it is `on_device`. All zero is the number 0.
  *
@@ -35,7 +35,7 @@ uni20_scalar uni20_device_scalar(const uni20_tensor *tensor);
  * alpha. */
 uni20_scalar uni20_device_scalar_times(const uni20_tensor *tensor, double re, double im);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 /** @cond */
 UNI20__HOST_INLINE uni20_scalar uni20__scalar_of_real(double value)

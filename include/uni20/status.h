@@ -6,7 +6,7 @@
 
 #include <uni20/compiler.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 /** The outcome of a call. A call that fails leaves a message for uni20_last_error(), and one that
  * is refused changes nothing. Later versions may add errors.
@@ -21,7 +21,7 @@ UNI20_BEGIN_DECLS
  *
  * One that takes a struct with a `struct_size` returns UNI20_ERROR_INVALID_ARGUMENT if that is not
  * set, and UNI20_ERROR_UNSUPPORTED for an option that only a later version knows. */
-typedef enum uni20_status {
+typedef enum uni20_status UNI20__GROWS {
     UNI20_OK = 0,                     /**< Success. */
     UNI20_PENDING = 1,                /**< Not finished yet; only queries return this. */
     UNI20_ERROR_NULL_ARGUMENT = 2,    /**< A required pointer or handle is null. */
@@ -64,6 +64,6 @@ const char *uni20_status_name(uni20_status status);
  * succeeds. */
 const char *uni20_last_error(void);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

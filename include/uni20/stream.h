@@ -6,7 +6,7 @@
 
 #include <uni20/device.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 /** `cudaStream_t` is a pointer to this. */
 struct CUstream_st;
@@ -108,6 +108,6 @@ uni20_status uni20_completion_query(uni20_completion *completion);
  * UNI20_FOREVER, and UNI20_ERROR_INVALID_ARGUMENT if that is negative. */
 uni20_status uni20_completion_wait(uni20_completion *completion, int64_t timeout_ns);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

@@ -8,7 +8,7 @@
 #include <uni20/dtype.h>
 #include <uni20/span.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 /** The order of a dense tensor's elements. */
 typedef enum uni20_order {
@@ -73,6 +73,6 @@ int64_t uni20_tensor_size(uni20_tensor tensor);
 /** Whether the elements lie without gaps in the given order. False for an invalid view. */
 bool uni20_tensor_is_dense(uni20_tensor tensor, uni20_order order);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

@@ -10,7 +10,7 @@
 #include <uni20/access.h>
 #include <uni20/tensor.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 /** Leases a tensor for reading, until uni20_release(). The stream waits for the last writer of its
  * buffer or part; the host does not. Returns what uni20_acquire_buffer_read_access_async() does. */
@@ -74,17 +74,17 @@ uni20_request uni20_request_buffer_write(uni20_access *access, uni20_buffer buff
  * Besides the statuses of the single acquires, returns UNI20_ERROR_INVALID_ARGUMENT if two requests
  * share an access, UNI20_ERROR_DTYPE for another dtype or element size than a request asks for,
  * UNI20_ERROR_MISALIGNED, and UNI20_ERROR_NEGATIVE_EXTENT. */
-uni20_status uni20_acquire_all_async(const uni20_request *requests, int64_t count,
+uni20_status uni20_acquire_all_async(int64_t count, const uni20_request *requests,
                                      uni20_stream *stream);
 
 /** Like uni20_acquire_all_async(), but blocks until the conflicting work is over. The caller's own
  * work must be over at release, unless the release is given a completion. */
-uni20_status uni20_acquire_all_sync(const uni20_request *requests, int64_t count);
+uni20_status uni20_acquire_all_sync(int64_t count, const uni20_request *requests);
 
 /** Releases the requests' accesses as uni20_release() does, with one completion for all. It goes on
  * after an error, and returns the first. Also returns UNI20_ERROR_NEGATIVE_EXTENT. */
-uni20_status uni20_release_all(const uni20_request *requests, int64_t count);
+uni20_status uni20_release_all(int64_t count, const uni20_request *requests);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

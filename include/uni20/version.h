@@ -14,7 +14,7 @@
 #define UNI20_VERSION                                                                              \
     UNI20_MAKE_VERSION(UNI20_VERSION_MAJOR, UNI20_VERSION_MINOR, UNI20_VERSION_PATCH)
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 /** The library's UNI20_VERSION. A shared library may be later than a program's headers. */
 int uni20_version(void);
@@ -22,6 +22,6 @@ int uni20_version(void);
 /** The library's UNI20_VERSION_STRING. The text is static. */
 const char *uni20_version_string(void);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

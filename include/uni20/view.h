@@ -10,7 +10,7 @@
 
 #include <uni20/tensor.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 /** Views a buffer or a part as a tensor; `offset` and `strides` count elements of `dtype`. Like
  * every view in view.h, it owns nothing. It is invalid with a status of uni20_tensor_create(),
@@ -71,6 +71,6 @@ uni20_tensor uni20_imag(uni20_tensor x);
 /** A view of the same elements, with writes refused. */
 uni20_tensor uni20_read_only(uni20_tensor x);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

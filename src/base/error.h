@@ -4,7 +4,7 @@
 
 #include <uni20/status.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 /* Marks a function that a lease seldom calls, to keep it out of the usual path. */
 #define UNI20__SELDOM __attribute__((cold, noinline))
@@ -44,6 +44,6 @@ UNI20__SELDOM void uni20__error_restore(const uni20__saved_error *saved);
 void uni20__mark_forked(void);
 bool uni20__is_forked(void);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

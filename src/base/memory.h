@@ -4,7 +4,7 @@
 
 #include <uni20/status.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 /* Each gives NULL, with the message for UNI20_ERROR_OUT_OF_MEMORY set, if memory ran out or the
  * size overflows. All of the library's heap use goes through them, so that tests can fail it. */
@@ -13,6 +13,6 @@ void *uni20__malloc(size_t count, size_t size);
 void *uni20__realloc(void *memory, size_t count, size_t size);
 void uni20__free(void *memory);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

@@ -1,4 +1,7 @@
-/* Structs that begin with their own size, so that a caller may be older or newer than we are. */
+/* Structs that begin with their own size, so that a caller may be older or newer than we are.
+ *
+ * A new field must start at or after the struct's old sizeof. One in the old padding would leave
+ * the size as it was, and be read from an older caller's unset bytes. */
 #ifndef UNI20_BASE_SIZED_H
 #define UNI20_BASE_SIZED_H
 

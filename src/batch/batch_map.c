@@ -117,15 +117,18 @@ uni20_status(uni20_batch_axpby)(uni20_stream *stream, uni20_batch *batch, uni20_
     return complete(&update, status, &uni20__axpby_operation, UNI20__BATCH_KERNELS(axpby));
 }
 
-uni20_status uni20_batch_fill(uni20_stream *stream, uni20_batch *batch, uni20_buffer dst,
-                              const void *value)
+uni20_status(uni20_batch_fill)(uni20_stream *stream, uni20_batch *batch, uni20_buffer dst,
+                               uni20_scalar value)
 {
     uni20__batch_update update;
     uni20_status status =
         uni20__update_start(&update, uni20__operation_begin(__func__, stream), stream, batch, 1);
     if (status == UNI20_OK)
-        status = value ? uni20__update_bind(&update, 0, dst, "dst") : uni20__fail_null("value");
-    if (status == UNI20_OK)
-        memcpy(update.run.params.arguments.scalars, value, (size_t)update.run.params.element_size);
+        status = uni20__update_bind(&update, 0, dst, "dst");
+    if (status == UNI20_OK && value.on_device)
+        status = uni20__fail(UNI20_ERROR_UNSUPPORTED, "value is on the device; pass a number");
+    if (status == UNI20_OK && batch->count > 0)
+        status =
+            uni20__scalar_store(update.run.params.arguments.scalars, batch->dtype, &value, "value");
     return complete(&update, status, &uni20__fill_operation, UNI20__BATCH_KERNELS(fill));
 }

@@ -8,7 +8,7 @@
 
 #include "ops/reduce_params.h"
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 enum {
     UNI20__BATCH_LISTS = 2,
@@ -20,14 +20,14 @@ enum {
 };
 
 typedef struct uni20__batch_axis {
-    UNI20_ALIGNAS(16) int64_t strides[UNI20__BATCH_LISTS]; /* in bytes */
+    UNI20__ALIGNAS(16) int64_t strides[UNI20__BATCH_LISTS]; /* in bytes */
     int64_t extent;
     uint32_t reciprocal; /* 2^32 / extent, rounded up: exact for a small block's indices */
 } uni20__batch_axis;
 
 /* A pair of views that has elements, as a loop. With one list, both entries describe it. */
 typedef struct uni20__batch_block {
-    UNI20_ALIGNAS(16) int64_t offsets[UNI20__BATCH_LISTS]; /* in bytes, from each buffer's start */
+    UNI20__ALIGNAS(16) int64_t offsets[UNI20__BATCH_LISTS]; /* in bytes, from each buffer's start */
     int64_t first_axis;
     uint32_t number; /* its place in the caller's lists */
     uint8_t rank;
@@ -111,6 +111,6 @@ extern const void *const uni20__batch_copy_kernels[], *const uni20__batch_fill_k
 extern const void *const uni20__batch_scale_kernels[], *const uni20__batch_axpby_kernels[];
 extern const void *const uni20__batch_dot_kernels[], *const uni20__batch_norm_kernels[];
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

@@ -9,7 +9,7 @@
 #include "base/error.h"
 #include "driver/driver.h"
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 /* Devices and streams. */
 
@@ -192,6 +192,6 @@ uni20_status uni20__submit_copy(const uni20__submission *submission, void *to,
                                 uni20_device *to_device, const void *from,
                                 uni20_device *from_device, int64_t bytes);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

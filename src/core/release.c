@@ -203,23 +203,23 @@ void uni20_release_at_scope_exit(void *access)
     uni20__error_restore(&saved);
 }
 
-uni20_status(uni20_access_move)(uni20_access *to, uni20_access *from)
+uni20_status(uni20_access_move)(uni20_access *dst, uni20_access *src)
 {
     uni20_status status = uni20__enter(__func__);
     if (status)
         return status;
-    if (!to || !from)
-        return uni20__fail_null(to ? "from" : "to");
-    if (from->lease.buffer && !uni20_access_is_live(from))
-        return report_stale("from");
-    if (to == from)
+    if (!dst || !src)
+        return uni20__fail_null(dst ? "src" : "dst");
+    if (src->lease.buffer && !uni20_access_is_live(src))
+        return report_stale("src");
+    if (dst == src)
         return UNI20_OK;
-    /* Two copies of one lease: releasing `to` would end what is being moved. */
-    if (to->lease.buffer != from->lease.buffer || to->lease.ticket != from->lease.ticket)
-        status = release_one(__func__, to, (ending){.how = AT_TAIL});
-    if (status && to->lease.buffer)
+    /* Two copies of one lease: releasing `dst` would end what is being moved. */
+    if (dst->lease.buffer != src->lease.buffer || dst->lease.ticket != src->lease.ticket)
+        status = release_one(__func__, dst, (ending){.how = AT_TAIL});
+    if (status && dst->lease.buffer)
         return status;
-    *to = *from;
-    uni20__access_clear(from);
+    *dst = *src;
+    uni20__access_clear(src);
     return status;
 }

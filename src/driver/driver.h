@@ -9,7 +9,7 @@
 #include <uni20/device.h>
 #include <uni20/pointer.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 /* A kernel or a host routine. Either takes one struct, which is copied during the launch. */
 typedef struct uni20__launch {
@@ -119,6 +119,6 @@ static inline uni20_pointer uni20__non_cuda_pointer(const void *address)
 /* The drivers that devices opened from now on use, by kind. Tests put their wrappers here. */
 extern const uni20__driver *uni20__drivers[UNI20_DEVICE_CUDA + 1];
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

@@ -8,7 +8,7 @@
 typedef struct checked {
     uni20__map_job job;
     uni20__placed placed[UNI20__JOB_TENSORS];
-    UNI20_ALIGNAS(16) char scalars[UNI20__SCALAR_BYTES];
+    UNI20__ALIGNAS(16) char scalars[UNI20__SCALAR_BYTES];
 } checked;
 
 static uni20_status check_tensors(checked *call, const uni20_stream *stream,

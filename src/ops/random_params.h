@@ -6,7 +6,7 @@
 
 #include "ops/random_values.h"
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 enum {
     UNI20__RANDOM_THREADS = 256
@@ -62,6 +62,6 @@ typedef struct uni20__random_kernels {
 /* The dtypes count from UNI20_F32. */
 extern const uni20__random_kernels uni20__kernels_of_random[UNI20__DISTRIBUTIONS][4];
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

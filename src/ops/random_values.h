@@ -18,7 +18,7 @@ typedef enum uni20__distribution {
 
 /* What one counter gives: 16 bytes of the row-major tensor. */
 typedef union uni20__random_group {
-    UNI20_ALIGNAS(16) float singles[4];
+    UNI20__ALIGNAS(16) float singles[4];
     double doubles[2];
 } uni20__random_group;
 

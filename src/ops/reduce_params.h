@@ -4,7 +4,7 @@
 
 #include <uni20/kernel/map_params.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 enum {
     UNI20__REDUCE_INPUTS = 2,
@@ -65,6 +65,6 @@ typedef struct uni20__reduction {
     const uni20__reduce_kernels *kernels; /* NULL without CUDA */
 } uni20__reduction;
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

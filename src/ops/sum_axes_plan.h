@@ -6,7 +6,7 @@
 #include <uni20/dtype.h>
 #include <uni20/kernel/tile.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 enum {
     UNI20__SUM_THREAD_BITS = 8,
@@ -93,6 +93,6 @@ UNI20_INLINE uni20__sum_offsets uni20__sum_locate(const uni20__sum_pass *pass, i
     return at;
 }
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

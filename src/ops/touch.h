@@ -6,7 +6,7 @@
 
 #include <uni20/kernel/loop.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 /* NULL unless a test sets it, while no operation runs. It is called on the submitting thread just
  * before each kernel or host loop is launched, once an operand, with the bytes from the operand's
@@ -17,6 +17,6 @@ extern void (*uni20__touch_hook)(uni20_stream *stream, const void *start, size_t
 /* Reports a loop that is not empty, and writes its first operand. The hook is set. */
 void uni20__touch_loop(uni20_stream *stream, const uni20__loop *loop);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

@@ -269,18 +269,18 @@ uni20_status uni20_acquire_owning_read_access_sync(uni20_access *access, uni20_t
     return uni20__lease_owning(__func__, access, tensor, 0, NULL);
 }
 
-uni20_status uni20_acquire_all_async(const uni20_request *requests, int64_t count,
+uni20_status uni20_acquire_all_async(int64_t count, const uni20_request *requests,
                                      uni20_stream *stream)
 {
     return lease_group(__func__, requests, count, &stream);
 }
 
-uni20_status uni20_acquire_all_sync(const uni20_request *requests, int64_t count)
+uni20_status uni20_acquire_all_sync(int64_t count, const uni20_request *requests)
 {
     return lease_group(__func__, requests, count, NULL);
 }
 
-uni20_status uni20_release_all(const uni20_request *requests, int64_t count)
+uni20_status uni20_release_all(int64_t count, const uni20_request *requests)
 {
     uni20_status status = uni20__enter(__func__);
     if (status == UNI20_OK)

@@ -6,10 +6,9 @@
 
 #include <uni20/uni20.h>
 
+#include "tests/support/numbers.h"
 #include "tests/support/support.h"
 #include "tests/support/views.h"
-
-typedef long double complex number;
 
 /* Two lists of views, each in an arena with guards between the blocks. */
 typedef struct problem {
@@ -18,20 +17,6 @@ typedef struct problem {
     uni20_tensor *views[2];
     arena arenas[2];
 } problem;
-
-static number get(const void *array, uni20_dtype dtype, int64_t i)
-{
-    const bool pair = uni20_dtype_is_complex(dtype), single = uni20_dtype_real(dtype) == UNI20_F32;
-    const float *f = array;
-    const double *d = array;
-    const int64_t at = pair ? 2 * i : i;
-    return (single ? f[at] : d[at]) + (pair ? (single ? f[at + 1] : d[at + 1]) * I : 0);
-}
-
-static long double epsilon(uni20_dtype dtype)
-{
-    return uni20_dtype_real(dtype) == UNI20_F32 ? 1.2e-7L : 2.3e-16L;
-}
 
 /* Mostly tiny blocks, with some that are tiled. With `in_one`, the lists share an arena. */
 static problem make_problem(rng *random, uni20_stream *stream, bool read_only, bool in_one)
@@ -146,7 +131,7 @@ static void check_fill(problem *p, uni20_stream *stream, uni20_batch *batch, rng
 {
     const size_t size = (size_t)uni20_dtype_size(p->dtype);
     void *value = random_values(random, p->dtype, 1);
-    CHECK_OK(uni20_batch_fill(stream, batch, buffer_of(p, 0), value));
+    CHECK_OK(uni20_batch_fill(stream, batch, buffer_of(p, 0), element_get(value, p->dtype, 0)));
     for (int64_t i = 0; i < p->count; ++i)
         for (int64_t n = 0, end = view_size(&p->views[0][i]); n < end; ++n)
             memcpy(p->arenas[0].mirror + (size_t)view_offset(&p->views[0][i], n) * size, value,
@@ -176,12 +161,13 @@ static void check_axpby(problem *p, uni20_stream *stream, uni20_batch *batch, rn
     CHECK_OK(uni20_download(stream, (void *)result.mirror, result.whole));
     int64_t wrong = 0;
     for (int64_t i = 0; i < p->count; ++i) {
-        const number a = conjl(get(alphas.mirror, p->dtype, p->count - 1 - i));
-        const number b = form == 2 ? -2 * get(betas.mirror, real, i) : 0.5L * form;
+        const number a = conjl(element_get(alphas.mirror, p->dtype, p->count - 1 - i));
+        const number b = form == 2 ? -2 * element_get(betas.mirror, real, i) : 0.5L * form;
         void *got = mirror_read(&result, &p->views[0][i]);
         for (int64_t n = 0, end = view_size(&p->views[0][i]); n < end; ++n) {
-            const number want = a * get(x[i], p->dtype, n) + b * get(y[i], p->dtype, n);
-            wrong += !(cabsl(get(got, p->dtype, n) - want) <= 16 * epsilon(p->dtype));
+            const number want =
+                a * element_get(x[i], p->dtype, n) + b * element_get(y[i], p->dtype, n);
+            wrong += !(cabsl(element_get(got, p->dtype, n) - want) <= 16 * epsilon_of(p->dtype));
         }
         mirror_write(&p->arenas[0], &p->views[0][i], got);
         free(got);
@@ -207,8 +193,8 @@ static void check_reductions(problem *p, uni20_stream *stream, uni20_batch *batc
     long double squares = 0;
     for (int64_t i = 0; i < p->count; ++i) {
         for (int64_t n = 0, end = view_size(&p->views[0][i]); n < end; ++n) {
-            const number value = get(x[i], p->dtype, n);
-            dot += value * get(y[i], p->dtype, n);
+            const number value = element_get(x[i], p->dtype, n);
+            dot += value * element_get(y[i], p->dtype, n);
             squares += creall(value * conjl(value));
         }
     }
@@ -221,10 +207,11 @@ static void check_reductions(problem *p, uni20_stream *stream, uni20_batch *batc
     CHECK_OK(uni20_download(stream, (void *)dots.mirror, dots.whole));
     CHECK_OK(uni20_download(stream, (void *)norm.mirror, norm.whole));
     const long double summing = 1e-14L * (long double)p->elements;
-    CHECK(cabsl(get(dots.mirror, p->dtype, 0) - dot) <= epsilon(real) * cabsl(dot) + summing);
-    CHECK(get(dots.mirror, p->dtype, 0) == get(dots.mirror, p->dtype, 1));
-    CHECK(cabsl(get(norm.mirror, real, 0) - sqrtl(squares)) <=
-          (epsilon(real) + 1e-13L) * sqrtl(squares));
+    CHECK(cabsl(element_get(dots.mirror, p->dtype, 0) - dot) <=
+          epsilon_of(real) * cabsl(dot) + summing);
+    CHECK(element_get(dots.mirror, p->dtype, 0) == element_get(dots.mirror, p->dtype, 1));
+    CHECK(cabsl(element_get(norm.mirror, real, 0) - sqrtl(squares)) <=
+          (epsilon_of(real) + 1e-13L) * sqrtl(squares));
     arena_destroy(&dots);
     arena_destroy(&norm);
     free_list(p, x);

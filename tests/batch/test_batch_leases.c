@@ -119,7 +119,7 @@ TEST(a_block_in_a_gap_leases_the_whole)
     uni20_access held;
     CHECK_OK(uni20_batch_create(&batch, stream, 1, &block, NULL));
     CHECK_OK(uni20_acquire_buffer_read_access_sync(&held, y.parts[0]));
-    CHECK_STATUS(uni20_batch_fill(stream, batch, y.whole, &(float){1}), UNI20_ERROR_BUSY);
+    CHECK_STATUS(uni20_batch_fill(stream, batch, y.whole, 1), UNI20_ERROR_BUSY);
     CHECK_OK(uni20_release(&held));
     CHECK_OK(uni20_batch_destroy(batch));
 }

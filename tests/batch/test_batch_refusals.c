@@ -73,7 +73,10 @@ TEST(a_refused_run_names_the_cause_and_changes_nothing)
     CHECK_FAILS(uni20_batch_copy(stream, reads, y.buffer, x.buffer), UNI20_ERROR_INVALID_ARGUMENT,
                 "reading only");
     CHECK_NULL(uni20_batch_copy(stream, NULL, y.buffer, x.buffer), "batch");
-    CHECK_NULL(uni20_batch_fill(stream, alone, y.buffer, NULL), "value");
+    CHECK_FAILS(uni20_batch_fill(stream, alone, y.buffer, &three), UNI20_ERROR_UNSUPPORTED,
+                "value");
+    CHECK_FAILS(uni20_batch_fill(stream, alone, y.buffer, uni20_host_scalar(1, 2)),
+                UNI20_ERROR_DTYPE, "value");
     CHECK_FAILS(uni20_batch_axpby(stream, pairs, y.buffer, &three, x.buffer, 1), UNI20_ERROR_SHAPE,
                 "alpha");
     CHECK_FAILS(uni20_batch_axpby(stream, pairs, y.buffer, 1, x.buffer, &x), UNI20_ERROR_RANK,
@@ -103,9 +106,9 @@ TEST(it_is_the_blocks_that_must_be_aligned_and_not_their_buffer)
     const uni20_tensor block = uni20_view(part, UNI20_F64, 0, EXTENTS(2), INT64S(1));
     uni20_batch *batch = NULL;
     CHECK_OK(uni20_batch_create(&batch, stream, 1, &block, NULL));
-    CHECK_OK(uni20_batch_fill(stream, batch, odd, &(double){3}));
+    CHECK_OK(uni20_batch_fill(stream, batch, odd, 3));
     CHECK(view_holds(stream, block, NUMBERS(3, 3)));
-    CHECK_FAILS(uni20_batch_fill(stream, batch, test_buffer(8, 0), &(double){3}),
-                UNI20_ERROR_MISALIGNED, "dst");
+    CHECK_FAILS(uni20_batch_fill(stream, batch, test_buffer(8, 0), 3), UNI20_ERROR_MISALIGNED,
+                "dst");
     CHECK_OK(uni20_batch_destroy(batch));
 }

@@ -92,10 +92,10 @@ static void check_group(uni20_status status, const uni20_request *requests, int 
     {                                                                                              \
         uni20_request requests[count];                                                             \
         make_group(requests, count);                                                               \
-        check_group(ATTEMPT(call(requests, __VA_ARGS__)), requests, count);                        \
+        check_group(ATTEMPT(call(count, __VA_ARGS__)), requests, count);                           \
     }
 
-GROUP_SCENARIO(uni20_acquire_all_async, small, GROUP_SUBJECTS, GROUP_SUBJECTS, main_stream())
-GROUP_SCENARIO(uni20_acquire_all_async, large, LARGE_GROUP, LARGE_GROUP, main_stream())
-GROUP_SCENARIO(uni20_acquire_all_sync, small, GROUP_SUBJECTS, GROUP_SUBJECTS)
-GROUP_SCENARIO(uni20_acquire_all_sync, large, LARGE_GROUP, LARGE_GROUP)
+GROUP_SCENARIO(uni20_acquire_all_async, small, GROUP_SUBJECTS, requests, main_stream())
+GROUP_SCENARIO(uni20_acquire_all_async, large, LARGE_GROUP, requests, main_stream())
+GROUP_SCENARIO(uni20_acquire_all_sync, small, GROUP_SUBJECTS, requests)
+GROUP_SCENARIO(uni20_acquire_all_sync, large, LARGE_GROUP, requests)

@@ -61,7 +61,7 @@ SCENARIO(uni20_batch_destroy, during_a_run)
 {
     subject *y = busy_subject(HOME);
     plan_transpose(y);
-    CHECK_OK(uni20_batch_fill(main_stream(), batch, y->tensor.buffer, &y->value));
+    CHECK_OK(uni20_batch_fill(main_stream(), batch, y->tensor.buffer, y->value));
     ATTEMPT(uni20_batch_destroy(batch), .never_fails = true);
 }
 
@@ -94,7 +94,7 @@ SCENARIO(uni20_batch_fill, rows)
     subject *y = busy_subject(HOME);
     plan_transpose(y);
     y->if_written = 9;
-    ATTEMPT(uni20_batch_fill(main_stream(), batch, y->tensor.buffer, &y->if_written));
+    ATTEMPT(uni20_batch_fill(main_stream(), batch, y->tensor.buffer, y->if_written));
     CHECK_OK(uni20_batch_destroy(batch));
 }
 

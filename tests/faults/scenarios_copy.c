@@ -23,11 +23,11 @@ SCENARIO(uni20_fill, strided)
     ATTEMPT(uni20_fill(main_stream(), uni20_reverse(x->tensor, 0), &new_value));
 }
 
-SCENARIO(uni20_fill_value, dense)
+SCENARIO(uni20_fill, dense)
 {
     subject *x = busy_subject(HOME);
     x->if_written = new_value;
-    ATTEMPT(uni20_fill_value_f64(main_stream(), x->tensor, new_value));
+    ATTEMPT(uni20_fill(main_stream(), x->tensor, new_value));
 }
 
 static void attempt_copy(side to, view_of *dst, side from, view_of *src)

@@ -9,7 +9,7 @@ enum {
 static uni20_access *lease_with_work(uni20_buffer buffer, uni20_stream *stream, bool write)
 {
     uni20_request request = {.access = access_slot(), .buffer = buffer, .write = write};
-    CHECK_OK(uni20_acquire_all_async(&request, 1, stream));
+    CHECK_OK(uni20_acquire_all_async(1, &request, stream));
     work_under(request.access, write);
     return request.access;
 }
@@ -143,7 +143,7 @@ SCENARIO(uni20_release_all, on_two_streams)
 {
     uni20_request requests[GROUP] = {{.access = a_writer()}, {.access = a_writer()}};
     requests[2].access = lease_with_work(busy_subject(HOME)->tensor.buffer, new_stream(HOME), true);
-    uni20_status status = ATTEMPT(uni20_release_all(requests, GROUP));
+    uni20_status status = ATTEMPT(uni20_release_all(GROUP, requests));
     for (int i = 0; i < GROUP; ++i)
         check_ended(status, requests[i].access);
 }

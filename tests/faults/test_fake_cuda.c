@@ -83,7 +83,7 @@ TEST_IF(with_gpus, a_stream_is_adopted_by_its_own_gpu_only_and_not_while_it_capt
     CHECK_STATUS(uni20_stream_adopt(&adopted, gpus[1], native), UNI20_ERROR_CAPTURING);
     fake_find(native)->capturing = false;
     CHECK_OK(uni20_stream_adopt(&adopted, gpus[1], native));
-    CHECK_FAILS(uni20_fill_value_f64(adopted, tensors[0], 1), UNI20_ERROR_WRONG_DEVICE, "cuda:1");
+    CHECK_FAILS(uni20_fill(adopted, tensors[0], 1.0), UNI20_ERROR_WRONG_DEVICE, "cuda:1");
     CHECK_OK(uni20_stream_destroy(adopted));
     fake_destroy(FAKE_STREAM, native);
 }
@@ -193,8 +193,7 @@ TEST(each_sticky_error_fails_its_gpu_which_can_then_be_closed)
         const char *name = cudaGetErrorName((cudaError_t)sticky[i]);
         open_gpus();
         fail_call("cuLaunchKernel", sticky[i]);
-        CHECK_FAILS(uni20_fill_value_f64(streams[0], tensors[0], 1), UNI20_ERROR_DEVICE_FAILED,
-                    name);
+        CHECK_FAILS(uni20_fill(streams[0], tensors[0], 1.0), UNI20_ERROR_DEVICE_FAILED, name);
         CHECK_FAILS(uni20_stream_synchronize(streams[0]), UNI20_ERROR_DEVICE_FAILED, name);
         CHECK_OK(uni20_stream_synchronize(streams[1]));
         close_gpus();
@@ -228,10 +227,9 @@ TEST_IF(with_gpus, other_errors_get_their_own_status_and_leave_the_gpu_usable)
     };
     for (int i = 0; i < COUNT_OF(cases); ++i) {
         fail_call("cuLaunchKernel", cases[i].error);
-        CHECK_FAILS(uni20_fill_value_f64(streams[0], tensors[0], 1), cases[i].status,
-                    cases[i].text);
+        CHECK_FAILS(uni20_fill(streams[0], tensors[0], 1.0), cases[i].status, cases[i].text);
         fake.failing_call = NULL;
-        CHECK_OK(uni20_fill_value_f64(streams[0], tensors[0], 1));
+        CHECK_OK(uni20_fill(streams[0], tensors[0], 1.0));
     }
 }
 

@@ -147,7 +147,7 @@ void lease_and_work(uni20_stream *stream, uni20_buffer buffer, bool write)
 {
     uni20_access access;
     uni20_request request = {.access = &access, .buffer = buffer, .write = write};
-    CHECK_OK(uni20_acquire_all_async(&request, 1, stream));
+    CHECK_OK(uni20_acquire_all_async(1, &request, stream));
     work_under(&access, write);
     CHECK_OK(uni20_release(&access));
 }

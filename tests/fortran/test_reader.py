@@ -23,7 +23,7 @@ REFUSED = {
     "extern int uni20_counter;": "cannot read `extern int uni20_counter`",
     "typedef union uni20_u { int n; } uni20_u;": "cannot read `typedef union",
     "typedef struct uni20_s { int n : 3; } uni20_s;": "cannot read `int n : 3`",
-    "typedef struct uni20_s { UNI20_ALIGNAS(16) int n; } uni20_s;": "cannot read",
+    "typedef struct uni20_s { UNI20__ALIGNAS(16) int n; } uni20_s;": "cannot read",
     "typedef enum uni20_e { UNI20_E } uni20_e;": "cannot read `UNI20_E`",
     "void uni20_new(int n, ...);": "cannot read `...`",
     "void uni20_new(void)": "cannot read `void uni20_new(void)`",
@@ -63,7 +63,7 @@ def calls_left_out():
 
 def results():
     left_out = calls_left_out()
-    c_only = {"uni20_fill_value", "uni20_release_at_scope_exit"}
+    c_only = {"uni20_release_at_scope_exit"}
     yield "the module has every call of the archive", left_out == c_only, str(left_out)
     for addition, expected in FOLLOWED.items():
         module, messages = generate(addition)

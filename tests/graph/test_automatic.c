@@ -24,13 +24,13 @@ static uni20_stream *step(uni20_buffer to, const uni20_buffer *from)
     uni20_access out, in;
     uni20_request requests[] = {uni20_request_buffer_write(&out, to),
                                 uni20_request_buffer_read(&in, from ? *from : to)};
-    CHECK_OK(uni20_acquire_all_async(requests, from ? 2 : 1, automatic));
+    CHECK_OK(uni20_acquire_all_async(from ? 2 : 1, requests, automatic));
     uni20_stream *chosen = uni20_access_stream(&out);
     if (from)
         work_copy(chosen, &out, &in);
     else
         work_add(chosen, &out, 1);
-    CHECK_OK(uni20_release_all(requests, from ? 2 : 1));
+    CHECK_OK(uni20_release_all(from ? 2 : 1, requests));
     return chosen;
 }
 

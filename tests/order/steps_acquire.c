@@ -83,8 +83,8 @@ static int acquire_group(actor *self, held *group)
         count += pick_request(self, group, count, &views[count]);
     order_call_begin(self->step_name, group->leases, count);
     const uni20_status status = group->stream
-                                    ? uni20_acquire_all_async(group->requests, count, group->stream)
-                                    : uni20_acquire_all_sync(group->requests, count);
+                                    ? uni20_acquire_all_async(count, group->requests, group->stream)
+                                    : uni20_acquire_all_sync(count, group->requests);
     return finish_call(status) ? count : 0;
 }
 

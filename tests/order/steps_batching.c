@@ -80,7 +80,7 @@ bool step_batch(actor *self)
     for (int run = 0; run < 3; ++run) {
         uni20_stream *stream = pick_operation_stream(self, to.device);
         order_call_begin(self->step_name, leases, run ? COUNT_OF(leases) : 2);
-        ran |= finish_call(run == 0 ? uni20_batch_fill(stream, batch, to.whole, &(double){1})
+        ran |= finish_call(run == 0 ? uni20_batch_fill(stream, batch, to.whole, 1)
                            : run == 1
                                ? uni20_batch_copy(stream, batch, to.whole, from.whole)
                                : uni20_batch_axpby(stream, batch, to.whole, 0.5, from.whole, 0.5));

@@ -35,7 +35,7 @@ static void all_at_once(actor *self, held *group)
 {
     (void)self;
     order_call_begin("release all", group->leases, group->count);
-    CHECK_OK(uni20_release_all(group->requests, group->count));
+    CHECK_OK(uni20_release_all(group->count, group->requests));
     order_call_end();
 }
 

@@ -4,7 +4,7 @@
 
 #include <uni20/stream.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 enum {
     MAX_GATES = 1024 /* in one program */
@@ -52,6 +52,6 @@ extern const backend host_backend, gpu_backend;
 
 const backend *backend_of(const uni20_device *device);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

@@ -10,7 +10,7 @@
 
 #include "tap.h"
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 /* A size for buffers whose size does not matter. */
 enum {
@@ -55,6 +55,6 @@ const char *needs_gpu(void);
 const char *needs_host(void);
 const char *needs_linalg(void);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

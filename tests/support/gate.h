@@ -8,7 +8,7 @@
 
 #include <uni20/stream.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 typedef struct gate gate;
 
@@ -40,6 +40,6 @@ bool stream_is_held(uni20_stream *stream);
 /* Whether the stream's work so far finishes well before a gate would give up. Records one too. */
 bool stream_finishes(uni20_stream *stream);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

@@ -4,7 +4,7 @@
 
 #include <uni20/compiler.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 /* One thread's generator. */
 typedef struct rng {
@@ -25,6 +25,6 @@ int64_t rng_between(rng *generator, int64_t low, int64_t high);
 /* True once in `n` times. */
 bool rng_one_in(rng *generator, int n);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

@@ -11,7 +11,7 @@
 
 #include <uni20/status.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 typedef struct tap_test {
     const char *name;
@@ -87,6 +87,6 @@ bool tap_check_contains(const char *file, int line, const char *text, const char
 bool tap_check_status(const char *file, int line, const char *text, uni20_status got,
                       uni20_status want, const char *part);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

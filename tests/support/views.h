@@ -7,7 +7,7 @@
 
 #include "random.h"
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 /* Zeroed memory, for free(). Ends the program if there is none. */
 void *test_allocate(size_t bytes);
@@ -87,6 +87,6 @@ bool view_holds(uni20_stream *stream, uni20_tensor view, int count, const int64_
 /* Prints a view's layout as a comment. */
 void view_note(const char *name, const uni20_tensor *view);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

@@ -4,7 +4,7 @@
 
 #include <uni20/access.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 /* Each enqueues work on a stream, over all the bytes of dense leases that the caller holds. */
 void work_set(uni20_stream *stream, const uni20_access *to, uint32_t value);
@@ -35,6 +35,6 @@ bool access_holds(const uni20_access *access, uint32_t value);
 /* The same under a sync read lease, so once the last writer is over. */
 bool buffer_holds(uni20_buffer buffer, uint32_t value);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

@@ -4,7 +4,7 @@
 
 #include <uni20/span.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 enum {
     UNI20__MAX_OPERANDS = 5,
@@ -53,6 +53,6 @@ bool uni20__loop_is_aligned(const uni20__loop *loop, int operand, int axis, int 
  * last, since they move through no memory. */
 void uni20__loop_order(uint8_t *order, const uni20__loop *loop, int operand);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

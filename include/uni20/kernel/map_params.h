@@ -10,7 +10,7 @@
 #include <uni20/kernel/tile.h>
 #include <uni20/scalar.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 enum {
     UNI20__MAX_SCALARS = 4,
@@ -20,13 +20,13 @@ enum {
 
 /* An element of 16 bytes that is only moved. */
 typedef struct uni20__bits128 {
-    UNI20_ALIGNAS(16) uint64_t low;
+    UNI20__ALIGNAS(16) uint64_t low;
     uint64_t high;
 } uni20__bits128;
 
 typedef struct uni20__map_arguments {
     /* The operation's scalars, as an array; or what their `sources` are multiplied by. */
-    UNI20_ALIGNAS(16) unsigned char scalars[UNI20__SCALAR_BYTES];
+    UNI20__ALIGNAS(16) unsigned char scalars[UNI20__SCALAR_BYTES];
     const char *sources[UNI20__MAX_SCALARS]; /* a scalar on the device, or NULL */
     char *data[UNI20__MAX_OPERANDS];
     /* What a source's imaginary part is multiplied by; 0 if it has none. */
@@ -94,6 +94,6 @@ UNI20_INLINE void uni20__map_flip(void *element, size_t size, unsigned flips)
     }
 }
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

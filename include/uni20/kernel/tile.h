@@ -5,7 +5,7 @@
 
 #include <uni20/kernel/loop.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 enum {
     UNI20__TILE_THREADS = 256,
@@ -21,9 +21,9 @@ enum {
 
 /* Where an element lies, relative to its tile's first. Slots add: element = column + row. */
 typedef struct uni20__tile_slot {
-    UNI20_ALIGNAS(16) int64_t offset; /* in the operand, in bytes */
-    uint32_t place;                   /* in the staged tile, in elements */
-    uint32_t indices;                 /* one bit field an axis, each below a guard bit */
+    UNI20__ALIGNAS(16) int64_t offset; /* in the operand, in bytes */
+    uint32_t place;                    /* in the staged tile, in elements */
+    uint32_t indices;                  /* one bit field an axis, each below a guard bit */
 } uni20__tile_slot;
 
 typedef struct uni20__tile_divisor {
@@ -48,7 +48,7 @@ typedef struct uni20__tile_walk {
 
 /* An axis with more than one tile. n / count is the high word of 2 n multiplier, shifted. */
 typedef struct uni20__tile_grid_axis {
-    UNI20_ALIGNAS(16) uint32_t count;
+    UNI20__ALIGNAS(16) uint32_t count;
     uint32_t multiplier, shift;
     uint32_t trim; /* what the last tile lacks, in this axis's field of `indices` */
 } uni20__tile_grid_axis;
@@ -130,6 +130,6 @@ UNI20_INLINE uni20__tile_slot uni20__tile_column(uni20__tile_slot slot,
     return slot;
 }
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

@@ -7,7 +7,7 @@
 
 #include <uni20/kernel/map_params.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 enum {
     UNI20__GEMM_SIDE = 8, /* a CUDA block's threads form a square */
@@ -21,14 +21,14 @@ typedef struct uni20__gemm_factor {
 } uni20__gemm_factor;
 
 typedef struct uni20__gemm_term {
-    UNI20_ALIGNAS(16) uni20__gemm_factor factors[2];
+    UNI20__ALIGNAS(16) uni20__gemm_factor factors[2];
     int64_t depth;    /* the extent that is summed over; never zero */
     uint8_t flips[2]; /* as in uni20__map_arguments */
 } uni20__gemm_term;
 
 /* Index 0 stands for rows, and so for `a`; index 1 for columns and `b`. */
 typedef struct uni20__gemm_tile {
-    UNI20_ALIGNAS(16) int64_t offset; /* of its first element */
+    UNI20__ALIGNAS(16) int64_t offset; /* of its first element */
     int64_t strides[2];
     int64_t starts[2]; /* its place in the output */
     int32_t extents[2];
@@ -63,6 +63,6 @@ UNI20_INLINE char *uni20__gemm_element(const uni20__gemm_tiles *params,
 extern const void *const uni20__batch_gemm_kernels[];
 extern void (*const uni20__batch_gemm_routines[])(const void *params);
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

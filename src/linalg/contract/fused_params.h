@@ -8,7 +8,7 @@
 
 #include <uni20/kernel/map_params.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 enum {
     UNI20__FUSED_OUT,
@@ -90,6 +90,6 @@ UNI20_INLINE uni20__fused_offsets uni20__fused_locate(const uni20__fused *params
     return at;
 }
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

@@ -9,7 +9,7 @@
 
 #include "ops/philox.h"
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 enum {
     UNI20__STEP_THREADS = 256
@@ -164,6 +164,6 @@ UNI20_INLINE uni20_c128 uni20__step_element(const uni20__step *step, int i, int 
 /* Takes a uni20__step, with a thread for each element of `out`. */
 extern const void *const uni20__step_kernel;
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif

@@ -8,7 +8,7 @@
 #include <uni20/dtype.h>
 #include <uni20/status.h>
 
-UNI20_BEGIN_DECLS
+UNI20__BEGIN_DECLS
 
 enum {
     UNI20__SMALL_TEAM = 16, /* the threads that share a column, or a pair of columns */
@@ -48,6 +48,6 @@ extern const void *const uni20__small_svd_kernels[];
 extern const void *const uni20__small_eigh_kernels[];
 extern const void *const uni20__small_qr_kernels[];
 
-UNI20_END_DECLS
+UNI20__END_DECLS
 
 #endif
