@@ -1,6 +1,6 @@
 ## `make installcheck`: the installed library, as a user's build sees it. It honours DESTDIR.
 
-install_checks = tests/install/archive.sh tests/install/cmake.sh
+install_checks = tests/install/archive.sh tests/install/cmake.sh tests/install/readme.sh
 if UNI20_SHARED
 install_checks += tests/install/shared.sh
 endif
@@ -15,6 +15,7 @@ EXTRA_DIST += \
 	tests/install/gemm.c \
 	tests/install/kernel.cu \
 	tests/install/lease.c \
+	tests/install/readme.sh \
 	tests/install/scale.cpp \
 	tests/install/shared.sh \
 	tests/install/unload.c
