@@ -42,6 +42,12 @@ UNI20_CHECK_MPI
 dnl A program that links the archive links all that the library depends on.
 AC_SUBST([UNI20_LIBS], ["${CUDA_LIBS:+$CUDA_LIBS }${LINALG_LIBS:+$LINALG_LIBS }-pthread -lm"])
 
+dnl The .pc file names the toolkit's folder once, so that a user can give another.
+AC_SUBST([CUDA_LIBDIR], [$uni20_cuda_libdir])
+AC_SUBST([UNI20_PC_LIBS], [$UNI20_LIBS])
+AS_IF([test -n "$CUDA_LIBDIR"],
+  [UNI20_PC_LIBS=`echo "$UNI20_LIBS" | sed "s|$CUDA_LIBDIR |\\${cudalibdir} |g"`])
+
 AS_IF([test "$uni20_have_cuda" = yes], [UNI20_WITH_CUDA=1], [UNI20_WITH_CUDA=0])
 AC_SUBST([UNI20_WITH_CUDA])
 AS_IF([test "$uni20_have_lapack" = yes], [UNI20_WITH_LAPACK=1], [UNI20_WITH_LAPACK=0])

@@ -3,17 +3,15 @@
 # Prints a dependency on each package that holds one of the CUDA libraries that PC-FILE links.
 # Debian and NVIDIA name those packages differently, so dpkg is asked.
 set -eu
-libs=$(sed -n 's/^Libs://p' "$1")
+folder=$(sed -n 's/^cudalibdir=//p' "$1")
 
-# The linker's search: the folders of -L, and then the compiler's.
+# The linker's search: the toolkit's folder, and then the compiler's.
 find_library() {
-    for word in $libs; do
-        if [ "$word" != "${word#-L}" ] && [ -e "${word#-L}/$1" ]; then
-            echo "${word#-L}/$1"
-            return
-        fi
-    done
-    cc -print-file-name="$1"
+    if [ -n "$folder" ] && [ -e "$folder/$1" ]; then
+        echo "$folder/$1"
+    else
+        cc -print-file-name="$1"
+    fi
 }
 
 # The archive suits later libraries of the major version that it was built with.
@@ -22,7 +20,7 @@ print_dependency() {
     printf '%s (>= %s), %s (<< %s), ' "${1%:*}" "$version" "${1%:*}" $((${version%%.*} + 1))
 }
 
-case $libs in *-lcudart_static*) ;; *) exit 0 ;; esac
+grep -qx with_cuda=1 "$1" || exit 0
 # cuSOLVER itself loads the last two.
 for library in libcudart_static.a libcublas.so libcusolver.so libcusparse.so libnvJitLink.so; do
     path=$(realpath "$(dirname "$(find_library $library)")")/$library

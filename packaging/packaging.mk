@@ -9,7 +9,6 @@ EXTRA_DIST += \
 	debian/copyright \
 	debian/cuda-depends.sh \
 	debian/examples \
-	debian/libuni20cuda-dev.lintian-overrides \
 	debian/rules \
 	debian/source/format \
 	packaging/README.md \

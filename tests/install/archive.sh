@@ -94,6 +94,15 @@ cuda_program_links_with_plain_cc_and_runs() {
     run ./kernel
 }
 
+another_toolkit_folder_can_be_named() {
+    folder=$(variable cudalibdir)
+    [ -n "$folder" ] || skip "the library has no CUDA, or the system's"
+    ln -s "$folder" moved
+    moved=$(pkg-config --define-variable=cudalibdir="$work/moved" --libs uni20cuda)
+    case $moved in *"$folder"*) fail "the flags still name $folder" ;; esac
+    $CC $LDFLAGS -o moved_gemm gemm.c $cflags $moved
+}
+
 archive_is_position_independent() {
     $CC -shared -Wl,-z,text $LDFLAGS -o whole.so -Wl,--whole-archive "$archive" \
         -Wl,--no-whole-archive $libs
@@ -104,4 +113,4 @@ run_checks each_header_compiles_alone programs_link_with_plain_cc \
     global_symbols_start_with_uni20 leasing_links_no_kernel \
     programs_load_only_the_linear_algebra_that_they_call custom_operation_builds_and_runs \
     cxx_program_builds_and_runs cuda_program_links_with_plain_cc_and_runs \
-    archive_is_position_independent
+    another_toolkit_folder_can_be_named archive_is_position_independent
