@@ -135,6 +135,9 @@ static inline void uni20__access_clear(uni20_access *access)
 /* As uni20_release_all(). The accesses' pointers lie `stride` bytes apart from `first` on. */
 uni20_status uni20__release_all(uni20_access *const *first, size_t stride, int64_t count);
 
+/* As uni20_release_through(), but it takes over the tail's completion. */
+uni20_status uni20__release_taking(uni20_access *access, uni20_access_completion tail);
+
 /* One operation of the library's own: begin, enqueue its work, end. Other threads wait for its
  * leases instead of failing, so do little in between, and begin no other. */
 typedef struct uni20__submission {

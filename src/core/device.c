@@ -118,7 +118,7 @@ uni20_status uni20_device_synchronize(uni20_device *device)
     uni20_status status = uni20__enter(__func__);
     if (status || (status = uni20__device_check(device)))
         return status;
-    uni20__loans_collect();
+    uni20__loans_end_overdue((uni20__loan_filter){.device = device});
     status = uni20__streams_synchronize(device);
     if (status)
         return status;
@@ -132,6 +132,7 @@ uni20_status uni20_device_trim(uni20_device *device)
     uni20_status status = uni20__enter(__func__);
     if (status || (status = uni20__device_check(device)))
         return status;
+    uni20__loans_end_overdue((uni20__loan_filter){.device = device});
     uni20__graveyard_poll(device, INT64_MAX);
     int64_t free_bytes;
     status = uni20__device_health(device);

@@ -1,9 +1,8 @@
 /* An open device.
  *
- * Locks are taken in this order: the list of open devices, the overdue loans, the memory lock
- * (storage.c), a device, a stream, buffers by address, a stream's name, a table. None is held while
- * a caller's code runs, and only a stream's is held across a call that blocks when that stream's
- * queue is full. */
+ * Locks are taken in this order: the list of open devices, the memory lock (storage.c), a device,
+ * a stream, buffers by address, a stream's name, a table. None is held while a caller's code runs,
+ * and only a stream's is held across a call that blocks when that stream's queue is full. */
 #ifndef UNI20_CORE_DEVICE_H
 #define UNI20_CORE_DEVICE_H
 

@@ -6,6 +6,7 @@
 
 #include "base/sized.h"
 #include "core/device.h"
+#include "core/loan.h"
 #include "core/storage.h"
 #include "core/stream.h"
 
@@ -231,6 +232,7 @@ uni20_status uni20_device_close(uni20_device *device)
     uni20_status status = uni20__enter(__func__);
     if (status || !device || (status = uni20__device_check_open(device)))
         return status;
+    uni20__loans_end_overdue((uni20__loan_filter){.device = device});
     uni20__graveyard_poll(device, INT64_MAX);
     for (;;) {
         pthread_mutex_lock(&open_lock);

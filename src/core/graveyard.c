@@ -1,10 +1,10 @@
 /* Destroyed buffers, from their destroy until their work is over. */
 #include "base/clock.h"
-#include "core/loan.h"
 #include "core/storage.h"
 #include "core/stream.h"
 
 static _Thread_local int deleters_running;
+static _Thread_local bool held_back;
 
 static uni20__graveyard *graveyard_of(const uni20__buffer *buffer)
 {
@@ -114,11 +114,17 @@ static void collect(uni20__buffer **list, uni20__graveyard *graveyard, int64_t p
     }
 }
 
+void uni20__graveyard_hold_back(bool hold)
+{
+    held_back = hold;
+}
+
 void uni20__graveyard_poll(uni20_device *device, int64_t patience)
 {
+    if (held_back)
+        return;
     uni20__saved_error saved;
     uni20__error_save(&saved);
-    uni20__loans_collect();
     uni20__buffer *list = NULL;
     pthread_mutex_lock(&uni20__memory_lock);
     /* Allocations end up first, so that a deleter that allocates does not wait for them. */

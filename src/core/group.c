@@ -131,7 +131,8 @@ static UNI20__SELDOM uni20_status check_again(uni20__group *group, const uni20__
                                               int64_t count, uni20_stream *stream)
 {
     (void)uni20__group_unlock(group);
-    uni20__loans_end_overdue();
+    for (const uni20__claim *claim = claims; claim < claims + count; ++claim)
+        uni20__loans_end_overdue((uni20__loan_filter){.whole = claim->whole});
     lock_all(group, stream);
     return check_claims(group, claims, count, stream, UINT64_MAX);
 }

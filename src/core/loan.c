@@ -2,12 +2,12 @@
 
 #include "base/memory.h"
 #include "core/storage.h"
-#include "core/stream.h"
+#include "core/tail.h"
 
-/* Taken before a stream's or a buffer's lock. It is held while a lease ends, so that a thread that
- * has had it never meets a lease that another thread is still ending. */
-static pthread_mutex_t overdue_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t overdue_lock = PTHREAD_MUTEX_INITIALIZER; /* no other is taken under it */
+static pthread_cond_t put_down = PTHREAD_COND_INITIALIZER;
 static uni20__loan *overdue;
+static uint64_t searches;
 static atomic_bool any_overdue;
 
 uni20_status uni20__loan_check_stream(const uni20_stream *stream)
@@ -29,39 +29,43 @@ void uni20__loan_begin(uni20__loan *loan)
 {
     uni20__buffer *buffer;
     uni20__hold *hold = uni20__hold_lock(&buffer, &loan->access.lease);
+    const uni20__buffer *whole = uni20__whole(buffer);
+    uni20_stream *stream = loan->stream = hold->stream;
     hold->lent = true;
-    loan->whole = uni20__whole(buffer);
-    loan->stream = hold->stream;
     (void)uni20__buffer_unlock(buffer);
+    /* A lease on the host is never overdue. */
+    if (!stream)
+        return;
+    const uintptr_t start = (uintptr_t)whole->facts.data;
+    loan->keys = (uni20__loan_filter){whole, whole->facts.device, stream->native, start,
+                                      start + (uintptr_t)whole->facts.bytes};
+    loan->stream_device = stream->device;
+    uni20__loans_end_overdue((uni20__loan_filter){.native = stream->native});
 }
 
-static bool is_live(const uni20__loan *loan)
+/* The stream's owner may begin a capture at any moment, and would take in the record. So that comes
+ * first, and the release then looks for a capture again before it publishes anything. */
+static void release(uni20__loan *loan)
 {
-    return loan->access.lease.buffer != 0;
+    uni20_stream *stream = loan->stream;
+    uni20_access_completion tail = {0};
+    if (stream && !stream->device->failed) {
+        if (uni20__stream_check_capture(stream) == UNI20_ERROR_CAPTURING)
+            return;
+        (void)uni20__tail_record(&tail, stream);
+    }
+    (void)uni20__release_taking(&loan->access, tail);
 }
 
 /* A release that loses the device has marked it, so the next call on it reports that. */
-static void try_release(uni20__loan *loan)
+static bool try_to_end(uni20__loan *loan)
 {
     uni20__saved_error saved;
     uni20__error_save(&saved);
     (void)uni20__enter("uni20_dlpack (the deleter of an export)");
-    (void)uni20__release_all((uni20_access *[]){&loan->access}, 0, 1);
+    release(loan);
     uni20__error_restore(&saved);
-}
-
-static void make_overdue(uni20__loan *loan)
-{
-    ++loan->stream->users;
-    uni20__take_lock(&loan->whole->slot.lock);
-    ++loan->whole->leases;
-    uni20__unlock(&loan->whole->slot.lock);
-
-    pthread_mutex_lock(&overdue_lock);
-    loan->next = overdue;
-    overdue = loan;
-    any_overdue = true;
-    pthread_mutex_unlock(&overdue_lock);
+    return !loan->access.lease.buffer;
 }
 
 void uni20__loan_return(uni20__loan *loan)
@@ -69,50 +73,76 @@ void uni20__loan_return(uni20__loan *loan)
     /* The lease is the parent's, and a lock may be held by a thread that the child lacks. */
     if (uni20__is_forked())
         return;
-    try_release(loan);
-    if (is_live(loan))
-        make_overdue(loan);
-    else
+    if (try_to_end(loan)) {
         uni20__free(loan);
-}
-
-void uni20__loans_end_overdue(void)
-{
-    if (!any_overdue)
         return;
+    }
     pthread_mutex_lock(&overdue_lock);
-    for (uni20__loan *loan = overdue; loan; loan = loan->next)
-        try_release(loan);
+    loan->taken = false;
+    loan->tried = 0;
+    loan->next = overdue;
+    overdue = loan;
+    any_overdue = true;
     pthread_mutex_unlock(&overdue_lock);
 }
 
-static uni20__loan *take_ended(void)
+static bool fits(const uni20__loan *loan, const uni20__loan_filter *filter)
 {
-    uni20__loan *ended = NULL;
-    pthread_mutex_lock(&overdue_lock);
-    for (uni20__loan **link = &overdue, *loan; (loan = *link);) {
-        if (is_live(loan)) {
-            link = &loan->next;
-            continue;
-        }
-        *link = loan->next;
-        loan->next = ended;
-        ended = loan;
-    }
+    const uni20__loan_filter *keys = &loan->keys;
+    return filter->whole == keys->whole || filter->device == keys->device ||
+           filter->device == loan->stream_device ||
+           (filter->native && filter->native == keys->native) ||
+           (filter->start < keys->end && keys->start < filter->end);
+}
+
+/* With the lock held: a loan that fits, and that has not been tried since the search began. */
+static uni20__loan *find(const uni20__loan_filter *filter, uint64_t search)
+{
+    uni20__loan *loan = overdue;
+    while (loan && (loan->tried >= search || !fits(loan, filter)))
+        loan = loan->next;
+    return loan;
+}
+
+static void forget(uni20__loan *loan)
+{
+    uni20__loan **link = &overdue;
+    while (*link != loan)
+        link = &(*link)->next;
+    *link = loan->next;
     any_overdue = overdue != NULL;
-    pthread_mutex_unlock(&overdue_lock);
-    return ended;
+    uni20__free(loan);
 }
 
-void uni20__loans_collect(void)
+/* With the lock held, which it lets go meanwhile. Other threads may be waiting for the loan, and a
+ * deleter could be waiting for one of them, so deleters are left for later. */
+static void try_again(uni20__loan *loan)
+{
+    loan->taken = true;
+    const uint64_t latest = searches;
+    pthread_mutex_unlock(&overdue_lock);
+    uni20__graveyard_hold_back(true);
+    const bool ended = try_to_end(loan);
+    uni20__graveyard_hold_back(false);
+    pthread_mutex_lock(&overdue_lock);
+    loan->taken = false;
+    loan->tried = latest;
+    if (ended)
+        forget(loan);
+    pthread_cond_broadcast(&put_down);
+}
+
+void uni20__loans_end_overdue(uni20__loan_filter filter)
 {
     if (!any_overdue)
         return;
-    uni20__loans_end_overdue();
-    for (uni20__loan *loan = take_ended(), *next; loan; loan = next) {
-        next = loan->next;
-        uni20__stream_unuse(loan->stream);
-        uni20__storage_let_go(loan->whole);
-        uni20__free(loan);
+    pthread_mutex_lock(&overdue_lock);
+    const uint64_t search = ++searches;
+    for (uni20__loan *loan; (loan = find(&filter, search));) {
+        if (loan->taken)
+            pthread_cond_wait(&put_down, &overdue_lock);
+        else
+            try_again(loan);
     }
+    pthread_mutex_unlock(&overdue_lock);
 }

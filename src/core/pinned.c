@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "core/loan.h"
 #include "core/storage.h"
 
 typedef struct allocation {
@@ -93,6 +94,9 @@ uni20_status uni20_pinned_free(uni20_device *device, void *memory)
     uni20_status status = uni20__enter(__func__);
     if (status || (status = uni20__device_check_open(device)) || !memory)
         return status;
+    uni20__loan_filter inside = {0};
+    if (uni20__pinned_find(&inside.start, &inside.end, device->properties.kind, memory))
+        uni20__loans_end_overdue(inside);
     allocation *freed = NULL;
     pthread_mutex_lock(&uni20__memory_lock);
     status = unlist(&freed, device, memory);

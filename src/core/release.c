@@ -166,6 +166,12 @@ uni20_status uni20__release_all(uni20_access *const *first, size_t stride, int64
     return outcome;
 }
 
+uni20_status uni20__release_taking(uni20_access *access, uni20_access_completion tail)
+{
+    return release_one(uni20__current_call(), access,
+                       (ending){.how = AT_TAIL, .tail = tail, .owns_tail = true});
+}
+
 uni20_status(uni20_release)(uni20_access *access)
 {
     return release_one(__func__, access, (ending){.how = AT_TAIL});

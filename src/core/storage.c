@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
+#include "core/loan.h"
 #include "core/waits.h"
 
 enum {
@@ -97,6 +98,7 @@ static uni20_status await_a_free(uni20_device *device, int64_t pending)
 static uni20_status allocate_when_short(void **data, uni20_stream *stream, int64_t bytes)
 {
     uni20_device *device = stream->device;
+    uni20__loans_end_overdue((uni20__loan_filter){.device = device});
     for (;;) {
         uni20__graveyard_poll(device, INT64_MAX);
         /* Before the attempt, so that no free between the two is missed. */
@@ -165,6 +167,9 @@ static uni20_status try_wrap(uni20__buffer *buffer, uni20_completion **foreign)
 
 uni20_status uni20__storage_wrap(uni20__buffer *buffer)
 {
+    const uintptr_t start = (uintptr_t)buffer->facts.data;
+    uni20__loans_end_overdue(
+        (uni20__loan_filter){.start = start, .end = start + (uintptr_t)buffer->facts.bytes});
     for (;;) {
         uni20_completion *foreign = NULL;
         pthread_mutex_lock(&uni20__memory_lock);

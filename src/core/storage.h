@@ -60,6 +60,9 @@ bool uni20__graveyard_work_is_over(uni20__buffer *buffer);
  * deleters, so no lock may be held. Leaves the thread's message alone. */
 void uni20__graveyard_poll(uni20_device *device, int64_t patience);
 
+/* While this is on, the thread's polls do nothing. */
+void uni20__graveyard_hold_back(bool hold);
+
 /* Whether allocations wait to be freed, and asking about the work of each gives an error. */
 bool uni20__graveyard_is_stuck(uni20_device *device);
 

@@ -5,6 +5,7 @@
 
 #include "core/automatic.h"
 #include "core/graph.h"
+#include "core/loan.h"
 #include "core/storage.h"
 #include "core/waits.h"
 
@@ -214,6 +215,7 @@ uni20_status uni20_stream_synchronize(uni20_stream *stream)
         return status;
     if ((status = uni20__stream_check_eager(stream, "a wait on the host")))
         return status;
+    uni20__loans_end_overdue((uni20__loan_filter){.native = stream->native});
     for (unsigned i = 0; stream->lanes && i < stream->lanes->count; ++i) {
         uni20_stream *lane = stream->lanes->streams[i];
         if ((status = uni20__stream_check_capture(lane)) ||

@@ -163,7 +163,7 @@ uni20_status uni20_stream_destroy(uni20_stream *stream)
         return uni20__fail(UNI20_ERROR_NOT_OWNER, "the stream belongs to %s",
                            stream->graph ? "a graph" : "the automatic stream");
     /* The caller may destroy an adopted stream's handle next, which an overdue loan needs. */
-    uni20__loans_collect();
+    uni20__loans_end_overdue((uni20__loan_filter){.native = stream->native});
     uni20__stream_destroy(stream);
     return UNI20_OK;
 }

@@ -133,10 +133,14 @@ uni20_status uni20_tensor_destroy(uni20_tensor *tensor)
     if (tensor->buffer.id == 0 && tensor->status == UNI20_OK)
         return UNI20_OK;
     status = uni20__owner_check(tensor);
-    if (status == UNI20_OK)
-        status = uni20__buffer_destroy(tensor->buffer, UNI20__OWNED_BY_TENSOR);
-    if (status == UNI20_OK)
-        *tensor = (uni20_tensor){0};
+    if (status != UNI20_OK)
+        return status;
+    /* The tensor is emptied first, since a deleter may free the memory that holds it. */
+    const uni20_tensor owner = *tensor;
+    *tensor = (uni20_tensor){0};
+    status = uni20__buffer_destroy(owner.buffer, UNI20__OWNED_BY_TENSOR);
+    if (status != UNI20_OK)
+        *tensor = owner;
     return status;
 }
 

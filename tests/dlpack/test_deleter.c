@@ -88,13 +88,17 @@ TEST_FORMS(needs_seam, after_a_deleter_in_a_capture_later_work_still_follows_the
     CHECK_OK(uni20_tensor_destroy(&x));
 }
 
-static void leave_a_destroyed_tensor_overdue(dlpack_form form, uni20_stream *stream)
+static void destroy_and_leave_overdue(dlpack_form form, uni20_tensor x, uni20_stream *stream)
 {
-    uni20_tensor x = new_tensor(stream);
     const parcel lent = lend(form, x, stream, false);
     CHECK_OK(uni20_tensor_destroy(&x));
     delete_during_a_capture(lent);
     end_the_capture();
+}
+
+static void leave_a_destroyed_tensor_overdue(dlpack_form form, uni20_stream *stream)
+{
+    destroy_and_leave_overdue(form, new_tensor(stream), stream);
     CHECK_EQ(test_counters().buffers_live, 1);
 }
 
@@ -139,6 +143,144 @@ TEST_FORMS(needs_seam, closing_the_device_ends_a_lease_that_a_capture_left)
     end_the_capture();
     CHECK_OK(uni20_device_close(device));
     CHECK_EQ(test_counters().buffers_live, 0);
+}
+
+TEST_FORMS(needs_seam, a_wait_for_the_stream_or_its_next_export_ends_it_too)
+{
+    uni20_stream *stream = test_stream();
+    leave_a_destroyed_tensor_overdue(form, stream);
+    CHECK_OK(uni20_stream_synchronize(stream));
+    CHECK_EQ(test_counters().buffers_live, 0);
+    leave_a_destroyed_tensor_overdue(form, stream);
+    uni20_tensor x = new_tensor(stream);
+    parcel_delete(lend(form, x, stream, false));
+    CHECK_OK(uni20_tensor_destroy(&x));
+    CHECK_EQ(test_counters().buffers_live, 0);
+}
+
+static uni20_tensor wrap_word(uni20_device *device, void *word, void (*deleter)(void *),
+                              void *context)
+{
+    uni20_tensor x = UNI20_EMPTY;
+    const uni20_wrap_options options = {sizeof options, .deleter = deleter, .context = context};
+    CHECK_OK(uni20_tensor_wrap(&x, device, word, UNI20_F32, 0, NULL, NULL, &options));
+    return x;
+}
+
+TEST_FORMS(needs_seam, a_lease_that_a_capture_left_stops_no_wrap_and_no_free_of_its_memory)
+{
+    uni20_stream *stream = test_stream();
+    void *word = NULL;
+    CHECK_OK(uni20_pinned_allocate(&word, test_device(), sizeof(float)));
+    for (int i = 0; i < 2; ++i)
+        destroy_and_leave_overdue(form, wrap_word(test_device(), word, NULL, NULL), stream);
+    /* Ending the lease records a point, which the stream then has to pass. */
+    gate *shut = gate_shut(stream);
+    CHECK_STATUS(uni20_pinned_free(test_device(), word), UNI20_ERROR_IN_USE);
+    CHECK_EQ(test_counters().buffers_live, 0);
+    gate_open(shut);
+    CHECK(stream_finishes(stream));
+    CHECK_OK(uni20_pinned_free(test_device(), word));
+}
+
+/* A record may block, and the stream's owner may be about to capture it again. */
+TEST_FORMS(needs_seam, calls_that_such_a_lease_is_not_in_the_way_of_leave_its_stream_alone)
+{
+    uni20_stream *other = NULL;
+    CHECK_OK(uni20_stream_create(&other, test_device()));
+    uni20_tensor y = new_tensor(other);
+    uni20_access held, refused;
+    CHECK_OK(uni20_acquire_write_access_sync(&held, y));
+    uni20_stream *consumer = test_stream();
+    const parcel lent =
+        lend(form, uni20_view(test_buffer(1, 0), UNI20_F32, 0, 0, NULL, NULL), consumer, false);
+    delete_during_a_capture(lent);
+    end_the_capture();
+    CHECK_STATUS(uni20_acquire_read_access_sync(&refused, y), UNI20_ERROR_BUSY);
+    CHECK_OK(uni20_release(&held));
+    CHECK_OK(uni20_tensor_destroy(&y));
+    CHECK_OK(uni20_stream_destroy(other));
+    CHECK_EQ(seam_calls(SEAM_EVENT_RECORD), 0);
+}
+
+static void close_device(void *device)
+{
+    CHECK_OK(uni20_device_close(device));
+}
+
+static void close_while_a_deleter_runs(dlpack_form form, uni20_device *first, uni20_device *second)
+{
+    static float words[2];
+    uni20_device *devices[] = {first, second};
+    parcel lent[2];
+    for (int i = 0; i < 2; ++i) {
+        uni20_stream *stream = NULL;
+        CHECK_OK(uni20_stream_create(&stream, devices[i]));
+        uni20_tensor x = wrap_word(devices[i], &words[i], i ? NULL : close_device, second);
+        lent[i] = lend(form, x, stream, false);
+        CHECK_OK(uni20_tensor_destroy(&x));
+        CHECK_OK(uni20_stream_destroy(stream));
+    }
+    delete_during_a_capture(lent[0]);
+    delete_during_a_capture(lent[1]);
+    end_the_capture();
+    /* The record then fails over to a wait, so the first deleter is due at once. */
+    seam_fail(SEAM_EVENT_RECORD, UNI20_ERROR_DRIVER);
+    CHECK_OK(uni20_device_close(first));
+}
+
+static const char *needs_host_seam(void)
+{
+    const char *obstacle = needs_seam();
+    if (!obstacle && uni20_device_kind_of(test_device()) != UNI20_DEVICE_HOST)
+        return "this needs two devices of the host";
+    return obstacle;
+}
+
+TEST_FORMS(needs_host_seam, ending_one_devices_leases_does_not_keep_another_from_closing)
+{
+    uni20_device *first = NULL, *second = NULL;
+    CHECK_OK(uni20_device_open(&first, "host:5"));
+    CHECK_OK(uni20_device_open(&second, "host:6"));
+    close_while_a_deleter_runs(form, first, second);
+}
+
+static void begin_a_capture(void)
+{
+    seam_fail(SEAM_STREAM_CHECK_CAPTURE, UNI20_ERROR_CAPTURING);
+}
+
+/* An event that is recorded in a capture stands for no work, and a wait for it spoils the capture.
+ */
+TEST_FORMS(needs_seam, a_capture_that_begins_while_the_deleter_runs_gets_no_event_published)
+{
+    uni20_stream *stream = test_stream();
+    uni20_tensor x = new_tensor(stream);
+    const parcel lent = lend(form, x, stream, true);
+    seam_before(SEAM_EVENT_RECORD, begin_a_capture);
+    parcel_delete(lent);
+    seam_before(SEAM_EVENT_RECORD, NULL);
+    UNI20_SCOPED uni20_access access = UNI20_EMPTY;
+    CHECK_FAILS(uni20_acquire_read_access_sync(&access, x), UNI20_ERROR_BUSY, "DLPack export");
+    end_the_capture();
+    CHECK(buffer_holds(x.buffer, 1));
+    CHECK_OK(uni20_tensor_destroy(&x));
+}
+
+static void reuse_the_holder(void *holder)
+{
+    ((uni20_tensor *)holder)->offset = 7;
+}
+
+TEST_IF(needs_seam, a_destroy_leaves_the_tensor_alone_once_its_deleter_may_have_freed_it)
+{
+    void *word = NULL;
+    CHECK_OK(uni20_pinned_allocate(&word, test_device(), sizeof(float)));
+    uni20_tensor x;
+    x = wrap_word(test_device(), word, reuse_the_holder, &x);
+    CHECK_OK(uni20_tensor_destroy(&x));
+    CHECK(x.buffer.id == 0 && x.offset == 7);
+    CHECK_OK(uni20_pinned_free(test_device(), word));
 }
 
 typedef struct crowd {

@@ -1,6 +1,6 @@
 """The part of the C interface that this binding uses, as ctypes sees it.
 
-Names are those of the C headers; tests/dlpack/test_python.py has the compiler check them.
+Names are those of the C headers; tests/dlpack/test_python_abi.py has the compiler check them.
 """
 
 from __future__ import annotations

@@ -28,9 +28,8 @@ _is_valid = _python_call("PyCapsule_IsValid", c_int, py_object, c_char_p)
 _get_pointer = _python_call("PyCapsule_GetPointer", c_void_p, py_object, c_char_p)
 _set_name = _python_call("PyCapsule_SetName", c_int, py_object, c_char_p)
 
-# References that the interpreter does not drop, even as it exits.
+# Adds a reference that the interpreter does not drop, even as it exits.
 hold = _python_call("Py_IncRef", None, py_object)
-let_go = _python_call("Py_DecRef", None, py_object)
 
 _Deleter = ctypes.CFUNCTYPE(None, c_void_p)
 

@@ -29,7 +29,6 @@ class Device:
         library().uni20_device_open(self.handle, name.encode())
         self.name: str = library().uni20_device_name(self.handle).decode()
         self.is_gpu: bool = library().uni20_device_kind_of(self.handle) == UNI20_DEVICE_CUDA
-        self._stream_owners: list[object] = []
 
     def create_stream(self) -> Stream:
         handle = c_void_p()
@@ -40,13 +39,13 @@ class Device:
         """Uses another library's CUDA stream.
 
         An export needs its stream until the consumer lets go, which may be as the interpreter
-        exits. So `owner`, the object that would destroy the stream, lives until the device closes.
+        exits, and after this Device is closed if another has the same GPU open. So `owner`, the
+        object that would destroy the stream, is kept for ever.
         """
         handle = c_void_p()
         library().uni20_stream_adopt(handle, self.handle, native)
         if owner is not None:
             capsule.hold(owner)
-            self._stream_owners.append(owner)
         return Stream(self, handle)
 
     def synchronize(self) -> None:
@@ -54,11 +53,9 @@ class Device:
         library().uni20_device_synchronize(self.handle)
 
     def close(self) -> None:
-        """Raises Error while a stream, a tensor or a consumer's array remains."""
+        """The last close raises Error while a stream, a tensor or a consumer's array remains."""
         library().uni20_device_close(self.handle)
         self.handle.value = None
-        while self._stream_owners:
-            capsule.let_go(self._stream_owners.pop())
 
 
 def _destroy_stream(handle: c_void_p) -> None:
