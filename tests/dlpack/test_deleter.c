@@ -233,7 +233,7 @@ static const char *needs_host_seam(void)
 {
     const char *obstacle = needs_seam();
     if (!obstacle && uni20_device_kind_of(test_device()) != UNI20_DEVICE_HOST)
-        return "this needs two devices of the host";
+        return "this needs the host device";
     return obstacle;
 }
 
@@ -243,6 +243,24 @@ TEST_FORMS(needs_host_seam, ending_one_devices_leases_does_not_keep_another_from
     CHECK_OK(uni20_device_open(&first, "host:5"));
     CHECK_OK(uni20_device_open(&second, "host:6"));
     close_while_a_deleter_runs(form, first, second);
+}
+
+static void synchronize_and_count(void *count)
+{
+    CHECK_OK(uni20_device_synchronize(test_device()));
+    ++*(int *)count;
+}
+
+/* It would wait for the very call that runs it, if that were still ending the lease. */
+TEST_FORMS(needs_host_seam, the_deleter_of_memory_that_such_a_lease_kept_may_synchronize)
+{
+    float word = 0;
+    int deletions = 0;
+    destroy_and_leave_overdue(
+        form, wrap_word(test_device(), &word, synchronize_and_count, &deletions), test_stream());
+    seam_fail(SEAM_EVENT_RECORD, UNI20_ERROR_DRIVER);
+    CHECK_OK(uni20_device_synchronize(test_device()));
+    CHECK_EQ(deletions, 1);
 }
 
 static void begin_a_capture(void)
