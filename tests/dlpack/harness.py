@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import textwrap
 import traceback
 from pathlib import Path
 
@@ -54,5 +55,6 @@ def run_tests(namespace):
         except Skip as reason:
             line += f" # SKIP {reason}"
         except Exception:
-            line = "not " + line + "\n# " + traceback.format_exc().replace("\n", "\n# ")
+            print(textwrap.indent(traceback.format_exc(), "# "), end="")
+            line = "not " + line
         print(line, flush=True)

@@ -1,6 +1,7 @@
 """The binding's exchange with NumPy: layouts, refusals, and who keeps what alive."""
 
 import contextlib
+import gc
 import sys
 import weakref
 
@@ -78,6 +79,7 @@ def test_a_refused_import_gives_its_array_back():
             references = sys.getrefcount(array)
             with raises(uni20.Error, advice):
                 uni20.from_dlpack(stream, array)
+            gc.collect()  # from Python 3.12 on, raises() leaves the traceback in a cycle
             assert sys.getrefcount(array) == references
 
 
