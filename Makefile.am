@@ -151,17 +151,17 @@ AM_DISTCHECK_CONFIGURE_FLAGS = $(UNI20_OPTIONS)
 
 include linking/linking.mk
 include generator/generator.mk
-include src/core.mk
-include src/tensor.mk
-include kernels/kernels.mk
-include src/ops/reduce.mk
-include src/batch/batch.mk
-include src/linalg/linalg.mk
+include src/core/core.mk
+include src/tensor/tensor.mk
+include src/ops/map/map.mk
+include src/ops/reduce/reduce.mk
+include src/ragged/ragged.mk
+include src/linalg/blas/blas.mk
 include tests/tests.mk
 include src/linalg/contract/contract.mk
 include src/linalg/factorize/factorize.mk
 include src/linalg/ragged_factorize/ragged_factorize.mk
-include src/linalg/batch_gemm/batch_gemm.mk
+include src/linalg/ragged_gemm/ragged_gemm.mk
 include tests/random/random.mk
 include tests/reduce/reduce.mk
 include tests/order/order.mk

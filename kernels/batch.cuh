@@ -1,8 +1,8 @@
-/* The kernels of a ragged batch. src/batch/params.h explains its table. */
+/* The kernels of a ragged batch. src/ragged/params.h explains its table. */
 #ifndef UNI20_KERNELS_BATCH_CUH
 #define UNI20_KERNELS_BATCH_CUH
 
-#include "batch/params.h"
+#include "ragged/params.h"
 #include "reduce.cuh"
 
 namespace uni20

@@ -1,4 +1,4 @@
-/* The kernel of a ragged product. src/linalg/batch_gemm/gemm_tiles.h explains its table.
+/* The kernel of a ragged product. src/linalg/ragged_gemm/gemm_tiles.h explains its table.
  *
  * A term is taken in chunks of depth, each a panel of either factor. While one chunk is multiplied
  * from shared memory, the next is on its way into registers. A thread keeps `Span` by `Span` sums,
@@ -7,7 +7,7 @@
 #ifndef UNI20_KERNELS_BATCH_GEMM_CUH
 #define UNI20_KERNELS_BATCH_GEMM_CUH
 
-#include "linalg/batch_gemm/gemm_tiles.h"
+#include "linalg/ragged_gemm/gemm_tiles.h"
 
 namespace uni20::ragged
 {

@@ -1,5 +1,5 @@
 /* Random fills. Neighbouring threads write neighbours in memory. */
-#include "ops/random_params.h"
+#include "ops/random/random_params.h"
 
 namespace
 {

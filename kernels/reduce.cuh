@@ -8,7 +8,7 @@
 
 #include <uni20/kernel/map.cuh>
 
-#include "ops/reduce_params.h"
+#include "ops/reduce/reduce_params.h"
 
 namespace uni20
 {

@@ -4,8 +4,8 @@
 #ifndef UNI20_KERNELS_SUM_AXES_CUH
 #define UNI20_KERNELS_SUM_AXES_CUH
 
-#include "ops/reduce_params.h"
-#include "ops/sum_axes_plan.h"
+#include "ops/reduce/reduce_params.h"
+#include "ops/reduce/sum_axes_plan.h"
 
 namespace uni20
 {

@@ -1,7 +1,7 @@
 /* What launches tell the touch hook. */
 #include <uni20/uni20.h>
 
-#include "ops/touch.h"
+#include "ops/common/touch.h"
 #include "support/support.h"
 #include "support/views.h"
 

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "formula.h"
-#include "ops/touch.h"
+#include "ops/common/touch.h"
 
 static number only_value(uni20_stream *stream, uni20_tensor view)
 {

@@ -1,8 +1,8 @@
 #include "faulty_driver.h"
 
-#include "core/stream.h"
+#include "core/stream/stream.h"
 #include "fault.h"
-#include "ops/touch.h"
+#include "ops/common/touch.h"
 #include "tests/support/recordings.h"
 #include "tests/support/tap.h"
 #include "timeline.h"

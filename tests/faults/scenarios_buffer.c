@@ -1,5 +1,5 @@
 /* Scenarios for making and destroying buffers and tensors. */
-#include "core/device.h"
+#include "core/device/device.h"
 #include "sweep.h"
 
 enum {

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "core/device.h"
+#include "core/device/device.h"
 #include "faulty_driver.h"
 #include "tests/support/tap.h"
 #include "timeline.h"

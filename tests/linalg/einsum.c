@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "ops/touch.h"
+#include "ops/common/touch.h"
 
 /* A sum, and that of its terms' magnitudes, which bounds the rounding errors. */
 typedef struct total {

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "linalg/linalg.h"
+#include "linalg/blas/linalg.h"
 
 factorization factorization_of(uni20_stream *stream, method how, uni20_tensor a)
 {

@@ -7,7 +7,7 @@
 
 #include <uni20/uni20.h>
 
-#include "ops/touch.h"
+#include "ops/common/touch.h"
 #include "tests/support/numbers.h"
 #include "tests/support/support.h"
 #include "tests/support/views.h"

@@ -1,7 +1,7 @@
 /* Extents and strides beyond CBLAS's integers, tried with a low limit in their place. */
 #include <string.h>
 
-#include "linalg/blas.h"
+#include "linalg/blas/blas.h"
 #include "tests/support/support.h"
 
 enum {

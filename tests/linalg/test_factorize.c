@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "factorizations.h"
-#include "linalg/linalg.h"
+#include "linalg/blas/linalg.h"
 
 static bool factorizes(const factorization *f)
 {

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "linalg/linalg.h"
-#include "ops/touch.h"
+#include "linalg/blas/linalg.h"
+#include "ops/common/touch.h"
 #include "sectors.h"
 
 static int touches;

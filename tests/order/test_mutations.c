@@ -1,8 +1,8 @@
 /* The checker can fail: each fault that is put into a random program is found, and named. */
 #include <uni20/copy.h>
 
-#include "ops/fill.h"
-#include "ops/operand.h"
+#include "ops/common/operand.h"
+#include "ops/copy/fill.h"
 #include "world.h"
 
 enum {

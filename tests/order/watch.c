@@ -6,9 +6,9 @@
 #include <stdlib.h>
 
 #include "checker.h"
-#include "core/stream.h"
+#include "core/stream/stream.h"
 #include "devices.h"
-#include "ops/touch.h"
+#include "ops/common/touch.h"
 #include "tests/support/fixture.h"
 #include "tests/support/recordings.h"
 

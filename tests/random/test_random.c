@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "ops/random_values.h"
+#include "ops/random/random_values.h"
 #include "tests/support/support.h"
 #include "tests/support/views.h"
 #include "values.h"

@@ -1,9 +1,9 @@
 /* A contraction's one submission: pack what the plan says, multiply, and unpack. */
 #include "generated/map_operations.h"
 #include "linalg/contract/contraction.h"
-#include "ops/map.h"
-#include "ops/staging.h"
-#include "ops/sum_axes.h"
+#include "ops/common/staging.h"
+#include "ops/map/map.h"
+#include "ops/reduce/sum_axes.h"
 #include "tensor/overlap.h"
 
 typedef enum method {

@@ -2,7 +2,7 @@
 #ifndef UNI20_LINALG_CONTRACT_CONTRACTION_H
 #define UNI20_LINALG_CONTRACT_CONTRACTION_H
 
-#include "linalg/gemm.h"
+#include "linalg/blas/gemm.h"
 
 /* A contraction's tensors. */
 enum {

@@ -3,9 +3,9 @@
 
 #include "linalg/contract/contraction.h"
 #include "linalg/contract/fused_params.h"
-#include "ops/map.h"
-#include "ops/touch.h"
-#include "tensor/tile_shape.h"
+#include "ops/common/touch.h"
+#include "ops/map/map.h"
+#include "plan/tile_shape.h"
 
 enum {
     TINY_PRODUCT = 4096, /* multiplications in one product of a batch, below which BLAS idles */

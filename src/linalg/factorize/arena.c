@@ -1,9 +1,9 @@
 #include "linalg/factorize/arena.h"
 
 #include "base/memory.h"
-#include "ops/touch.h"
-#include "ops/transfer.h"
-#include "tensor/tile_shape.h"
+#include "ops/common/touch.h"
+#include "ops/copy/transfer.h"
+#include "plan/tile_shape.h"
 
 enum {
     ALIGNMENT = 256 /* what cuBLAS and cuSOLVER get from cudaMalloc */

@@ -6,8 +6,8 @@
 
 #include "linalg/factorize/problem.h"
 #include "linalg/factorize/step.h"
-#include "ops/reduce.h"
-#include "ops/staging.h"
+#include "ops/common/staging.h"
+#include "ops/reduce/reduce.h"
 
 /* The report holds these, as real numbers, and then the values. */
 enum {

@@ -1,7 +1,7 @@
 #include "linalg/factorize/driver.h"
 
 #include "base/memory.h"
-#include "ops/touch.h"
+#include "ops/common/touch.h"
 
 static void report_touches(uni20_stream *stream, const uni20__driver_call *call)
 {

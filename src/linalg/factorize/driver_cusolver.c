@@ -4,8 +4,8 @@
 #include <stdio.h>
 
 #include "base/memory.h"
+#include "linalg/blas/vendor.h"
 #include "linalg/factorize/driver.h"
-#include "linalg/vendor.h"
 
 typedef struct solver {
     cusolverDnHandle_t handle;

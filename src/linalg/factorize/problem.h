@@ -4,7 +4,7 @@
 
 #include <uni20/factorize.h>
 
-#include "linalg/linalg.h"
+#include "linalg/blas/linalg.h"
 
 /* With a (m, n) and k = min(m, n), the outputs that each kind has. */
 typedef enum uni20__factor_kind {

@@ -7,7 +7,7 @@
 
 #include <uni20/dtype.h>
 
-#include "ops/philox.h"
+#include "ops/random/philox.h"
 
 UNI20__BEGIN_DECLS
 

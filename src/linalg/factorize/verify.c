@@ -1,8 +1,8 @@
 /* No driver is taken at its word: its factors are multiplied out on the device. */
 #include <string.h>
 
+#include "linalg/blas/gemm.h"
 #include "linalg/factorize/attempt.h"
-#include "linalg/gemm.h"
 
 /* The error allowed, in epsilons for each unit of growth. Jacobi rotations come nearest to it,
  * since their errors add up with every sweep. */

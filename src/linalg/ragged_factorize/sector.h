@@ -3,7 +3,7 @@
 #define UNI20_LINALG_RAGGED_FACTORIZE_SECTOR_H
 
 #include "linalg/factorize/problem.h"
-#include "ops/staging.h"
+#include "ops/common/staging.h"
 
 typedef struct uni20__sector {
     uni20__factor_problem problem;

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "batch/batch.h"
 #include "linalg/ragged_factorize/sector.h"
-#include "ops/elementwise.h"
+#include "ops/map/elementwise.h"
+#include "ragged/batch.h"
 
 enum {
     OUTPUTS = UNI20__INPUT

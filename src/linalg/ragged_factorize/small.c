@@ -6,8 +6,8 @@
 #include "base/memory.h"
 #include "linalg/ragged_factorize/params.h"
 #include "linalg/ragged_factorize/sector.h"
-#include "ops/touch.h"
-#include "ops/transfer.h"
+#include "ops/common/touch.h"
+#include "ops/copy/transfer.h"
 
 enum {
     PLAIN_SHARED_BYTES = 48 * 1024, /* what a kernel has without being prepared */

@@ -1,0 +1,67 @@
+/* What the end of a lease does to the ledger. */
+#include "core/graph/graph.h"
+#include "core/lease/lease.h"
+#include "core/stream/waits.h"
+
+/* A write of the whole follows its parts' entries too, but a write of a part does not replace the
+ * whole's, which other parts still need. */
+static void drop_followed(uni20__buffer *buffer, uint64_t stamp)
+{
+    uni20__ledger_drop_before(&buffer->ledger, stamp);
+    if (buffer != uni20__whole(buffer) || !buffer->next_busy)
+        return;
+    for (uni20__buffer *part = buffer->next_busy; part; part = part->next_busy)
+        uni20__ledger_drop_before(&part->ledger, stamp);
+    uni20__buffer_tidy(buffer, false);
+}
+
+static bool publish(uni20__buffer *buffer, bool write, uint64_t stamp, uni20__outcome outcome)
+{
+    uni20__buffer *whole = uni20__whole(buffer);
+    uni20__ledger *ledger = &buffer->ledger;
+    if (outcome.follows && write)
+        drop_followed(buffer, stamp);
+    if (!uni20__ledger_add(ledger, (uni20__entry){outcome.completion, ++whole->clock, write}))
+        return false;
+    if (outcome.follows && !write && ledger->read_past < stamp)
+        ledger->read_past = stamp;
+    if (buffer != whole && !buffer->listed_as_busy) {
+        buffer->listed_as_busy = true;
+        buffer->next_busy = whole->next_busy;
+        whole->next_busy = buffer;
+    }
+    return true;
+}
+
+/* The lease is still counted meanwhile, so nothing conflicting starts and the buffer stays. */
+static UNI20__SELDOM bool wait_unlocked(uni20__buffer *whole, uni20_completion *completion)
+{
+    if (whole->shadow_of.id) {
+        uni20__graph_spoil(completion->stream->graph, UNI20_ERROR_OUT_OF_MEMORY);
+        return true;
+    }
+    uni20__unlock(&whole->slot.lock);
+    uni20_status status = uni20__completion_poll(completion, UNI20_FOREVER);
+    uni20__take_lock(&whole->slot.lock);
+    return !status;
+}
+
+bool uni20__lease_end(uni20__buffer *buffer, uni20__holder holder, bool write, uint64_t stamp,
+                      uni20__outcome *outcome)
+{
+    uni20__buffer *whole = uni20__whole(buffer);
+    uni20_completion *completion = outcome->completion;
+    if (!completion)
+        uni20__buffer_tidy(buffer, outcome->synchronized);
+    else if (!uni20__can_wait_for(buffer->facts.device, completion) ||
+             !publish(buffer, write, stamp, *outcome))
+        outcome->lost |= !wait_unlocked(whole, completion);
+    /* Nothing can be ordered after work that no completion stands for. */
+    if (outcome->lost)
+        uni20__device_mark_failed(buffer->facts.device);
+
+    --buffer->held.of[holder][write];
+    whole->held_in_parts.of[holder][write] -= buffer != whole;
+    --whole->leases;
+    return uni20__buffer_unlock(whole);
+}

@@ -1,0 +1,69 @@
+#include "core/stream/tail.h"
+
+#include "core/graph/graph.h"
+
+static bool try_record(uni20_access_completion *tail, uni20_stream *stream)
+{
+    uni20_completion *completion;
+    if (stream->device->failed || uni20__completion_record(&completion, stream))
+        return false;
+    *tail = (uni20_access_completion){completion, stream->slot.index, completion->sequence};
+    return true;
+}
+
+static UNI20__SELDOM uni20_status synchronize_instead(uni20_access_completion *tail,
+                                                      uni20_stream *stream)
+{
+    *tail = (uni20_access_completion){.stream = stream->slot.index};
+    if (stream->graph) {
+        /* Nothing is running, and the graph never will: its end reports the failure. */
+        uni20_status status = uni20__device_health(stream->device);
+        uni20__graph_spoil(stream->graph, status ? status : UNI20_ERROR_DRIVER);
+        tail->sequence = 1;
+        return status;
+    }
+    if (!uni20__stream_await_idle(stream, UNI20_FOREVER, &tail->sequence))
+        return UNI20_OK;
+    uni20__device_mark_failed(stream->device);
+    return uni20__device_report_failure(stream->device);
+}
+
+uni20_status uni20__tail_record(uni20_access_completion *tail, uni20_stream *stream)
+{
+    return try_record(tail, stream) ? UNI20_OK : synchronize_instead(tail, stream);
+}
+
+uni20_status uni20__tail_record_after(uni20_access_completion *tail, uni20_stream *stream,
+                                      uni20_status status)
+{
+    if (!status)
+        return uni20__tail_record(tail, stream);
+    uni20__saved_error saved;
+    uni20__error_save(&saved);
+    uni20_status recorded = uni20__tail_record(tail, stream);
+    if (recorded && recorded != status)
+        return recorded;
+    uni20__error_restore(&saved);
+    return status;
+}
+
+uni20_status uni20_access_completion_record(uni20_access_completion *shared, uni20_stream *stream)
+{
+    uni20_status status = uni20__enter(__func__);
+    if (!shared)
+        return uni20__fail_null("shared");
+    *shared = (uni20_access_completion){0};
+    if (status || (status = uni20__stream_check(stream)) ||
+        (status = uni20__stream_check_single(stream)))
+        return status;
+    status = uni20__stream_check_capture(stream);
+    return status == UNI20_ERROR_CAPTURING ? status : uni20__tail_record(shared, stream);
+}
+
+void uni20_access_completion_destroy(uni20_access_completion *shared)
+{
+    if (!shared)
+        return;
+    uni20_completion_release(shared->completion);
+    *shared = (uni20_access_completion){0};
+}

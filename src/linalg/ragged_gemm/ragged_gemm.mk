@@ -1,0 +1,21 @@
+## Ragged matrix products, and their tests.
+
+libuni20cuda_a_SOURCES += \
+	kernels/batch_gemm.cuh \
+	src/linalg/ragged_gemm/gemm_plan.c \
+	src/linalg/ragged_gemm/gemm_plan.h \
+	src/linalg/ragged_gemm/gemm_run.c \
+	src/linalg/ragged_gemm/gemm_schedule.c \
+	src/linalg/ragged_gemm/gemm_table.c \
+	src/linalg/ragged_gemm/gemm_tiles.h
+
+batch_gemm_sources = generated/batch_gemm_loops.c
+if UNI20_HAVE_CUDA
+batch_gemm_sources += generated/batch_gemm_gpu.cu
+endif
+generated_sources += generated/batch_gemm_rules.h $(batch_gemm_sources)
+nodist_libuni20cuda_a_SOURCES += $(batch_gemm_sources)
+
+test_programs += tests/linalg/test_batch_gemm tests/linalg/test_batch_gemm_cases
+tests_linalg_test_batch_gemm_LDADD = $(test_ldadd)
+tests_linalg_test_batch_gemm_cases_LDADD = $(test_ldadd)

@@ -1,0 +1,72 @@
+## The elementwise engine: its planner, its kernels, and what is generated for each operation.
+
+libuni20cuda_a_SOURCES += \
+	src/ops/map/map.c \
+	src/ops/map/map.h \
+	src/ops/map/map_call.c \
+	src/ops/map/map_host.c \
+	src/ops/map/map_host.h \
+	src/plan/loop.c \
+	src/plan/tile.c \
+	src/plan/tile_layout.c \
+	src/plan/tile_layout.h \
+	src/plan/tile_shape.c \
+	src/plan/tile_shape.h \
+	src/plan/tile_sweep.c \
+	src/plan/tile_sweep.h
+
+## Random fills.
+libuni20cuda_a_SOURCES += \
+	src/ops/random/philox.h \
+	src/ops/random/random.c \
+	src/ops/random/random_params.h \
+	src/ops/random/random_values.h
+if UNI20_HAVE_CUDA
+libuni20cuda_a_SOURCES += kernels/random_kernels.cu
+endif
+
+## What generated code includes, a user's too.
+kernelincludedir = $(uni20includedir)/kernel
+kernelinclude_HEADERS = \
+	include/uni20/kernel/loop.h \
+	include/uni20/kernel/map_params.h \
+	include/uni20/kernel/quotient.h \
+	include/uni20/kernel/tile.h \
+	kernels/map.cuh \
+	kernels/tile.cuh
+nodist_kernelinclude_HEADERS = include/uni20/kernel/arithmetic.h
+
+include/uni20/kernel/%.h: templates/%.h.j2 $(generator_inputs)
+	$(generate)
+
+## Generated code finds the CUDA headers where an installed library has them.
+staged_kernel_headers = include/uni20/kernel/map.cuh include/uni20/kernel/tile.cuh
+$(staged_kernel_headers): include/uni20/kernel/%: kernels/%
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && cp -f $< $@
+
+## Two files for each entry of generator/operations.py. Automake cannot see their names, so they
+## join the archive as objects, and the dependency files of the C ones are read and cleaned here.
+map_names := $(shell PYTHONPATH=$(srcdir) $(PYTHON) -B -m generator.operations)
+map_sources = $(map_names:%=generated/%_host.c)
+if UNI20_HAVE_CUDA
+map_sources += $(map_names:%=generated/%_kernels.cu)
+endif
+map_OBJECTS = $(addsuffix .o,$(basename $(map_sources)))
+libuni20cuda_a_LIBADD = $(map_OBJECTS)
+map_depfiles = $(wildcard $(map_names:%=generated/$(DEPDIR)/%_host.Po))
+-include $(map_depfiles)
+CLEANFILES += $(map_depfiles)
+
+generated_headers += include/uni20/elementwise.h
+generated_sources += generated/map_operations.h $(map_sources) $(nodist_kernelinclude_HEADERS) \
+	$(staged_kernel_headers)
+
+generated/%_host.c: templates/map_host.c.j2 $(generator_inputs)
+	$(generate) --operation $*
+
+generated/%_kernels.cu: templates/map_kernels.cu.j2 $(generator_inputs)
+	$(generate) --operation $*
+
+test_programs += tests/test_tile_plan
+tests_test_tile_plan_SOURCES = tests/test_tile_plan.c
+tests_test_tile_plan_LDADD = $(test_ldadd)

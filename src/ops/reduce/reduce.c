@@ -1,0 +1,213 @@
+/* Plans and launches a reduction to one element. Nothing but the layouts decides which elements
+ * meet in which order, so every run gives the same bits. */
+#include "ops/reduce/reduce.h"
+
+#include <inttypes.h>
+
+#include "ops/common/operand.h"
+#include "ops/common/touch.h"
+#include "ops/map/map_host.h"
+#include "plan/tile_shape.h"
+
+enum {
+    LONE_BLOCK_TURNS = 2 /* one block does these sooner than a second launch starts */
+};
+
+_Static_assert(UNI20__REDUCE_MOST_BLOCKS * sizeof(uni20__total) <= UNI20__SCRATCH_BYTES,
+               "the totals must fit");
+
+typedef struct host_params {
+    uni20__reduce_routines routines;
+    uni20__reduce_arguments arguments;
+    uni20__loop loop; /* last, so that a launch copies only the axes in use */
+} host_params;
+
+typedef struct plan {
+    host_params host; /* a GPU's plan starts from its arguments and loop too */
+    union {
+        uni20__reduce_line line;
+        uni20__reduce_tiles tiles;
+    } gpu;
+    uni20__reduce_passes passes;
+} plan;
+
+/* Goes through the inputs as an elementwise operation does. */
+static void run_on_host(const void *argument)
+{
+    const host_params *params = argument;
+    const uni20__loop *loop = &params->loop;
+    uni20__reduce_progress progress = {0};
+    memcpy(progress.conjugate, params->arguments.conjugate, sizeof progress.conjugate);
+    uni20__map_work work = {.routine = params->routines.line};
+    memcpy(&work.loop, loop, offsetof(uni20__loop, axes) + (size_t)loop->rank * sizeof *loop->axes);
+    memcpy(work.arguments.data, params->arguments.data, sizeof params->arguments.data);
+    work.arguments.data[UNI20__REDUCE_INPUTS] = (char *)&progress;
+    if (loop->size > 0)
+        uni20__map_host_launch(&work).routine(&work);
+    params->routines.finish(params->arguments.out, progress.total);
+}
+
+static void describe(host_params *params, int count, const uni20__placed *out,
+                     const uni20__placed *inputs)
+{
+    const uni20_tensor *x = inputs[0].view;
+    uni20__loop_operand views[UNI20__REDUCE_INPUTS];
+    params->arguments = (uni20__reduce_arguments){.blocks = 1, .out = out->data};
+    for (int k = 0; k < count; ++k) {
+        views[k] = (uni20__loop_operand){inputs[k].data, inputs[k].view->strides,
+                                         (int)uni20__dtype_size(x->dtype)};
+        params->arguments.conjugate[k] = inputs[k].view->conjugate;
+    }
+    uni20__loop_init(&params->loop, x->rank, x->extents, views, count);
+    memcpy(params->arguments.data, params->loop.data, (size_t)count * sizeof(char *));
+}
+
+static void plan_host(plan *made, const uni20__reduce_routines *routines)
+{
+    const size_t axes_size = (size_t)made->host.loop.rank * sizeof *made->host.loop.axes;
+    made->host.routines = *routines;
+    made->passes.arguments = &made->host.arguments;
+    made->passes.first =
+        (uni20__launch){.routine = run_on_host,
+                        .params = &made->host,
+                        .params_size = offsetof(host_params, loop.axes) + axes_size};
+}
+
+/* Shares `turns` among the blocks. `arguments` start the kernel's parameters. */
+static void plan_launch(plan *made, const void *kernel, uni20__reduce_arguments *arguments,
+                        size_t size, int64_t turns)
+{
+    const int64_t blocks =
+        turns <= LONE_BLOCK_TURNS
+            ? 1
+            : uni20__divide_up(turns, uni20__divide_up(turns, UNI20__REDUCE_MOST_BLOCKS));
+    *arguments = made->host.arguments;
+    arguments->blocks = (unsigned)blocks;
+    made->passes.arguments = arguments;
+    made->passes.first = (uni20__launch){.kernel = kernel,
+                                         .params = arguments,
+                                         .params_size = size,
+                                         .blocks = arguments->blocks,
+                                         .threads = UNI20__REDUCE_THREADS};
+}
+
+static void plan_line(plan *made, const void *kernel)
+{
+    const uni20__loop *loop = &made->host.loop;
+    uni20__reduce_line *line = &made->gpu.line;
+    line->axis = loop->axes[0];
+    line->packed = true;
+    for (int k = 0; k < loop->operands; ++k)
+        line->packed &= line->axis.strides[k] == loop->element_sizes[k] &&
+                        uni20__loop_is_aligned(loop, k, 0, UNI20__VECTOR_BYTES);
+    const int turn =
+        UNI20__REDUCE_THREADS * UNI20__REDUCE_BATCH * UNI20__VECTOR_BYTES / loop->element_sizes[0];
+    plan_launch(made, kernel, &line->arguments, sizeof *line, uni20__divide_up(loop->size, turn));
+}
+
+static bool plan_tiles(plan *made, const void *kernel)
+{
+    uni20__tile_plan tiling;
+    if (!uni20__tile_plan_init(&tiling, &made->host.loop))
+        return false;
+    uni20__reduce_tiles *tiles = &made->gpu.tiles;
+    tiles->grid = tiling.grid;
+    memcpy(tiles->walks, tiling.walks, (size_t)made->host.loop.operands * sizeof *tiles->walks);
+    plan_launch(made, kernel, &tiles->arguments, sizeof *tiles, tiling.grid.tiles);
+    made->passes.first.shared_bytes = tiling.shared_bytes;
+    return true;
+}
+
+static uni20_status make_plan(plan *made, const uni20__reduction *reduction,
+                              const uni20__placed *out, const uni20__placed *inputs)
+{
+    const int instance = (int)inputs[0].view->dtype - UNI20_F32;
+    describe(&made->host, reduction->inputs, out, inputs);
+    made->passes.out_size = (int)uni20__placed_bytes(out);
+    if (uni20__device_properties(out->device)->kind == UNI20_DEVICE_HOST) {
+        plan_host(made, &reduction->routines[instance]);
+        return UNI20_OK;
+    }
+    const uni20__reduce_kernels *kernels = &reduction->kernels[instance];
+    made->passes.totals_kernel = kernels->totals;
+    if (made->host.loop.rank == 1)
+        plan_line(made, kernels->line);
+    else if (!plan_tiles(made, kernels->tiles))
+        return uni20__fail(UNI20_ERROR_OVERFLOW,
+                           "x has %" PRId64 " elements: too many for a launch", inputs[0].size);
+    return UNI20_OK;
+}
+
+/* The hook takes a loop's first operand for written, so a stand-in for the output joins in front.
+ */
+static void touch_inputs(uni20_stream *stream, const void *context, char *written, int bytes)
+{
+    const uni20__loop *inputs = context;
+    uni20__loop loop = {.rank = inputs->rank, .operands = 1};
+    loop.data[0] = written;
+    loop.element_sizes[0] = bytes;
+    for (int k = 0; k < inputs->operands && inputs->size > 0; ++k, ++loop.operands) {
+        loop.data[k + 1] = inputs->data[k];
+        loop.element_sizes[k + 1] = inputs->element_sizes[k];
+        for (int a = 0; a < loop.rank; ++a) {
+            loop.axes[a].extent = inputs->axes[a].extent;
+            loop.axes[a].strides[k + 1] = inputs->axes[a].strides[k];
+        }
+    }
+    uni20__touch_loop(stream, &loop);
+}
+
+static uni20_status launch_passes(const uni20__submission *submission,
+                                  const uni20__reduce_passes *passes)
+{
+    const uni20__reduce_arguments *arguments = passes->arguments;
+    char *totals = (char *)arguments->totals;
+    const int totals_size = (int)(arguments->blocks * sizeof *arguments->totals);
+    if (uni20__touch_hook)
+        passes->touch(submission->stream, passes->context, totals ? totals : arguments->out,
+                      totals ? totals_size : passes->out_size);
+    const uni20_status status = uni20__submit_launch(submission, &passes->first);
+    if (status != UNI20_OK || !totals)
+        return status;
+    if (uni20__touch_hook) {
+        uni20__touch_hook(submission->stream, arguments->out, (size_t)passes->out_size, true);
+        uni20__touch_hook(submission->stream, totals, (size_t)totals_size, false);
+    }
+    return uni20__submit_launch(submission, &(uni20__launch){.kernel = passes->totals_kernel,
+                                                             .params = arguments,
+                                                             .params_size = sizeof *arguments,
+                                                             .blocks = 1,
+                                                             .threads = UNI20__REDUCE_THREADS});
+}
+
+uni20_status uni20__reduce_submit(uni20_stream *stream, uni20__claim *claims, int64_t count,
+                                  const uni20__reduce_passes *passes)
+{
+    char *scratch = NULL;
+    uni20_status status = UNI20_OK;
+    if (passes->arguments->blocks > 1)
+        status = uni20__scratch_claim(claims, count++, &scratch, &stream);
+    passes->arguments->totals = (uni20__total *)scratch;
+    uni20__submission submission;
+    if (status == UNI20_OK)
+        status = uni20__submission_begin(&submission, stream, claims, count);
+    if (status != UNI20_OK)
+        return status;
+    return uni20__submission_end(&submission, launch_passes(&submission, passes), NULL);
+}
+
+/* The output is written after the last read, so it may overlap an input. */
+uni20_status uni20__reduce(uni20_stream *stream, const uni20__reduction *reduction,
+                           const uni20__placed *out, const uni20__placed *inputs)
+{
+    plan made;
+    made.passes.touch = touch_inputs;
+    made.passes.context = &made.host.loop;
+    const uni20_status status = make_plan(&made, reduction, out, inputs);
+    if (status != UNI20_OK)
+        return status;
+    uni20__claim claims[UNI20__REDUCE_INPUTS + 2] = {uni20__claim_of(out, true)};
+    for (int k = 0; k < reduction->inputs; ++k)
+        claims[k + 1] = uni20__claim_of(&inputs[k], false);
+    return uni20__reduce_submit(stream, claims, 1 + reduction->inputs, &made.passes);
+}

@@ -1,0 +1,17 @@
+/* A sum over axes as a step of another operation. */
+#ifndef UNI20_OPS_SUM_AXES_H
+#define UNI20_OPS_SUM_AXES_H
+
+#include "ops/reduce/sum_axes_plan.h"
+#include "tensor/check.h"
+
+/* `axes` has a bit for each axis of x that is summed. `out` has elements, and does not overlap x.
+ * Tells whether the sum needs the stream's scratch. */
+bool uni20__sum_axes_plan(uni20__sum_pass *pass, const uni20__placed *out, const uni20__placed *x,
+                          uint64_t axes);
+
+/* Launches the sum, and uses the pass up. */
+uni20_status uni20__sum_axes_submit(const uni20__submission *submission, uni20__sum_pass *pass,
+                                    const uni20__placed *out, char *scratch);
+
+#endif
