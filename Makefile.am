@@ -11,7 +11,7 @@
 ##
 ## Programs link the library through LDADD, and may have .cu sources. Set no per-target CFLAGS or
 ## CPPFLAGS where there is a .cu source: Automake would rename its object. Templates are distributed
-## without being listed; those that others include are named templates/_*.j2.
+## without being listed; those that others include are named templates/*/_*.j2.
 
 ACLOCAL_AMFLAGS = -I m4
 
@@ -94,12 +94,9 @@ cuda_depfiles = $(wildcard $(all_objects:=.d))
 
 ## The generator: one template, one output.
 
-generator_sources = $(wildcard $(srcdir)/generator/*.py)
-generator_inputs = $(generator_sources) $(wildcard $(srcdir)/templates/_*.j2)
+generator_sources = $(wildcard $(srcdir)/generator/*.py $(srcdir)/generator/*/*.py)
+generator_inputs = $(generator_sources) $(wildcard $(srcdir)/templates/*/_*.j2)
 generate = $(AM_V_GEN)PYTHONPATH=$(srcdir) $(PYTHON) -B -m generator $< $@
-
-include/uni20/%.h: templates/%.h.j2 $(generator_inputs)
-	$(generate)
 
 generated/%: templates/%.j2 $(generator_inputs)
 	$(generate)
@@ -142,14 +139,14 @@ tidy: $(patsubst %.c,%.tidy,$(filter %.c,$(SOURCES)))
 relative_path = $(shell realpath -m -s --relative-to='$2' '$1')
 
 ## Automake removes files only. A folder stays if something else has been put in it.
-own_folders = $(kernelincludedir) $(uni20includedir) $(generatordir) $(templatesdir) $(pkgdatadir) \
-	$(cmakedir)
+own_folders = $(kernelincludedir) $(uni20includedir) $(generatordir) $(templatesdir) \
+	$(pkgdatadir)/templates $(pkgdatadir) $(cmakedir)
 uninstall-hook:
 	for folder in $(own_folders); do rmdir "$(DESTDIR)$$folder" 2>/dev/null || :; done
 
 AM_DISTCHECK_CONFIGURE_FLAGS = $(UNI20_OPTIONS)
 
-include linking/linking.mk
+include packaging/linking/linking.mk
 include generator/generator.mk
 include src/core/core.mk
 include src/tensor/tensor.mk
@@ -174,7 +171,7 @@ include tests/install/install.mk
 include bench/bench.mk
 include examples/examples.mk
 include src/dlpack/dlpack.mk
-include generator/fortran.mk
+include generator/fortran/fortran.mk
 include examples/distributed/distributed.mk
 include examples/python/python.mk
 include docs/docs.mk

@@ -59,9 +59,9 @@ AC_SUBST([UNI20_VERSION_MINOR], [m4_argn(2, uni20_version_parts)])
 AC_SUBST([UNI20_VERSION_PATCH], [m4_argn(3, uni20_version_parts)])
 
 AC_CONFIG_FILES([Makefile include/uni20/config.h
-  uni20cuda.pc:linking/uni20cuda.pc.in
-  uni20cuda-shared.pc:linking/uni20cuda-shared.pc.in
-  uni20cuda-config-version.cmake:linking/uni20cuda-config-version.cmake.in])
+  uni20cuda.pc:packaging/linking/uni20cuda.pc.in
+  uni20cuda-shared.pc:packaging/linking/uni20cuda-shared.pc.in
+  uni20cuda-config-version.cmake:packaging/linking/uni20cuda-config-version.cmake.in])
 AC_OUTPUT
 
 AS_IF([test "$uni20_have_cuda" = yes],

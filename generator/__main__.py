@@ -4,17 +4,18 @@ import argparse
 import sys
 from pathlib import Path
 
-from . import fortran
 from .dtypes import DTYPES, WORDS
+from .fortran import module as fortran
 from .headers import HeaderError, read_api
 from .operations import OPERATIONS
-from .render import render, write_atomically
+from .render import TEMPLATES, render, write_atomically
 
 
 def generate(template: Path, context: dict[str, object]) -> str:
     """Return the template's text, under a comment that names it."""
-    banner = f"Generated from templates/{template.name}. Do not edit."
-    text = render(template, context)
+    name = template.resolve().relative_to(TEMPLATES).as_posix()
+    banner = f"Generated from templates/{name}. Do not edit."
+    text = render(name, context)
     if template.name.endswith(".f90.j2"):
         return f"! {banner}\n{fortran.fold(text)}"
     return f"/* {banner} */\n{text}"

@@ -12,12 +12,12 @@ dist_generator_DATA = \
 	generator/render.py \
 	generator/spec.py
 
-templatesdir = $(pkgdatadir)/templates
+templatesdir = $(pkgdatadir)/templates/map
 templates_DATA = \
-	templates/_map.j2 \
-	templates/custom.h.j2 \
-	templates/map_host.c.j2 \
-	templates/map_kernels.cu.j2
+	templates/map/_map.j2 \
+	templates/map/custom.h.j2 \
+	templates/map/map_host.c.j2 \
+	templates/map/map_gpu.cu.j2
 
 bin_SCRIPTS = uni20cuda-gen
 EXTRA_DIST += generator/uni20cuda-gen.in

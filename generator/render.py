@@ -7,17 +7,19 @@ from pathlib import Path
 
 import jinja2
 
+TEMPLATES = Path(__file__).resolve().parent.parent / "templates"
 
-def render(template: Path, context: Mapping[str, object]) -> str:
-    """Return the template's text. An undefined name is an error."""
+
+def render(name: str, context: Mapping[str, object]) -> str:
+    """Return the text of the template with this path under templates/. An undefined name is an error."""
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(template.parent),
+        loader=jinja2.FileSystemLoader(TEMPLATES),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    return environment.get_template(template.name).render(context)
+    return environment.get_template(name).render(context)
 
 
 def write_atomically(path: Path, text: str) -> None:

@@ -1,7 +1,7 @@
 /* Copy, axpby and fill over a plan's blocks. */
 #include <inttypes.h>
 
-#include "generated/map_operations.h"
+#include "generated/map/map_operations.h"
 #include "ops/common/touch.h"
 #include "ops/map/map.h"
 #include "ragged/batch_update.h"

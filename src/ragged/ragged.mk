@@ -1,7 +1,7 @@
 ## Ragged batches.
 
 libuni20cuda_a_SOURCES += \
-	kernels/batch.cuh \
+	kernels/ragged/batch.cuh \
 	src/ragged/batch.h \
 	src/ragged/batch_map.c \
 	src/ragged/batch_overlap.c \
@@ -14,7 +14,7 @@ libuni20cuda_a_SOURCES += \
 	src/ragged/params.h
 
 if UNI20_HAVE_CUDA
-batch_sources = generated/batch_map_gpu.cu generated/batch_reduce_gpu.cu
+batch_sources = generated/ragged/batch_map_gpu.cu generated/ragged/batch_reduce_gpu.cu
 generated_sources += $(batch_sources)
 nodist_libuni20cuda_a_SOURCES += $(batch_sources)
 endif

@@ -31,7 +31,10 @@ libuni20cuda_a_SOURCES += \
 	src/tensor/view.h
 
 ## The typed layer is three objects, so that a program that only leases links no kernel.
-typed_sources = generated/typed_access.c generated/typed_fill.c generated/typed_transfer.c
+typed_sources = generated/typed/typed_access.c generated/typed/typed_fill.c generated/typed/typed_transfer.c
+
+include/uni20/typed.h: templates/typed/typed.h.j2 $(generator_inputs)
+	$(generate)
 
 generated_headers += include/uni20/typed.h
 generated_sources += $(typed_sources)

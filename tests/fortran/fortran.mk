@@ -7,11 +7,11 @@ fortran_written_cases = $(addprefix tests/fortran/,calls.o errors.o leases.o)
 fortran_generated_cases = $(addprefix tests/fortran/,layout.o typed.o)
 fortran_cases = $(fortran_written_cases) $(fortran_generated_cases)
 fortran_test_objects = $(addprefix tests/fortran/,main.o support.o uni20.o) $(fortran_cases)
-fortran_test_sources = $(addprefix generated/fortran_test_,layout.f90 typed.f90 facts.c)
+fortran_test_sources = $(addprefix generated/fortran/test_,layout.f90 typed.f90 facts.c)
 
 if UNI20_HAVE_FORTRAN
 tests_fortran_test_module_SOURCES =
-nodist_tests_fortran_test_module_SOURCES = generated/fortran_test_facts.c
+nodist_tests_fortran_test_module_SOURCES = generated/fortran/test_facts.c
 tests_fortran_test_module_LDADD = $(fortran_test_objects) $(LDADD) $(FORTRAN_LIBS)
 EXTRA_tests_fortran_test_module_DEPENDENCIES = $(fortran_test_objects)
 else
@@ -34,7 +34,7 @@ compile_fortran = $(v_fc)$(MKDIR_P) $(@D) && $(FC) $(fortran_flags) -fcheck=boun
 tests/fortran/uni20.o: $(fortran_source) flags.stamp
 	$(compile_fortran)
 
-$(fortran_generated_cases): tests/fortran/%.o: generated/fortran_test_%.f90
+$(fortran_generated_cases): tests/fortran/%.o: generated/fortran/test_%.f90
 	$(compile_fortran)
 
 tests/fortran/%.o: tests/fortran/%.f90

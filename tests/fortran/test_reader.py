@@ -48,7 +48,14 @@ def generate(addition):
         whole = (ROOT / "include/uni20/uni20.h").read_text()
         (folder / "uni20/uni20.h").write_text(f"{whole}{addition}\n")
         output = folder / "uni20.f90"
-        command = [sys.executable, "-B", "-m", "generator", "templates/uni20.f90.j2", output]
+        command = [
+            sys.executable,
+            "-B",
+            "-m",
+            "generator",
+            "templates/fortran/uni20.f90.j2",
+            output,
+        ]
         command += [f"-I{path}" for path in (folder, *FOLDERS)]
         done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
         return output.read_text() if done.returncode == 0 else None, done.stderr

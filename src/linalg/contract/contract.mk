@@ -1,7 +1,7 @@
 ## Contractions, and their tests.
 
 libuni20cuda_a_SOURCES += \
-	kernels/contract.cuh \
+	kernels/contract/contract.cuh \
 	src/linalg/contract/contract.c \
 	src/linalg/contract/contract_run.c \
 	src/linalg/contract/contraction.h \
@@ -11,12 +11,12 @@ libuni20cuda_a_SOURCES += \
 	src/linalg/contract/labels.c \
 	src/linalg/contract/modes.c
 
-contract_sources = generated/contract_loops.c
+contract_sources = generated/contract/contract_host.c
 if UNI20_HAVE_CUDA
-contract_sources += generated/contract_gpu.cu
+contract_sources += generated/contract/contract_gpu.cu
 endif
 
-generated_sources += generated/contract_steps.h $(contract_sources)
+generated_sources += generated/contract/contract_rules.h $(contract_sources)
 nodist_libuni20cuda_a_SOURCES += $(contract_sources)
 
 check_LIBRARIES += tests/linalg/libeinsum.a

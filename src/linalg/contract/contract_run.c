@@ -1,5 +1,5 @@
 /* A contraction's one submission: pack what the plan says, multiply, and unpack. */
-#include "generated/map_operations.h"
+#include "generated/map/map_operations.h"
 #include "linalg/contract/contraction.h"
 #include "ops/common/staging.h"
 #include "ops/map/map.h"

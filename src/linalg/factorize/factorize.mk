@@ -18,12 +18,12 @@ libuni20cuda_a_SOURCES += \
 	src/linalg/factorize/verify.c
 
 if UNI20_HAVE_LAPACK
-generated_sources += generated/factor_lapack.c
-nodist_libuni20cuda_a_SOURCES += generated/factor_lapack.c
+generated_sources += generated/factorize/factorize_host.c
+nodist_libuni20cuda_a_SOURCES += generated/factorize/factorize_host.c
 endif
 
 if UNI20_HAVE_CUDA
-libuni20cuda_a_SOURCES += kernels/factor_step.cu src/linalg/factorize/driver_cusolver.c
+libuni20cuda_a_SOURCES += kernels/factorize/step_gpu.cu src/linalg/factorize/driver_cusolver.c
 endif
 
 matrices_sources = tests/linalg/matrices.c tests/linalg/matrices.h

@@ -1,12 +1,12 @@
 ## Ragged factorizations, and their tests.
 
 libuni20cuda_a_SOURCES += \
-	kernels/small/eigh.cuh \
-	kernels/small/jacobi.cuh \
-	kernels/small/matrix.cuh \
-	kernels/small/number.cuh \
-	kernels/small/qr.cuh \
-	kernels/small/svd.cuh \
+	kernels/ragged_factorize/eigh.cuh \
+	kernels/ragged_factorize/jacobi.cuh \
+	kernels/ragged_factorize/matrix.cuh \
+	kernels/ragged_factorize/number.cuh \
+	kernels/ragged_factorize/qr.cuh \
+	kernels/ragged_factorize/svd.cuh \
 	src/linalg/ragged_factorize/ragged_factorize.c \
 	src/linalg/ragged_factorize/params.h \
 	src/linalg/ragged_factorize/sector.h \
@@ -15,8 +15,8 @@ libuni20cuda_a_SOURCES += \
 	src/linalg/ragged_factorize/small.c
 
 if UNI20_HAVE_CUDA
-generated_sources += generated/small_factorize_gpu.cu
-nodist_libuni20cuda_a_SOURCES += generated/small_factorize_gpu.cu
+generated_sources += generated/ragged_factorize/small_factorize_gpu.cu
+nodist_libuni20cuda_a_SOURCES += generated/ragged_factorize/small_factorize_gpu.cu
 endif
 
 sectors_sources = $(factorizations_sources) tests/linalg/sectors.c tests/linalg/sectors.h

@@ -1,7 +1,7 @@
 ## Ragged matrix products, and their tests.
 
 libuni20cuda_a_SOURCES += \
-	kernels/batch_gemm.cuh \
+	kernels/ragged_gemm/batch_gemm.cuh \
 	src/linalg/ragged_gemm/gemm_plan.c \
 	src/linalg/ragged_gemm/gemm_plan.h \
 	src/linalg/ragged_gemm/gemm_run.c \
@@ -9,11 +9,11 @@ libuni20cuda_a_SOURCES += \
 	src/linalg/ragged_gemm/gemm_table.c \
 	src/linalg/ragged_gemm/gemm_tiles.h
 
-batch_gemm_sources = generated/batch_gemm_loops.c
+batch_gemm_sources = generated/ragged_gemm/batch_gemm_host.c
 if UNI20_HAVE_CUDA
-batch_gemm_sources += generated/batch_gemm_gpu.cu
+batch_gemm_sources += generated/ragged_gemm/batch_gemm_gpu.cu
 endif
-generated_sources += generated/batch_gemm_rules.h $(batch_gemm_sources)
+generated_sources += generated/ragged_gemm/batch_gemm_rules.h $(batch_gemm_sources)
 nodist_libuni20cuda_a_SOURCES += $(batch_gemm_sources)
 
 test_programs += tests/linalg/test_batch_gemm tests/linalg/test_batch_gemm_cases

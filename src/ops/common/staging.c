@@ -1,6 +1,6 @@
 #include "ops/common/staging.h"
 
-#include "generated/map_operations.h"
+#include "generated/map/map_operations.h"
 #include "ops/map/map.h"
 #include "tensor/tensor.h"
 

@@ -2,7 +2,7 @@
 
 #include <uni20/copy.h>
 
-#include "generated/map_operations.h"
+#include "generated/map/map_operations.h"
 #include "ops/common/operand.h"
 #include "ops/map/map.h"
 

@@ -3,7 +3,7 @@
 #ifndef UNI20_OPS_ELEMENTWISE_H
 #define UNI20_OPS_ELEMENTWISE_H
 
-#include "generated/map_operations.h"
+#include "generated/map/map_operations.h"
 #include "ops/map/map.h"
 
 /* Runs a map as one submission. The job is as for uni20__map(), but other tensors may overlap the

@@ -22,7 +22,7 @@ libuni20cuda_a_SOURCES += \
 	src/ops/random/random_params.h \
 	src/ops/random/random_values.h
 if UNI20_HAVE_CUDA
-libuni20cuda_a_SOURCES += kernels/random_kernels.cu
+libuni20cuda_a_SOURCES += kernels/random/random_gpu.cu
 endif
 
 ## What generated code includes, a user's too.
@@ -32,39 +32,42 @@ kernelinclude_HEADERS = \
 	include/uni20/kernel/map_params.h \
 	include/uni20/kernel/quotient.h \
 	include/uni20/kernel/tile.h \
-	kernels/map.cuh \
-	kernels/tile.cuh
+	kernels/map/map.cuh \
+	kernels/map/tile.cuh
 nodist_kernelinclude_HEADERS = include/uni20/kernel/arithmetic.h
 
-include/uni20/kernel/%.h: templates/%.h.j2 $(generator_inputs)
+include/uni20/kernel/arithmetic.h: templates/map/arithmetic.h.j2 $(generator_inputs)
 	$(generate)
 
 ## Generated code finds the CUDA headers where an installed library has them.
 staged_kernel_headers = include/uni20/kernel/map.cuh include/uni20/kernel/tile.cuh
-$(staged_kernel_headers): include/uni20/kernel/%: kernels/%
+$(staged_kernel_headers): include/uni20/kernel/%: kernels/map/%
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && cp -f $< $@
 
 ## Two files for each entry of generator/operations.py. Automake cannot see their names, so they
 ## join the archive as objects, and the dependency files of the C ones are read and cleaned here.
 map_names := $(shell PYTHONPATH=$(srcdir) $(PYTHON) -B -m generator.operations)
-map_sources = $(map_names:%=generated/%_host.c)
+map_sources = $(map_names:%=generated/map/%_host.c)
 if UNI20_HAVE_CUDA
-map_sources += $(map_names:%=generated/%_kernels.cu)
+map_sources += $(map_names:%=generated/map/%_gpu.cu)
 endif
 map_OBJECTS = $(addsuffix .o,$(basename $(map_sources)))
 libuni20cuda_a_LIBADD = $(map_OBJECTS)
-map_depfiles = $(wildcard $(map_names:%=generated/$(DEPDIR)/%_host.Po))
+map_depfiles = $(wildcard $(map_names:%=generated/map/$(DEPDIR)/%_host.Po))
 -include $(map_depfiles)
 CLEANFILES += $(map_depfiles)
 
+include/uni20/elementwise.h: templates/map/elementwise.h.j2 $(generator_inputs)
+	$(generate)
+
 generated_headers += include/uni20/elementwise.h
-generated_sources += generated/map_operations.h $(map_sources) $(nodist_kernelinclude_HEADERS) \
+generated_sources += generated/map/map_operations.h $(map_sources) $(nodist_kernelinclude_HEADERS) \
 	$(staged_kernel_headers)
 
-generated/%_host.c: templates/map_host.c.j2 $(generator_inputs)
+generated/map/%_host.c: templates/map/map_host.c.j2 $(generator_inputs)
 	$(generate) --operation $*
 
-generated/%_kernels.cu: templates/map_kernels.cu.j2 $(generator_inputs)
+generated/map/%_gpu.cu: templates/map/map_gpu.cu.j2 $(generator_inputs)
 	$(generate) --operation $*
 
 test_programs += tests/test_tile_plan

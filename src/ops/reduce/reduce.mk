@@ -1,8 +1,8 @@
 ## Reductions. Each has objects of its own, so that a program links only the kernels that it calls.
 
 libuni20cuda_a_SOURCES += \
-	kernels/reduce.cuh \
-	kernels/sum_axes.cuh \
+	kernels/reduce/reduce.cuh \
+	kernels/reduce/sum_axes.cuh \
 	src/ops/reduce/reduce.c \
 	src/ops/reduce/reduce.h \
 	src/ops/reduce/reduce_call.c \
@@ -13,20 +13,20 @@ libuni20cuda_a_SOURCES += \
 	src/ops/reduce/sum_axes_plan.h
 
 reduce_sources = \
-	generated/reduce_axes.c \
-	generated/reduce_dot.c \
-	generated/reduce_max_abs.c \
-	generated/reduce_norm.c \
-	generated/reduce_sum.c
+	generated/reduce/reduce_axes_host.c \
+	generated/reduce/reduce_dot_host.c \
+	generated/reduce/reduce_max_abs_host.c \
+	generated/reduce/reduce_norm_host.c \
+	generated/reduce/reduce_sum_host.c
 
 if UNI20_HAVE_CUDA
 reduce_sources += \
-	generated/reduce_axes_gpu.cu \
-	generated/reduce_dot_gpu.cu \
-	generated/reduce_max_abs_gpu.cu \
-	generated/reduce_norm_gpu.cu \
-	generated/reduce_sum_gpu.cu
+	generated/reduce/reduce_axes_gpu.cu \
+	generated/reduce/reduce_dot_gpu.cu \
+	generated/reduce/reduce_max_abs_gpu.cu \
+	generated/reduce/reduce_norm_gpu.cu \
+	generated/reduce/reduce_sum_gpu.cu
 endif
 
-generated_sources += generated/reduce_rules.h $(reduce_sources)
+generated_sources += generated/reduce/reduce_rules.h $(reduce_sources)
 nodist_libuni20cuda_a_SOURCES += $(reduce_sources)

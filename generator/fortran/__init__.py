@@ -1,0 +1,1 @@
+"""Turns the public headers into the Fortran module."""

@@ -1,0 +1,14 @@
+## The Fortran module. It is installed as source, since a .mod file belongs to one compiler.
+
+fortran_source = include/uni20/uni20.f90
+fortrandir = $(uni20includedir)
+nodist_fortran_DATA = $(fortran_source)
+CLEANFILES += $(fortran_source)
+
+fortran_inputs = $(generator_inputs) $(uni20include_HEADERS) include/uni20/config.h $(generated_headers)
+generate_from_headers = $(generate) -I include -I $(srcdir)/include
+
+$(fortran_source): templates/fortran/uni20.f90.j2 $(fortran_inputs)
+	$(generate_from_headers)
+
+include tests/fortran/fortran.mk
