@@ -165,7 +165,7 @@ include tests/order/order.mk
 include tests/faults/faults.mk
 include tests/diagnostics/diagnostics.mk
 include tests/elementwise/elementwise.mk
-include tests/batch/batch.mk
+include tests/ragged/ragged.mk
 include tests/graph/graph.mk
 include tests/install/install.mk
 include bench/bench.mk

@@ -32,80 +32,80 @@ tests_libsupport_a_SOURCES = \
 ## Each program's one source is its own name with .c.
 
 test_programs += \
-	tests/test_status \
-	tests/test_layout \
-	tests/test_device \
-	tests/test_pinned \
-	tests/test_stream \
-	tests/test_pool \
-	tests/test_completion \
-	tests/test_buffer \
-	tests/test_wrap \
-	tests/test_partition \
-	tests/test_lease \
-	tests/test_lease_order \
-	tests/test_lease_handles \
-	tests/test_lease_lifetime \
-	tests/test_lease_owning \
-	tests/test_lease_steady \
-	tests/test_release \
-	tests/test_release_failure \
-	tests/test_group \
-	tests/test_threads \
-	tests/test_races_wrap \
-	tests/test_contention \
-	tests/test_fork \
-	tests/test_exit \
-	tests/test_flat \
-	tests/test_range \
-	tests/test_pointer
+	tests/base/test_status \
+	tests/base/test_layout \
+	tests/core/test_device \
+	tests/core/test_pinned \
+	tests/core/test_stream \
+	tests/core/test_pool \
+	tests/core/test_completion \
+	tests/core/test_buffer \
+	tests/core/test_wrap \
+	tests/core/test_partition \
+	tests/core/test_lease \
+	tests/core/test_lease_order \
+	tests/core/test_lease_handles \
+	tests/core/test_lease_lifetime \
+	tests/core/test_lease_owning \
+	tests/core/test_lease_steady \
+	tests/core/test_release \
+	tests/core/test_release_failure \
+	tests/core/test_group \
+	tests/core/test_threads \
+	tests/core/test_races_wrap \
+	tests/core/test_contention \
+	tests/core/test_fork \
+	tests/core/test_exit \
+	tests/core/test_flat \
+	tests/base/test_range \
+	tests/core/test_pointer
 
-tests_test_status_LDADD = $(test_ldadd)
-tests_test_layout_LDADD = $(test_ldadd)
-tests_test_device_LDADD = $(test_ldadd)
-tests_test_pinned_LDADD = $(test_ldadd)
-tests_test_stream_LDADD = $(test_ldadd)
-tests_test_pool_LDADD = $(test_ldadd)
-tests_test_completion_LDADD = $(test_ldadd)
-tests_test_buffer_LDADD = $(test_ldadd)
-tests_test_wrap_LDADD = $(test_ldadd)
-tests_test_partition_LDADD = $(test_ldadd)
-tests_test_lease_LDADD = $(test_ldadd)
-tests_test_lease_order_LDADD = $(test_ldadd)
-tests_test_lease_handles_LDADD = $(test_ldadd)
-tests_test_lease_lifetime_LDADD = $(test_ldadd)
-tests_test_lease_owning_LDADD = $(test_ldadd)
-tests_test_lease_steady_LDADD = $(test_ldadd)
-tests_test_release_LDADD = $(test_ldadd)
-tests_test_release_failure_LDADD = $(test_ldadd)
-tests_test_group_LDADD = $(test_ldadd)
-tests_test_threads_LDADD = $(test_ldadd)
-tests_test_races_wrap_LDADD = $(test_ldadd)
-tests_test_contention_LDADD = $(test_ldadd)
-tests_test_fork_LDADD = $(test_ldadd)
-tests_test_exit_LDADD = $(test_ldadd)
-tests_test_flat_LDADD = $(test_ldadd)
-tests_test_range_LDADD = $(test_ldadd)
-tests_test_pointer_LDADD = $(test_ldadd)
+tests_base_test_status_LDADD = $(test_ldadd)
+tests_base_test_layout_LDADD = $(test_ldadd)
+tests_core_test_device_LDADD = $(test_ldadd)
+tests_core_test_pinned_LDADD = $(test_ldadd)
+tests_core_test_stream_LDADD = $(test_ldadd)
+tests_core_test_pool_LDADD = $(test_ldadd)
+tests_core_test_completion_LDADD = $(test_ldadd)
+tests_core_test_buffer_LDADD = $(test_ldadd)
+tests_core_test_wrap_LDADD = $(test_ldadd)
+tests_core_test_partition_LDADD = $(test_ldadd)
+tests_core_test_lease_LDADD = $(test_ldadd)
+tests_core_test_lease_order_LDADD = $(test_ldadd)
+tests_core_test_lease_handles_LDADD = $(test_ldadd)
+tests_core_test_lease_lifetime_LDADD = $(test_ldadd)
+tests_core_test_lease_owning_LDADD = $(test_ldadd)
+tests_core_test_lease_steady_LDADD = $(test_ldadd)
+tests_core_test_release_LDADD = $(test_ldadd)
+tests_core_test_release_failure_LDADD = $(test_ldadd)
+tests_core_test_group_LDADD = $(test_ldadd)
+tests_core_test_threads_LDADD = $(test_ldadd)
+tests_core_test_races_wrap_LDADD = $(test_ldadd)
+tests_core_test_contention_LDADD = $(test_ldadd)
+tests_core_test_fork_LDADD = $(test_ldadd)
+tests_core_test_exit_LDADD = $(test_ldadd)
+tests_core_test_flat_LDADD = $(test_ldadd)
+tests_base_test_range_LDADD = $(test_ldadd)
+tests_core_test_pointer_LDADD = $(test_ldadd)
 
 ## For programs that use support/heap.h.
 count_heap = -Wl,--wrap=uni20__malloc,--wrap=uni20__calloc,--wrap=uni20__realloc,--wrap=uni20__free
 
-tests_test_lease_steady_LDFLAGS = $(count_heap) -Wl,--wrap=pthread_mutex_lock
-tests_test_flat_LDFLAGS = $(count_heap)
-tests_test_contention_LDFLAGS = -Wl,--wrap=uni20__timer_pause
+tests_core_test_lease_steady_LDFLAGS = $(count_heap) -Wl,--wrap=pthread_mutex_lock
+tests_core_test_flat_LDFLAGS = $(count_heap)
+tests_core_test_contention_LDFLAGS = -Wl,--wrap=uni20__timer_pause
 
 if UNI20_HAVE_CUDA
 tests_libsupport_a_SOURCES += tests/support/gpu_backend.cu
 
 test_programs += \
-	tests/test_pointer_cuda \
-	tests/test_races_cuda \
-	tests/test_stream_cuda
+	tests/core/test_pointer_cuda \
+	tests/core/test_races_cuda \
+	tests/core/test_stream_cuda
 
-tests_test_pointer_cuda_LDADD = $(test_ldadd)
-tests_test_races_cuda_LDADD = $(test_ldadd)
-tests_test_stream_cuda_LDADD = $(test_ldadd)
+tests_core_test_pointer_cuda_LDADD = $(test_ldadd)
+tests_core_test_races_cuda_LDADD = $(test_ldadd)
+tests_core_test_stream_cuda_LDADD = $(test_ldadd)
 endif
 
-include tests/tensor_tests.mk
+include tests/tensor/tensor.mk

@@ -70,6 +70,6 @@ generated/map/%_host.c: templates/map/map_host.c.j2 $(generator_inputs)
 generated/map/%_gpu.cu: templates/map/map_gpu.cu.j2 $(generator_inputs)
 	$(generate) --operation $*
 
-test_programs += tests/test_tile_plan
-tests_test_tile_plan_SOURCES = tests/test_tile_plan.c
-tests_test_tile_plan_LDADD = $(test_ldadd)
+test_programs += tests/plan/test_tile_plan
+tests_plan_test_tile_plan_SOURCES = tests/plan/test_tile_plan.c
+tests_plan_test_tile_plan_LDADD = $(test_ldadd)
