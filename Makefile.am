@@ -3,9 +3,9 @@
 ##   C sources, private headers   libuni20cuda_a_SOURCES += src/x/y.c src/x/y.h
 ##   CUDA sources                 the same, inside `if UNI20_HAVE_CUDA`; y.c and y.cu would both
 ##                                make y.o, so give them different stems
-##   generated public headers     generated_headers += include/uni20/y.h, from templates/y.h.j2
-##   other generated files        generated_sources += generated/y.c, from templates/y.c.j2; one that
-##                                is compiled also goes in nodist_libuni20cuda_a_SOURCES
+##   generated public headers     generated_headers += include/uni20/y.h, with a rule that calls $(generate)
+##   other generated files        generated_sources += generated/x/y.c, from templates/x/y.c.j2; one
+##                                that is compiled also goes in nodist_libuni20cuda_a_SOURCES
 ##   tests                        test_programs += tests/y, with tests_y_SOURCES; each prints TAP
 ##   other programs               noinst_PROGRAMS += examples/y, with examples_y_SOURCES
 ##
@@ -16,8 +16,12 @@
 ACLOCAL_AMFLAGS = -I m4
 
 lib_LIBRARIES = libuni20cuda.a
-libuni20cuda_a_SOURCES =
+libuni20cuda_a_SOURCES = src/lease_path.c
 nodist_libuni20cuda_a_SOURCES =
+
+## src/lease_path.c includes these, so they are not compiled alone.
+lease_path_sources =
+EXTRA_libuni20cuda_a_SOURCES = $(lease_path_sources)
 
 uni20includedir = $(includedir)/uni20
 uni20include_HEADERS = \
@@ -146,33 +150,32 @@ uninstall-hook:
 
 AM_DISTCHECK_CONFIGURE_FLAGS = $(UNI20_OPTIONS)
 
-include packaging/linking/linking.mk
-include generator/generator.mk
+## The library, from the lowest layer up.
+include src/base/base.mk
+include src/driver/driver.mk
 include src/core/core.mk
 include src/tensor/tensor.mk
+include src/plan/plan.mk
+include src/ops/common/common.mk
 include src/ops/map/map.mk
+include src/ops/copy/copy.mk
 include src/ops/reduce/reduce.mk
+include src/ops/random/random.mk
 include src/ragged/ragged.mk
 include src/linalg/blas/blas.mk
-include tests/tests.mk
 include src/linalg/contract/contract.mk
 include src/linalg/factorize/factorize.mk
-include src/linalg/ragged_factorize/ragged_factorize.mk
 include src/linalg/ragged_gemm/ragged_gemm.mk
-include tests/random/random.mk
-include tests/reduce/reduce.mk
-include tests/order/order.mk
-include tests/faults/faults.mk
-include tests/diagnostics/diagnostics.mk
-include tests/elementwise/elementwise.mk
-include tests/ragged/ragged.mk
-include tests/graph/graph.mk
-include tests/install/install.mk
+include src/linalg/ragged_factorize/ragged_factorize.mk
+include src/dlpack/dlpack.mk
+
+include generator/generator.mk
+include generator/fortran/fortran.mk
+include packaging/linking/linking.mk
+include packaging/packaging.mk
+include tests/tests.mk
 include bench/bench.mk
 include examples/examples.mk
-include src/dlpack/dlpack.mk
-include generator/fortran/fortran.mk
 include examples/distributed/distributed.mk
 include examples/python/python.mk
 include docs/docs.mk
-include packaging/packaging.mk

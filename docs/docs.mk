@@ -1,7 +1,6 @@
 ## The manual. `make html` writes the Doxygen reference, with these pages in it, to html/.
 
-EXTRA_DIST += CONTRIBUTING.md tests/docs/test_docs.py
-TESTS += tests/docs/test_docs.py
+EXTRA_DIST += CONTRIBUTING.md
 
 DOXYGEN = doxygen
 doc_headers = $(addprefix $(abs_srcdir)/,$(uni20include_HEADERS)) $(nodist_uni20include_HEADERS)

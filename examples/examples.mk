@@ -13,10 +13,6 @@ noinst_PROGRAMS += examples/dmrg examples/trg
 examples_dmrg_SOURCES = examples/dmrg.c examples/lanczos.c examples/lanczos.h $(network_sources)
 examples_trg_SOURCES = examples/trg.c $(network_sources)
 
-test_programs += tests/examples/test_examples
-tests_examples_test_examples_LDADD = $(test_ldadd)
-EXTRA_tests_examples_test_examples_DEPENDENCIES = examples/dmrg examples/pipeline examples/trg
-
 ## Its own GNUmakefile builds it against the installed library, in `make installcheck`.
 noinst_PROGRAMS += examples/custom_op/custom_op
 examples_custom_op_custom_op_SOURCES = examples/custom_op/main.c

@@ -11,7 +11,7 @@ TEMPLATES = Path(__file__).resolve().parent.parent / "templates"
 
 
 def render(name: str, context: Mapping[str, object]) -> str:
-    """Return the text of the template with this path under templates/. An undefined name is an error."""
+    """Return the text of templates/NAME. An undefined name is an error."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATES),
         undefined=jinja2.StrictUndefined,

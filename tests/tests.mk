@@ -108,4 +108,19 @@ tests_core_test_races_cuda_LDADD = $(test_ldadd)
 tests_core_test_stream_cuda_LDADD = $(test_ldadd)
 endif
 
+include tests/diagnostics/diagnostics.mk
+include tests/dlpack/dlpack.mk
+include tests/docs/docs.mk
+include tests/elementwise/elementwise.mk
+include tests/examples/examples.mk
+include tests/faults/faults.mk
+include tests/graph/graph.mk
+include tests/install/install.mk
+include tests/fortran/fortran.mk
+include tests/linalg/linalg.mk
+include tests/order/order.mk
+include tests/plan/plan.mk
+include tests/ragged/ragged.mk
+include tests/random/random.mk
+include tests/reduce/reduce.mk
 include tests/tensor/tensor.mk

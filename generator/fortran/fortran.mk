@@ -10,5 +10,3 @@ generate_from_headers = $(generate) -I include -I $(srcdir)/include
 
 $(fortran_source): templates/fortran/uni20.f90.j2 $(fortran_inputs)
 	$(generate_from_headers)
-
-include tests/fortran/fortran.mk

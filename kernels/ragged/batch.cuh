@@ -3,7 +3,7 @@
 #define UNI20_KERNELS_BATCH_CUH
 
 #include "ragged/params.h"
-#include "reduce.cuh"
+#include "kernels/reduce/reduce.cuh"
 
 namespace uni20
 {

@@ -13,5 +13,3 @@ libuni20cuda_a_SOURCES += src/dlpack/versioned.c
 else
 libuni20cuda_a_SOURCES += src/dlpack/missing.c
 endif
-
-include tests/dlpack/dlpack.mk

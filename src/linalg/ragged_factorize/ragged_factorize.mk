@@ -1,4 +1,4 @@
-## Ragged factorizations, and their tests.
+## Ragged factorizations.
 
 libuni20cuda_a_SOURCES += \
 	kernels/ragged_factorize/eigh.cuh \
@@ -18,13 +18,3 @@ if UNI20_HAVE_CUDA
 generated_sources += generated/ragged_factorize/small_factorize_gpu.cu
 nodist_libuni20cuda_a_SOURCES += generated/ragged_factorize/small_factorize_gpu.cu
 endif
-
-sectors_sources = $(factorizations_sources) tests/linalg/sectors.c tests/linalg/sectors.h
-
-test_programs += tests/linalg/test_ragged_factorize tests/linalg/test_ragged_factorize_rules
-
-tests_linalg_test_ragged_factorize_SOURCES = tests/linalg/test_ragged_factorize.c $(sectors_sources)
-tests_linalg_test_ragged_factorize_LDADD = $(test_ldadd)
-tests_linalg_test_ragged_factorize_rules_SOURCES = \
-	tests/linalg/test_ragged_factorize_rules.c $(sectors_sources)
-tests_linalg_test_ragged_factorize_rules_LDADD = $(test_ldadd)

@@ -1,4 +1,4 @@
-## Ragged matrix products, and their tests.
+## Ragged matrix products.
 
 libuni20cuda_a_SOURCES += \
 	kernels/ragged_gemm/batch_gemm.cuh \
@@ -15,7 +15,3 @@ batch_gemm_sources += generated/ragged_gemm/batch_gemm_gpu.cu
 endif
 generated_sources += generated/ragged_gemm/batch_gemm_rules.h $(batch_gemm_sources)
 nodist_libuni20cuda_a_SOURCES += $(batch_gemm_sources)
-
-test_programs += tests/linalg/test_batch_gemm tests/linalg/test_batch_gemm_cases
-tests_linalg_test_batch_gemm_LDADD = $(test_ldadd)
-tests_linalg_test_batch_gemm_cases_LDADD = $(test_ldadd)

@@ -1,29 +1,13 @@
-## The elementwise engine: its planner, its kernels, and what is generated for each operation.
+## The elementwise engine, and what is generated for each operation.
 
 libuni20cuda_a_SOURCES += \
+	src/ops/map/elementwise.c \
+	src/ops/map/elementwise.h \
 	src/ops/map/map.c \
 	src/ops/map/map.h \
 	src/ops/map/map_call.c \
 	src/ops/map/map_host.c \
-	src/ops/map/map_host.h \
-	src/plan/loop.c \
-	src/plan/tile.c \
-	src/plan/tile_layout.c \
-	src/plan/tile_layout.h \
-	src/plan/tile_shape.c \
-	src/plan/tile_shape.h \
-	src/plan/tile_sweep.c \
-	src/plan/tile_sweep.h
-
-## Random fills.
-libuni20cuda_a_SOURCES += \
-	src/ops/random/philox.h \
-	src/ops/random/random.c \
-	src/ops/random/random_params.h \
-	src/ops/random/random_values.h
-if UNI20_HAVE_CUDA
-libuni20cuda_a_SOURCES += kernels/random/random_gpu.cu
-endif
+	src/ops/map/map_host.h
 
 ## What generated code includes, a user's too.
 kernelincludedir = $(uni20includedir)/kernel
@@ -69,7 +53,3 @@ generated/map/%_host.c: templates/map/map_host.c.j2 $(generator_inputs)
 
 generated/map/%_gpu.cu: templates/map/map_gpu.cu.j2 $(generator_inputs)
 	$(generate) --operation $*
-
-test_programs += tests/plan/test_tile_plan
-tests_plan_test_tile_plan_SOURCES = tests/plan/test_tile_plan.c
-tests_plan_test_tile_plan_LDADD = $(test_ldadd)
