@@ -49,6 +49,7 @@ generated_sources += generated/map/map_operations.h $(map_sources) $(nodist_kern
 	$(staged_kernel_headers)
 
 generated/map/%_host.c: templates/map/map_host.c.j2 $(generator_inputs)
+	@$(MKDIR_P) $(@D)/$(DEPDIR)
 	$(generate) --operation $*
 
 generated/map/%_gpu.cu: templates/map/map_gpu.cu.j2 $(generator_inputs)
