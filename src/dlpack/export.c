@@ -38,7 +38,7 @@ static DLTensor describe(uni20_span *span, const uni20__placed *placed)
 static uni20_status view_check(uni20__placed *placed, const uni20_tensor *view)
 {
     const uni20_status status = uni20__place(placed, view, 0, "tensor");
-    if (status == UNI20_OK && view->conjugate)
+    if (!status && view->conjugate)
         return uni20__fail(UNI20_ERROR_NEEDS_COPY,
                            "tensor is conjugated, which DLPack cannot express; export a copy, or "
                            "export uni20_conj() of it and let the consumer conjugate");
@@ -50,16 +50,16 @@ uni20_status uni20__dlpack_export(uni20__export **made, DLTensor *description,
 {
     uni20__placed placed;
     uni20_status status = view_check(&placed, view);
-    if (status == UNI20_OK && consumer)
+    if (!status && consumer)
         status = uni20__loan_check_stream(consumer);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     uni20__export *export = uni20__malloc(1, sizeof *export);
     if (!export)
         return UNI20_ERROR_OUT_OF_MEMORY;
     const uni20_request request = {.access = &export->loan.access, .tensor = view, .write = write};
     status = uni20__lease_one(uni20__current_call(), &request, consumer ? &consumer : NULL);
-    if (status != UNI20_OK) {
+    if (status) {
         uni20__free(export);
         return status;
     }

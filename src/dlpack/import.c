@@ -50,7 +50,7 @@ static uni20_status device_check(const uni20_device *device, DLDevice theirs)
 static uni20_status producer_check(const uni20_stream *producer, const uni20_device *device)
 {
     const uni20_status status = uni20__stream_check(producer);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     const uni20_device *theirs = uni20_stream_device(producer);
     if (uni20_device_kind_of(theirs) != uni20_device_kind_of(device))
@@ -71,7 +71,7 @@ static uni20_status find_data(char **data, const DLTensor *from, uni20_dtype dty
     const uni20_status status =
         uni20__shape_check(&size, from->ndim, from->shape, element_size, "managed");
     *data = NULL;
-    if (status != UNI20_OK || size == 0)
+    if (status || size == 0)
         return status;
     if (!from->data)
         return uni20__fail_null("managed's data");
@@ -130,17 +130,17 @@ uni20_status uni20__dlpack_import(uni20_tensor *tensor, uni20_device *device, co
     uni20_dtype dtype = UNI20_F32;
     char *data = NULL;
     uni20_status status = tensor ? uni20__device_check(device) : uni20__fail_null("tensor");
-    if (status == UNI20_OK)
+    if (!status)
         status = device_check(device, from->device);
-    if (status == UNI20_OK)
+    if (!status)
         status = find_dtype(&dtype, from->dtype);
-    if (status == UNI20_OK)
+    if (!status)
         status = find_data(&data, from, dtype);
-    if (status == UNI20_OK && producer)
+    if (!status && producer)
         status = producer_check(producer, device);
-    if (status == UNI20_OK && producer)
+    if (!status && producer)
         status = uni20__stream_record(&options.ready, producer);
-    if (status == UNI20_OK)
+    if (!status)
         status = wrap(tensor, device, from, dtype, data, &options);
     uni20_completion_release(options.ready);
     return status;

@@ -10,7 +10,7 @@
 static uni20_status refuse(const char *call)
 {
     const uni20_status status = uni20__enter(call);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     if (UNI20_WITH_DLPACK)
         return uni20__fail(

@@ -12,7 +12,7 @@ uni20_status uni20_dlpack_import(uni20_tensor *tensor, uni20_device *device,
                                  struct DLManagedTensor *managed, uni20_stream *producer)
 {
     const uni20_status status = uni20__enter(__func__);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     if (!managed)
         return uni20__fail_null("managed");
@@ -33,10 +33,10 @@ static uni20_status lend(const char *call, struct DLManagedTensor **managed,
     uni20__export *export;
     struct DLManagedTensor form = {.deleter = delete_export};
     uni20_status status = uni20__enter(call);
-    if (status == UNI20_OK)
+    if (!status)
         status = managed ? uni20__dlpack_export(&export, &form.dl_tensor, view, consumer, write)
                          : uni20__fail_null("managed");
-    if (status != UNI20_OK)
+    if (status)
         return status;
     form.manager_ctx = &export->loan;
     export->unversioned = form;

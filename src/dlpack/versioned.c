@@ -18,7 +18,7 @@ uni20_status uni20_dlpack_import_versioned(uni20_tensor *tensor, uni20_device *d
                                            versioned *managed, uni20_stream *producer)
 {
     const uni20_status status = uni20__enter(__func__);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     if (!managed)
         return uni20__fail_null("managed");
@@ -46,14 +46,14 @@ static uni20_status lend(const char *call, versioned **managed, const uni20_tens
                          uni20_stream *consumer, bool write)
 {
     uni20_status status = uni20__enter(call);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     if (!managed)
         return uni20__fail_null("managed");
     uni20__export *export;
     DLTensor description;
     status = uni20__dlpack_export(&export, &description, view, consumer, write);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     export->versioned = (versioned){
         .version = {DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION},

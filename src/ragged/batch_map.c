@@ -12,7 +12,7 @@ static uni20_status check_coefficient(const uni20__batch_run *run, uni20__placed
     const uni20_batch *batch = run->batch;
     const uni20_status status =
         uni20__device_scalar_check(placed, run->stream, tensor, batch->dtype, name);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     if (tensor->rank > 1 || (tensor->rank == 1 && tensor->extents[0] != batch->count))
         return uni20__fail(
@@ -32,10 +32,10 @@ static uni20_status bind_scalar(uni20__batch_update *update, int index, const un
     uni20_status status = uni20__scalar_store(run->params.arguments.scalars +
                                                   (ptrdiff_t)index * run->params.element_size,
                                               run->batch->dtype, scalar, name);
-    if (status != UNI20_OK || !scalar->on_device)
+    if (status || !scalar->on_device)
         return status;
     status = check_coefficient(run, &c->given, scalar->tensor, name);
-    if (status != UNI20_OK || (status = uni20__update_bind_coefficient(update, index)) != UNI20_OK)
+    if (status || (status = uni20__update_bind_coefficient(update, index)))
         return status;
     const uni20_tensor *view = c->used->view;
     if (c->used->size > 1)
@@ -50,7 +50,7 @@ static uni20_status launch(uni20__batch_update *update, const uni20__submission 
     if (run->batch->lists[0].stretch_count == 0)
         return UNI20_OK;
     const uni20_status status = uni20__update_stage(update, submission);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     const int instance = uni20__map_instance_for(operation, run->params.element_size,
                                                  (int)run->batch->dtype - UNI20_F32);
@@ -72,9 +72,9 @@ static uni20_status complete(uni20__batch_update *update, uni20_status status,
 {
     uni20__batch_run *run = &update->run;
     uni20__submission submission;
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__submission_begin(&submission, run->stream, run->claims, run->claim_count);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__submission_end(&submission, launch(update, &submission, operation, kernels),
                                        NULL);
     return uni20__update_finish(update, status);
@@ -87,7 +87,7 @@ static uni20_status start_pair(uni20__batch_update *update, const char *call, un
 {
     uni20_status status =
         uni20__update_start(update, uni20__operation_begin(call, stream), stream, batch, 2);
-    for (int k = 0; k < 2 && status == UNI20_OK; ++k)
+    for (int k = 0; k < 2 && !status; ++k)
         status = uni20__update_bind(update, k, buffers[k], roles[k]);
     return status;
 }
@@ -108,9 +108,9 @@ uni20_status(uni20_batch_axpby)(uni20_stream *stream, uni20_batch *batch, uni20_
     uni20__batch_update update;
     uni20_status status = start_pair(&update, __func__, stream, batch, (const uni20_buffer[]){y, x},
                                      (const char *const[]){"y", "x"});
-    if (status == UNI20_OK)
+    if (!status)
         status = bind_scalar(&update, 0, &alpha);
-    if (status == UNI20_OK)
+    if (!status)
         status = bind_scalar(&update, 1, &beta);
     if (uni20__scalar_is_zero(&beta))
         return complete(&update, status, &uni20__scale_operation, UNI20__BATCH_KERNELS(scale));
@@ -123,11 +123,11 @@ uni20_status(uni20_batch_fill)(uni20_stream *stream, uni20_batch *batch, uni20_b
     uni20__batch_update update;
     uni20_status status =
         uni20__update_start(&update, uni20__operation_begin(__func__, stream), stream, batch, 1);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__update_bind(&update, 0, dst, "dst");
-    if (status == UNI20_OK && value.on_device)
+    if (!status && value.on_device)
         status = uni20__fail(UNI20_ERROR_UNSUPPORTED, "value is on the device; pass a number");
-    if (status == UNI20_OK && batch->count > 0)
+    if (!status && batch->count > 0)
         status =
             uni20__scalar_store(update.run.params.arguments.scalars, batch->dtype, &value, "value");
     return complete(&update, status, &uni20__fill_operation, UNI20__BATCH_KERNELS(fill));

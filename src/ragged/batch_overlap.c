@@ -179,7 +179,7 @@ uni20_status uni20__batch_survey_list(uni20__batch_list *list, const uni20__batc
         used = drop_repeats(sorted, used);
 
     uni20_status status = UNI20_OK;
-    for (int64_t i = 0; i < used && status == UNI20_OK;) {
+    for (int64_t i = 0; i < used && !status;) {
         cluster group = {views, sorted + i, 0, sorted[i]->begin, sorted[i]->end, INT64_MAX};
         for (; i < used && sorted[i]->begin < group.end; ++i)
             admit(&group, sorted[i]);
@@ -214,7 +214,7 @@ uni20_status uni20__batch_survey(uni20_batch *batch, const uni20__batch_views *v
                                  const uni20__batch_kind *kind)
 {
     uni20_status status = UNI20_OK;
-    for (int k = 0; k < batch->list_count && status == UNI20_OK; ++k) {
+    for (int k = 0; k < batch->list_count && !status; ++k) {
         status = uni20__batch_survey_list(&batch->lists[k], &views[k], batch->count,
                                           k == 0 && kind->writes, kind->products);
         batch->lists[k].needs_staging = k > 0 && needs_staging(batch, views, k, !kind->products);

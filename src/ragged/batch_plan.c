@@ -23,7 +23,7 @@ static uni20_status check_whole(draft *d, int list, int64_t i, const char *role)
     uni20_buffer whole;
     char *base = NULL;
     const uni20_status status = uni20__buffer_whole(&whole, &base, d->given[list][i].buffer, role);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     if (i > 0 && whole.id != d->wholes[list].id)
         return uni20__fail(
@@ -40,16 +40,16 @@ static uni20_status check_block(draft *d, int64_t i)
     uni20_batch *batch = d->batch;
     role_text roles[UNI20__BATCH_PRODUCT_LISTS];
     uni20_status status = UNI20_OK;
-    for (int k = 0; k < batch->list_count && status == UNI20_OK; ++k) {
+    for (int k = 0; k < batch->list_count && !status; ++k) {
         (void)snprintf(roles[k], sizeof roles[k], "%.7s[%" PRIu64 "]", d->views[k].name,
                        (uint64_t)i);
         status = uni20__operand_check(&d->views[k].placed[i], d->stream, &d->given[k][i],
                                       k == 0 && batch->writes, batch->dtype, roles[k]);
-        if (status == UNI20_OK)
+        if (!status)
             status = check_whole(d, k, i, roles[k]);
         batch->dtype = d->given[0][0].dtype;
     }
-    if (status == UNI20_OK && batch->list_count > 1)
+    if (!status && batch->list_count > 1)
         status = d->kind->match(d->views, i);
     for (int k = 0; k < batch->list_count; ++k)
         d->views[k].placed[i].role = d->views[k].name;
@@ -60,11 +60,11 @@ static uni20_status fill_in(draft *d)
 {
     uni20_batch *batch = d->batch;
     uni20_status status = UNI20_OK;
-    for (int64_t i = 0; i < batch->count && status == UNI20_OK; ++i)
+    for (int64_t i = 0; i < batch->count && !status; ++i)
         status = check_block(d, i);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__batch_survey(batch, d->views, d->kind);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     if (batch->list_count == 1)
         d->views[1] = d->views[0];
@@ -113,7 +113,7 @@ uni20_status uni20__batch_plan(uni20_batch **batch, uni20_stream *stream, int64_
 {
     draft d = {.stream = stream, .kind = kind, .given = given};
     uni20_status status = check_arguments(batch, &d, count);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     uni20_batch *made = d.batch = uni20__calloc(1, sizeof *made);
     if (!made)
@@ -128,7 +128,7 @@ uni20_status uni20__batch_plan(uni20_batch **batch, uni20_stream *stream, int64_
         d.views[k] = (uni20__batch_views){.name = kind->names[k], .placed = placed + k * count};
     status = placed ? fill_in(&d) : UNI20_ERROR_OUT_OF_MEMORY;
     uni20__free(placed);
-    if (status == UNI20_OK)
+    if (!status)
         *batch = made;
     else
         destroy(made);
@@ -146,9 +146,9 @@ static uni20_status create_storage(uni20_batch *batch, uni20_stream *stream, int
     uni20__buffer_facts facts;
     uni20_status status =
         uni20__tensor_create(&batch->storage, stream, UNI20_C128, 1, &size, (const int64_t[]){1});
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__buffer_describe(&facts, batch->storage.buffer, "the plan");
-    if (status == UNI20_OK)
+    if (!status)
         batch->storage_data = facts.data;
     return status;
 }
@@ -163,14 +163,14 @@ uni20_status uni20__batch_store(uni20_batch *batch, uni20_stream *stream,
     uni20_status status =
         joined ? create_storage(batch, stream, (int64_t)size) : UNI20_ERROR_OUT_OF_MEMORY;
     size_t offset = 0;
-    for (int i = 0; i < count && status == UNI20_OK; ++i) {
+    for (int i = 0; i < count && !status; ++i) {
         if (arrays[i].used == 0)
             continue;
         memcpy(joined + offset, arrays[i].bytes, arrays[i].used);
         arrays[i].stored = batch->storage_data + offset;
         offset += elements_of(&arrays[i]) * sizeof(uni20_c128);
     }
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__transfer_run(
             stream, &(uni20__transfer){.tensor = &batch->storage, .array = joined, .upload = true},
             "the plan");
@@ -181,7 +181,7 @@ uni20_status uni20__batch_store(uni20_batch *batch, uni20_stream *stream,
 uni20_status uni20_batch_destroy(uni20_batch *batch)
 {
     const uni20_status status = uni20__enter(__func__);
-    if (status == UNI20_OK && batch)
+    if (!status && batch)
         destroy(batch);
     return status;
 }

@@ -18,7 +18,7 @@ static uni20_status bind_out(job *work, const uni20_tensor *out)
     const uni20_status status = uni20__operand_check(
         &work->out, run->stream, out, true,
         dtype && work->reduction->real ? uni20_dtype_real(dtype) : dtype, "out");
-    if (status != UNI20_OK)
+    if (status)
         return status;
     if (out->rank != 0)
         return uni20__fail(UNI20_ERROR_RANK, "out has rank %d, but must have rank 0", out->rank);
@@ -69,9 +69,9 @@ static uni20_status submit(job *work)
 /* Submits the job if `status`, that of its checks, allows. */
 static uni20_status complete(job *work, const uni20_tensor *out, uni20_status status)
 {
-    if (status == UNI20_OK)
+    if (!status)
         status = bind_out(work, out);
-    return uni20__batch_finish(&work->run, status == UNI20_OK ? submit(work) : status);
+    return uni20__batch_finish(&work->run, !status ? submit(work) : status);
 }
 
 uni20_status uni20_batch_dot(uni20_stream *stream, uni20_batch *batch, uni20_tensor out,
@@ -80,9 +80,9 @@ uni20_status uni20_batch_dot(uni20_stream *stream, uni20_batch *batch, uni20_ten
     job work = {.reduction = &uni20__dot_reduction, .kernels = UNI20__BATCH_KERNELS(dot)};
     uni20_status status = uni20__batch_start(&work.run, uni20__operation_begin(__func__, stream),
                                              stream, batch, 2, false);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__batch_bind(&work.run, 0, x, false, false, "x");
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__batch_bind(&work.run, 1, y, false, false, "y");
     return complete(&work, &out, status);
 }
@@ -93,7 +93,7 @@ uni20_status uni20_batch_norm(uni20_stream *stream, uni20_batch *batch, uni20_te
     job work = {.reduction = &uni20__norm_reduction, .kernels = UNI20__BATCH_KERNELS(norm)};
     uni20_status status = uni20__batch_start(&work.run, uni20__operation_begin(__func__, stream),
                                              stream, batch, 1, false);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__batch_bind(&work.run, 0, x, false, false, "x");
     return complete(&work, &out, status);
 }

@@ -37,9 +37,8 @@ uni20_status uni20__batch_start(uni20__batch_run *run, uni20_status entered, uni
     run->batch = batch;
     run->claims = run->local_claims;
     run->claim_count = 0;
-    const uni20_status status =
-        entered == UNI20_OK ? check_plan(batch, stream, lists, writes) : entered;
-    if (status != UNI20_OK)
+    const uni20_status status = !entered ? check_plan(batch, stream, lists, writes) : entered;
+    if (status)
         return status;
     run->params = (uni20__batch_params){.table = batch->table};
     run->params.element_size = (int)uni20__dtype_size(batch->dtype);
@@ -88,7 +87,7 @@ static uni20_status find_cover(const uni20__batch_cover **cover, uni20__batch_li
     uni20__batch_cover found = {.whole = whole};
     const uni20_status status = uni20__buffer_cover(&found.parts, &found.count, whole,
                                                     list->stretches, list->stretch_count, role);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     uni20__batch_cover *place = &list->covers[list->next_cover++ % UNI20__BATCH_COVERS];
     uni20__free(place->parts);
@@ -120,9 +119,9 @@ static uni20_status claim_cover(uni20__batch_run *run, uni20__batch_list *list, 
     const uni20__batch_cover *cover = NULL;
     pthread_mutex_lock(&run->batch->lock);
     uni20_status status = find_cover(&cover, list, claim.handle, claim.role);
-    if (status == UNI20_OK && cover->parts)
+    if (!status && cover->parts)
         status = claim_parts(run, cover, claim);
-    else if (status == UNI20_OK)
+    else if (!status)
         run->claims[run->claim_count++] = claim;
     pthread_mutex_unlock(&run->batch->lock);
     return status;
@@ -134,9 +133,9 @@ uni20_status uni20__batch_bind(uni20__batch_run *run, int list, uni20_buffer buf
     uni20__buffer_facts facts;
     bool partitioned = false;
     uni20_status status = uni20__buffer_describe_whole(&facts, &partitioned, buffer, role);
-    if (status == UNI20_OK)
+    if (!status)
         status = check_buffer(run, &run->batch->lists[list], &facts, role);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     run->params.arguments.data[list] = facts.data;
     const uni20__claim claim = {.handle = buffer, .write = write, .role = role};

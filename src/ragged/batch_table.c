@@ -26,7 +26,7 @@ typedef struct builder {
 static size_t append(builder *b, int which, const void *item, size_t size)
 {
     uni20__batch_array *to = &b->arrays[which];
-    if (b->status == UNI20_OK && to->capacity - to->used < size) {
+    if (!b->status && to->capacity - to->used < size) {
         const size_t capacity = 2 * to->capacity + 16 * size;
         char *bytes = uni20__realloc(to->bytes, capacity, 1);
         if (bytes)
@@ -34,7 +34,7 @@ static size_t append(builder *b, int which, const void *item, size_t size)
         else
             b->status = UNI20_ERROR_OUT_OF_MEMORY;
     }
-    if (b->status != UNI20_OK)
+    if (b->status)
         return 0;
     memcpy(to->bytes + to->used, item, size);
     to->used += size;
@@ -124,12 +124,12 @@ static void point_into_storage(uni20__batch_table *table, const uni20__batch_arr
 static uni20_status build(uni20_batch *batch, uni20_stream *stream, const uni20__batch_views *views)
 {
     builder b = {.batch = batch};
-    for (int64_t i = 0; i < batch->count && b.status == UNI20_OK; ++i)
+    for (int64_t i = 0; i < batch->count && !b.status; ++i)
         if (views[0].placed[i].size > 0)
             add_block(&b, views, i);
     const uint32_t last = batch->table.block_count - 1;
     append(&b, CHUNK_BLOCKS, &last, sizeof last);
-    if (b.status == UNI20_OK)
+    if (!b.status)
         b.status = uni20__batch_store(batch, stream, b.arrays, ARRAYS);
     point_into_storage(&batch->table, b.arrays);
     for (int i = 0; i < ARRAYS; ++i)
@@ -149,7 +149,7 @@ uni20_status uni20_batch_create(uni20_batch **batch, uni20_stream *stream, int64
         .names = {"outputs", "inputs"}, .writes = true, .match = match, .build = build};
     const uni20_tensor *const lists[] = {outputs, inputs};
     const uni20_status status = uni20__operation_begin(__func__, stream);
-    return status == UNI20_OK ? uni20__batch_plan(batch, stream, count, lists, &kind) : status;
+    return status ? status : uni20__batch_plan(batch, stream, count, lists, &kind);
 }
 
 uni20_status uni20_batch_create_read_only(uni20_batch **batch, uni20_stream *stream, int64_t count,
@@ -158,5 +158,5 @@ uni20_status uni20_batch_create_read_only(uni20_batch **batch, uni20_stream *str
     static const uni20__batch_kind kind = {.names = {"x", "y"}, .match = match, .build = build};
     const uni20_tensor *const lists[] = {x, y};
     const uni20_status status = uni20__operation_begin(__func__, stream);
-    return status == UNI20_OK ? uni20__batch_plan(batch, stream, count, lists, &kind) : status;
+    return status ? status : uni20__batch_plan(batch, stream, count, lists, &kind);
 }

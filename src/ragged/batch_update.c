@@ -27,9 +27,9 @@ static uni20_status make_copy(uni20__batch_update *update, int list)
     uni20__buffer_facts facts;
     uni20_status status = uni20__buffer_create(&update->copies[list], run->stream,
                                                span.end - span.begin, 1, UNI20__OWNED_BY_HANDLE);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__buffer_describe(&facts, update->copies[list], "a temporary");
-    if (status != UNI20_OK)
+    if (status)
         return status;
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): it lies outside the allocation. */
     run->params.arguments.data[list] = (char *)((uintptr_t)facts.data - (uintptr_t)span.begin);
@@ -48,7 +48,7 @@ uni20_status uni20__update_bind(uni20__batch_update *update, int list, uni20_buf
         buffer.id == update->outputs.id && update->run.batch->lists[list].needs_staging;
     const uni20_status status =
         uni20__batch_bind(&update->run, list, buffer, list == 0, staged, role);
-    return status == UNI20_OK && staged ? make_copy(update, list) : status;
+    return !status && staged ? make_copy(update, list) : status;
 }
 
 uni20_status uni20__update_bind_coefficient(uni20__batch_update *update, int index)
@@ -63,7 +63,7 @@ uni20_status uni20__update_bind_coefficient(uni20__batch_update *update, int ind
     if (uni20__stretches_share(outputs->stretches, outputs->stretch_count, read) > 0) {
         const uni20_status status =
             uni20__temporary_create(&c->staged, run->stream, &c->given, (const int64_t[]){1});
-        if (status != UNI20_OK)
+        if (status)
             return status;
         c->used = &c->staged.placed;
         run->claims[run->claim_count++] = uni20__claim_of(c->used, true);
@@ -78,12 +78,12 @@ uni20_status uni20__update_stage(const uni20__batch_update *update,
     const uni20_batch *batch = update->run.batch;
     char *const *data = update->run.params.arguments.data;
     uni20_status status = UNI20_OK;
-    for (int i = 0; i < UNI20__BATCH_SCALARS && status == UNI20_OK; ++i) {
+    for (int i = 0; i < UNI20__BATCH_SCALARS && !status; ++i) {
         const uni20__batch_coefficient *c = &update->coefficients[i];
         if (c->used == &c->staged.placed)
             status = uni20__map_copy(submission, c->used, &c->given);
     }
-    for (int k = 1; k < batch->list_count && status == UNI20_OK; ++k) {
+    for (int k = 1; k < batch->list_count && !status; ++k) {
         if (!update->copies[k].id)
             continue;
         const uni20__stretch span = span_of(&batch->lists[k]);

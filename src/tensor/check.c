@@ -20,7 +20,7 @@ static uni20_status fail_invalid(const uni20_tensor *view, const char *role)
 
 static uni20_status presence_check(const uni20_tensor *view, const char *role)
 {
-    if (view->status != UNI20_OK)
+    if (view->status)
         return fail_invalid(view, role);
     if (view->buffer.id == 0)
         return uni20__fail(UNI20_ERROR_NULL_ARGUMENT, "%s has no buffer", role);
@@ -31,13 +31,13 @@ uni20_status uni20__descriptor_check(uni20__reach *reach, const uni20_tensor *vi
                                      const char *role)
 {
     const uni20_status status = presence_check(view, role);
-    return status == UNI20_OK ? uni20__layout_check(reach, view, role) : status;
+    return status ? status : uni20__layout_check(reach, view, role);
 }
 
 uni20_status uni20__owner_check(const uni20_tensor *tensor)
 {
     const uni20_status status = presence_check(tensor, "tensor");
-    if (status == UNI20_OK && !tensor->owner)
+    if (!status && !tensor->owner)
         return uni20__fail(UNI20_ERROR_NOT_OWNER, "tensor is a view, and does not own its storage");
     return status;
 }
@@ -65,11 +65,11 @@ uni20_status uni20__place(uni20__placed *placed, const uni20_tensor *view, uni20
     uni20__reach reach;
     uni20__buffer_facts buffer;
     uni20_status status = uni20__descriptor_check(&reach, view, role);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__buffer_describe(&buffer, view->buffer, role);
-    if (status == UNI20_OK)
+    if (!status)
         status = fit_check(&reach, view, &buffer, role);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     if (dtype != 0 && view->dtype != dtype)
         return uni20__fail(UNI20_ERROR_DTYPE, "%s has dtype %s, but %s is needed", role,
@@ -93,7 +93,7 @@ uni20_status uni20__place_output(uni20__placed *placed, const uni20_tensor *view
                                  const char *role)
 {
     const uni20_status status = uni20__place(placed, view, dtype, role);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     if (view->conjugate || view->read_only || placed->read_only)
         return uni20__fail(UNI20_ERROR_READ_ONLY, "%s is %s, and cannot be written", role,

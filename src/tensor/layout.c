@@ -84,9 +84,9 @@ uni20_status uni20__layout_check(uni20__reach *reach, const uni20_tensor *view, 
     const int64_t element_size = uni20__dtype_size(view->dtype);
     *reach = (uni20__reach){0};
     uni20_status status = dtype_check(view->dtype, role);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__shape_check(&reach->size, view->rank, view->extents, element_size, role);
-    if (status != UNI20_OK || reach->size == 0 || find_reach(reach, view, element_size))
+    if (status || reach->size == 0 || find_reach(reach, view, element_size))
         return status;
     return uni20__fail(UNI20_ERROR_OVERFLOW,
                        "%s has offset %" PRId64 ", extents %s and strides %s, "
@@ -99,7 +99,7 @@ uni20_status uni20__layout_set(uni20__reach *reach, uni20_tensor *view, uni20_dt
                                const int64_t *extents, const int64_t *strides)
 {
     const uni20_status status = uni20__shape_check(&reach->size, rank, extents, 1, "the tensor");
-    if (status != UNI20_OK)
+    if (status)
         return status;
     if (rank > 0 && !strides)
         return uni20__fail_null("strides");

@@ -50,7 +50,7 @@ static uni20_status buffer_request_check(const uni20_request *request, const cha
         return UNI20_OK;
     uni20__buffer_facts buffer;
     const uni20_status status = uni20__buffer_describe(&buffer, request->buffer, role);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     return element_check(request, buffer.element_size, buffer.data, role);
 }
@@ -62,7 +62,7 @@ static uni20_status tensor_request_check(uni20__placed *placed, const uni20_requ
     const uni20_status status = request->write
                                     ? uni20__place_output(placed, view, request->dtype, role)
                                     : uni20__place(placed, view, request->dtype, role);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     return element_check(request, uni20__dtype_size(view->dtype), placed->data, role);
 }
@@ -98,11 +98,11 @@ static uni20_status claim(const group *g, int64_t i)
 static uni20_status acquire(const group *g, uni20_stream *const *stream)
 {
     uni20_status status = stream && !*stream ? uni20__fail_null("stream") : UNI20_OK;
-    for (int64_t i = 0; i < g->count && status == UNI20_OK; ++i)
+    for (int64_t i = 0; i < g->count && !status; ++i)
         status = claim(g, i);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__acquire(g->claims, g->count, stream ? *stream : NULL, g->consume);
-    for (int64_t i = 0; i < g->count && status == UNI20_OK; ++i)
+    for (int64_t i = 0; i < g->count && !status; ++i)
         if (g->requests[i].tensor)
             set_span(g->requests[i].access, &g->placed[i]);
     return status;
@@ -114,7 +114,7 @@ static uni20_status begin_one(const char *call, uni20_access *access)
     if (access)
         uni20__access_clear(access);
     const uni20_status status = uni20__enter(call);
-    return status == UNI20_OK && !access ? uni20__fail_null("access") : status;
+    return !status && !access ? uni20__fail_null("access") : status;
 }
 
 static uni20_status acquire_one(const uni20_request *request, uni20_stream *const *stream,
@@ -131,7 +131,7 @@ uni20_status uni20__lease_one(const char *call, const uni20_request *request,
                               uni20_stream *const *stream)
 {
     const uni20_status status = begin_one(call, request->access);
-    return status == UNI20_OK ? acquire_one(request, stream, false) : status;
+    return status ? status : acquire_one(request, stream, false);
 }
 
 uni20_status uni20__lease_owning(const char *call, uni20_access *access, uni20_tensor *tensor,
@@ -139,11 +139,11 @@ uni20_status uni20__lease_owning(const char *call, uni20_access *access, uni20_t
 {
     const uni20_request request = {.access = access, .tensor = tensor, .dtype = dtype};
     uni20_status status = begin_one(call, access);
-    if (status == UNI20_OK)
+    if (!status)
         status = tensor ? uni20__owner_check(tensor) : uni20__fail_null("tensor");
-    if (status == UNI20_OK)
+    if (!status)
         status = acquire_one(&request, stream, true);
-    if (status == UNI20_OK)
+    if (!status)
         *tensor = (uni20_tensor){0};
     return status;
 }
@@ -166,9 +166,9 @@ static uni20_status begin_group(const char *call, const uni20_request *requests,
         }
     }
     uni20_status status = uni20__enter(call);
-    if (status == UNI20_OK)
+    if (!status)
         status = list_check(requests, count);
-    for (int64_t i = 0; i < count && status == UNI20_OK; ++i) {
+    for (int64_t i = 0; i < count && !status; ++i) {
         const uni20_access *access = requests[i].access;
         if (!access)
             return uni20__fail(UNI20_ERROR_NULL_ARGUMENT, "requests[%" PRId64 "].access is NULL",
@@ -203,7 +203,7 @@ static uni20_status lease_group(const char *call, const uni20_request *requests,
                                 uni20_stream *const *stream)
 {
     const uni20_status status = begin_group(call, requests, count);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     if (count > SMALL_GROUP)
         return acquire_large_group(requests, count, stream);
@@ -283,9 +283,9 @@ uni20_status uni20_acquire_all_sync(int64_t count, const uni20_request *requests
 uni20_status uni20_release_all(int64_t count, const uni20_request *requests)
 {
     uni20_status status = uni20__enter(__func__);
-    if (status == UNI20_OK)
+    if (!status)
         status = list_check(requests, count);
-    if (status != UNI20_OK || count == 0)
+    if (status || count == 0)
         return status;
     return uni20__release_all(&requests->access, sizeof *requests, count);
 }

@@ -38,7 +38,7 @@ static uni20_status broadcast(uni20_tensor *x, int rank, const int64_t *extents)
 {
     int64_t size = 0, strides[UNI20_MAX_RANK];
     const uni20_status status = new_shape_check(&size, x, rank, extents);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     if (!find_broadcast_strides(strides, x, rank, extents))
         return uni20__fail(UNI20_ERROR_SHAPE, "x has extents %s, which do not broadcast to %s",
@@ -85,9 +85,9 @@ static uni20_status reshape(uni20_tensor *x, int rank, const int64_t *extents, u
 {
     int64_t size = 0, old_size = 1, strides[UNI20_MAX_RANK];
     uni20_status status = new_shape_check(&size, x, rank, extents);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__order_check(order);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     for (int axis = 0; axis < x->rank; ++axis)
         old_size *= x->extents[axis];

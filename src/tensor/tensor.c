@@ -12,7 +12,7 @@ static uni20_status lay_out(uni20_tensor *made, int64_t *storage, uni20_dtype dt
     uni20__reach reach;
     *made = (uni20_tensor){.owner = true};
     const uni20_status status = uni20__layout_set(&reach, made, dtype, rank, extents, strides);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     made->offset = -reach.begin;
     *storage = reach.end - reach.begin;
@@ -27,10 +27,10 @@ uni20_status uni20__tensor_create(uni20_tensor *tensor, uni20_stream *stream, un
     uni20_tensor made;
     int64_t storage = 0;
     uni20_status status = lay_out(&made, &storage, dtype, rank, extents, strides);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__buffer_create(&made.buffer, stream, storage, uni20__dtype_size(dtype),
                                       UNI20__OWNED_BY_TENSOR);
-    if (status == UNI20_OK)
+    if (!status)
         *tensor = made;
     return status;
 }
@@ -40,9 +40,9 @@ static uni20_status dense_strides(int64_t *strides, int rank, const int64_t *ext
 {
     int64_t size = 0;
     uni20_status status = uni20__shape_check(&size, rank, extents, 1, "the tensor");
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__order_check(order);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     if (rank > 0 && !strides)
         return uni20__fail_null("strides");
@@ -54,7 +54,7 @@ uni20_status uni20_dense_strides(int64_t *strides, int rank, const int64_t *exte
                                  uni20_order order)
 {
     const uni20_status status = uni20__enter(__func__);
-    return status == UNI20_OK ? dense_strides(strides, rank, extents, order) : status;
+    return status ? status : dense_strides(strides, rank, extents, order);
 }
 
 uni20_status uni20_tensor_create(uni20_tensor *tensor, uni20_stream *stream, uni20_dtype dtype,
@@ -62,10 +62,9 @@ uni20_status uni20_tensor_create(uni20_tensor *tensor, uni20_stream *stream, uni
 {
     int64_t strides[UNI20_MAX_RANK];
     uni20_status status = uni20__enter(__func__);
-    if (status == UNI20_OK)
+    if (!status)
         status = dense_strides(strides, rank, extents, order);
-    return status == UNI20_OK ? uni20__tensor_create(tensor, stream, dtype, rank, extents, strides)
-                              : status;
+    return status ? status : uni20__tensor_create(tensor, stream, dtype, rank, extents, strides);
 }
 
 uni20_status uni20_tensor_create_strided(uni20_tensor *tensor, uni20_stream *stream,
@@ -73,8 +72,7 @@ uni20_status uni20_tensor_create_strided(uni20_tensor *tensor, uni20_stream *str
                                          const int64_t *strides)
 {
     const uni20_status status = uni20__enter(__func__);
-    return status == UNI20_OK ? uni20__tensor_create(tensor, stream, dtype, rank, extents, strides)
-                              : status;
+    return status ? status : uni20__tensor_create(tensor, stream, dtype, rank, extents, strides);
 }
 
 /* Gives a laid-out tensor the memory around `data`. */
@@ -106,9 +104,9 @@ uni20_status uni20__tensor_wrap(uni20_tensor *tensor, uni20_device *device, void
     uni20_tensor made;
     int64_t storage = 0;
     uni20_status status = lay_out(&made, &storage, dtype, rank, extents, strides);
-    if (status == UNI20_OK)
+    if (!status)
         status = wrap(&made, storage, device, data, options);
-    if (status == UNI20_OK)
+    if (!status)
         *tensor = made;
     return status;
 }
@@ -118,28 +116,28 @@ uni20_status uni20_tensor_wrap(uni20_tensor *tensor, uni20_device *device, void 
                                const int64_t *strides, const uni20_wrap_options *options)
 {
     const uni20_status status = uni20__enter(__func__);
-    return status == UNI20_OK
-               ? uni20__tensor_wrap(tensor, device, data, dtype, rank, extents, strides, options)
-               : status;
+    return status
+               ? status
+               : uni20__tensor_wrap(tensor, device, data, dtype, rank, extents, strides, options);
 }
 
 uni20_status uni20_tensor_destroy(uni20_tensor *tensor)
 {
     uni20_status status = uni20__enter(__func__);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     if (!tensor)
         return uni20__fail_null("tensor");
-    if (tensor->buffer.id == 0 && tensor->status == UNI20_OK)
+    if (tensor->buffer.id == 0 && !tensor->status)
         return UNI20_OK;
     status = uni20__owner_check(tensor);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     /* The tensor is emptied first, since a deleter may free the memory that holds it. */
     const uni20_tensor owner = *tensor;
     *tensor = (uni20_tensor){0};
     status = uni20__buffer_destroy(owner.buffer, UNI20__OWNED_BY_TENSOR);
-    if (status != UNI20_OK)
+    if (status)
         *tensor = owner;
     return status;
 }
@@ -148,13 +146,12 @@ uni20_status uni20_tensor_check(uni20_tensor tensor)
 {
     uni20__placed placed;
     const uni20_status status = uni20__enter(__func__);
-    return status == UNI20_OK ? uni20__place(&placed, &tensor, 0, "tensor") : status;
+    return status ? status : uni20__place(&placed, &tensor, 0, "tensor");
 }
 
 static bool is_described(const char *call, uni20__reach *reach, const uni20_tensor *tensor)
 {
-    return uni20__enter(call) == UNI20_OK &&
-           uni20__descriptor_check(reach, tensor, "tensor") == UNI20_OK;
+    return !uni20__enter(call) && !uni20__descriptor_check(reach, tensor, "tensor");
 }
 
 int64_t uni20_tensor_size(uni20_tensor tensor)
@@ -166,6 +163,6 @@ int64_t uni20_tensor_size(uni20_tensor tensor)
 bool uni20_tensor_is_dense(uni20_tensor tensor, uni20_order order)
 {
     uni20__reach reach;
-    return is_described(__func__, &reach, &tensor) && uni20__order_check(order) == UNI20_OK &&
+    return is_described(__func__, &reach, &tensor) && !uni20__order_check(order) &&
            uni20__is_dense(&tensor, order);
 }

@@ -5,15 +5,15 @@
 
 bool uni20__view_begin(const char *call, uni20_tensor *x)
 {
-    if (x->status != UNI20_OK)
+    if (x->status)
         return false;
     uni20__reach reach;
     uni20_status status = uni20__enter(call);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__descriptor_check(&reach, x, "x");
     x->owner = false;
     uni20__view_end(x, status);
-    return status == UNI20_OK;
+    return !status;
 }
 
 /* base + count * step. In a checked view this wraps around only where the result is never used:
@@ -46,9 +46,9 @@ uni20_tensor uni20_view(uni20_buffer buffer, uni20_dtype dtype, int64_t offset, 
     uni20__reach reach;
     uni20__placed placed;
     uni20_status status = uni20__enter(__func__);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__layout_set(&reach, &x, dtype, rank, extents, strides);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__place(&placed, &x, 0, "the tensor");
     uni20__view_end(&x, status);
     return x;
@@ -143,7 +143,7 @@ static void keep(uni20_tensor *x, int axis, int64_t start, int64_t count, int64_
 static uni20_status slice(uni20_tensor *x, int axis, int64_t start, int64_t stop, int64_t step)
 {
     const uni20_status status = axis_check(x, axis, "axis");
-    if (status != UNI20_OK)
+    if (status)
         return status;
     if (step == 0)
         return uni20__fail(UNI20_ERROR_INVALID_ARGUMENT, "step is 0");
@@ -171,7 +171,7 @@ uni20_tensor uni20_slice(uni20_tensor x, int axis, int64_t start, int64_t stop, 
 static uni20_status select_index(uni20_tensor *x, int axis, int64_t index)
 {
     const uni20_status status = axis_check(x, axis, "axis");
-    if (status != UNI20_OK)
+    if (status)
         return status;
     if (index < 0 || index >= x->extents[axis])
         return uni20__fail(UNI20_ERROR_OUT_OF_BOUNDS,
@@ -192,7 +192,7 @@ uni20_tensor uni20_select(uni20_tensor x, int axis, int64_t index)
 static uni20_status reverse(uni20_tensor *x, int axis)
 {
     const uni20_status status = axis_check(x, axis, "axis");
-    if (status == UNI20_OK)
+    if (!status)
         keep(x, axis, x->extents[axis] - 1, x->extents[axis], -1);
     return status;
 }
@@ -207,9 +207,9 @@ uni20_tensor uni20_reverse(uni20_tensor x, int axis)
 static uni20_status diagonal(uni20_tensor *x, int axis1, int axis2)
 {
     uni20_status status = axis_check(x, axis1, "axis1");
-    if (status == UNI20_OK)
+    if (!status)
         status = axis_check(x, axis2, "axis2");
-    if (status != UNI20_OK)
+    if (status)
         return status;
     if (axis1 == axis2)
         return uni20__fail(UNI20_ERROR_INVALID_ARGUMENT, "axis1 and axis2 are both %d", axis1);

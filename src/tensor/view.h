@@ -16,7 +16,7 @@ bool uni20__view_begin(const char *call, uni20_tensor *x);
 
 static inline void uni20__view_end(uni20_tensor *x, uni20_status status)
 {
-    if (status != UNI20_OK)
+    if (status)
         uni20__view_invalidate(x, status);
 }
 

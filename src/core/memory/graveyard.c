@@ -143,7 +143,7 @@ bool uni20__graveyard_is_stuck(uni20_device *device)
     for (; buffer && stuck; buffer = buffer->storage.newer) {
         uni20_completion *work = some_work(buffer);
         uni20_status status = work ? uni20__completion_poll(work, 0) : UNI20_OK;
-        stuck = status != UNI20_OK && status != UNI20_PENDING;
+        stuck = status && status != UNI20_PENDING;
     }
     pthread_mutex_unlock(&uni20__memory_lock);
     return stuck;

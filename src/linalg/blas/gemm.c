@@ -64,7 +64,7 @@ uni20_status uni20__gemm_check(const uni20__placed *c, const uni20__placed *a,
     const uni20__placed *const operands[] = {c, a, b};
     for (size_t k = 0; k < sizeof operands / sizeof operands[0]; ++k) {
         const uni20_status status = uni20__matrix_check(operands[k]);
-        if (status != UNI20_OK)
+        if (status)
             return status;
     }
     const int64_t *mn = c->view->extents, *mk = a->view->extents, *kn = b->view->extents;

@@ -62,9 +62,9 @@ uni20_status uni20__cublas_gemm(const void *params)
     void *handle = NULL;
     uni20_status status = uni20__vendor_handle(&handle, work, &cublas);
     /* In this order, since setting the stream drops the workspace. */
-    if (status == UNI20_OK)
+    if (!status)
         status = CUBLAS(cublasSetStream, handle, uni20_stream_native(work->submission.stream));
-    if (status == UNI20_OK)
+    if (!status)
         status = CUBLAS(cublasSetWorkspace, handle, work->workspace, (size_t)work->workspace_bytes);
-    return status == UNI20_OK ? multiply(handle, product) : status;
+    return status ? status : multiply(handle, product);
 }

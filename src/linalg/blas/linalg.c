@@ -16,7 +16,7 @@ bool uni20__linalg_on_gpu(const uni20_stream *stream)
 uni20_status uni20__linalg_begin(const char *call, const uni20_stream *stream)
 {
     const uni20_status status = uni20__operation_begin(call, stream);
-    if (status == UNI20_OK && !UNI20_WITH_LAPACK && !uni20__linalg_on_gpu(stream))
+    if (!status && !UNI20_WITH_LAPACK && !uni20__linalg_on_gpu(stream))
         return uni20__fail(UNI20_ERROR_UNSUPPORTED,
                            "the host device has no linear algebra, since the library was built "
                            "without CBLAS and LAPACKE");
@@ -31,7 +31,7 @@ uni20_status uni20__linalg_submission_begin(uni20__linalg_submission *work, uni2
         work->workspace_bytes = workspace_bytes(stream);
         const uni20_status status = uni20__workspace_claim(claims, count++, &work->workspace,
                                                            work->workspace_bytes, &stream);
-        if (status != UNI20_OK)
+        if (status)
             return status;
     }
     return uni20__submission_begin(&work->submission, stream, claims, count);

@@ -26,7 +26,7 @@ static uni20_status attach_handle(kept_handle **kept, uni20_stream *stream,
         return UNI20_ERROR_OUT_OF_MEMORY;
     *made = (kept_handle){.attachment = {.kind = vendor, .drop = drop_handle}};
     const uni20_status status = vendor->create(&made->handle);
-    if (status != UNI20_OK) {
+    if (status) {
         uni20__free(made);
         return status;
     }
@@ -41,7 +41,7 @@ uni20_status uni20__vendor_handle(void **handle, const uni20__linalg_submission 
     uni20_stream *stream = work->submission.stream;
     kept_handle *kept = (kept_handle *)uni20__attachment_find(stream, vendor);
     const uni20_status status = kept ? UNI20_OK : attach_handle(&kept, stream, vendor);
-    if (status == UNI20_OK)
+    if (!status)
         *handle = kept->handle;
     return status;
 }

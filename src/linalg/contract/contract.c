@@ -20,14 +20,14 @@ static uni20_status check(uni20__contraction *work, uni20_stream *stream, const 
     work->alpha = given->alpha;
     work->beta = given->beta;
     uni20_status status = UNI20_OK;
-    for (int k = 0; k < UNI20__CONTRACTION_OPERANDS && status == UNI20_OK; ++k) {
+    for (int k = 0; k < UNI20__CONTRACTION_OPERANDS && !status; ++k) {
         const uni20_tensor *view = given->operands[k];
         status = uni20__operand_check(&work->tensors[k], stream, view, k == UNI20__C, 0, roles[k]);
-        if (status == UNI20_OK && view->dtype != work->dtype)
+        if (!status && view->dtype != work->dtype)
             return uni20__fail(UNI20_ERROR_DTYPE, "%s has dtype %s, but c has %s", roles[k],
                                uni20_dtype_name(view->dtype), uni20_dtype_name(work->dtype));
     }
-    for (int k = UNI20__ALPHA; k <= UNI20__BETA && status == UNI20_OK; ++k) {
+    for (int k = UNI20__ALPHA; k <= UNI20__BETA && !status; ++k) {
         uni20_c128 number;
         work->tensors[k] = (uni20__placed){0};
         status = uni20__scalar_check(&number, &work->tensors[k], stream,
@@ -40,7 +40,7 @@ static uni20_status check(uni20__contraction *work, uni20_stream *stream, const 
 static uni20_status contract(uni20__contraction *work, const uni20__labels *labels)
 {
     const uni20_status status = uni20__labels_bind(work, labels);
-    return status == UNI20_OK ? uni20__contraction_run(work) : status;
+    return status ? status : uni20__contraction_run(work);
 }
 
 uni20_status(uni20_gemm)(uni20_stream *stream, uni20_tensor c, uni20_scalar alpha, uni20_tensor a,
@@ -49,12 +49,12 @@ uni20_status(uni20_gemm)(uni20_stream *stream, uni20_tensor c, uni20_scalar alph
     static const int ij[] = {'i', 'j'}, ik[] = {'i', 'k'}, kj[] = {'k', 'j'};
     uni20__contraction work;
     uni20_status status = uni20__linalg_begin(__func__, stream);
-    if (status == UNI20_OK)
+    if (!status)
         status = check(&work, stream, &(arguments){{&c, &a, &b}, alpha, beta});
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__gemm_check(&work.tensors[UNI20__C], &work.tensors[UNI20__A],
                                    &work.tensors[UNI20__B]);
-    return status == UNI20_OK ? contract(&work, &(uni20__labels){{ij, ik, kj}, true}) : status;
+    return status ? status : contract(&work, &(uni20__labels){{ij, ik, kj}, true});
 }
 
 uni20_status(uni20_contract)(uni20_stream *stream, uni20_tensor c, uni20_scalar alpha,
@@ -64,11 +64,11 @@ uni20_status(uni20_contract)(uni20_stream *stream, uni20_tensor c, uni20_scalar 
     uni20__labels parsed;
     uni20__label_room room;
     uni20_status status = uni20__linalg_begin(__func__, stream);
-    if (status == UNI20_OK)
+    if (!status)
         status = check(&work, stream, &(arguments){{&c, &a, &b}, alpha, beta});
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__labels_parse(&parsed, room, labels, &work);
-    return status == UNI20_OK ? contract(&work, &parsed) : status;
+    return status ? status : contract(&work, &parsed);
 }
 
 uni20_status(uni20_contract_arrays)(uni20_stream *stream, uni20_tensor c, uni20_scalar alpha,
@@ -78,7 +78,7 @@ uni20_status(uni20_contract_arrays)(uni20_stream *stream, uni20_tensor c, uni20_
     const uni20__labels labels = {{c_labels, a_labels, b_labels}, false};
     uni20__contraction work;
     uni20_status status = uni20__linalg_begin(__func__, stream);
-    if (status == UNI20_OK)
+    if (!status)
         status = check(&work, stream, &(arguments){{&c, &a, &b}, alpha, beta});
-    return status == UNI20_OK ? contract(&work, &labels) : status;
+    return status ? status : contract(&work, &labels);
 }

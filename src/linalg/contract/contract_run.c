@@ -111,7 +111,7 @@ static uni20_status create_packings(run *r)
         if (!(r->work->packed >> k & 1))
             continue;
         const uni20_status status = create_packing(&r->packings[k], r->work, k);
-        if (status != UNI20_OK)
+        if (status)
             return status;
         r->made |= 1U << k;
         r->used[k] = r->packings[k].temporary.placed;
@@ -132,7 +132,7 @@ static uni20_status begin(uni20__linalg_submission *begun, uni20__claim *claims,
     }
     if (r->method >= FUSED && work->lone & UNI20__DEPTH && uni20__linalg_on_gpu(stream)) {
         const uni20_status status = uni20__scratch_claim(claims, count++, &r->scratch, &stream);
-        if (status != UNI20_OK)
+        if (status)
             return status;
     }
     return r->method == BLAS ? uni20__linalg_submission_begin(begun, stream, claims, count)
@@ -181,8 +181,7 @@ static uni20_status multiply(const uni20__linalg_submission *begun, run *r)
     product->alpha = late ? (uni20_c128){1, 0} : (uni20_c128){work->alpha.re, work->alpha.im};
     product->beta = packed ? (uni20_c128){0, 0} : (uni20_c128){work->beta.re, work->beta.im};
     const uni20_status status = uni20__gemm_submit(begun, product);
-    return status == UNI20_OK && packed ? unpack(&begun->submission, r, late ? &work->alpha : &one)
-                                        : status;
+    return !status && packed ? unpack(&begun->submission, r, late ? &work->alpha : &one) : status;
 }
 
 static uni20_status submit(run *r)
@@ -191,14 +190,14 @@ static uni20_status submit(run *r)
     uni20__linalg_submission begun;
     uni20__submission *submission = &begun.submission;
     uni20_status status = begin(&begun, claims, r);
-    if (status != UNI20_OK)
+    if (status)
         return status;
-    for (int k = UNI20__A; k < UNI20__CONTRACTION_TENSORS && status == UNI20_OK; ++k)
+    for (int k = UNI20__A; k < UNI20__CONTRACTION_TENSORS && !status; ++k)
         if (r->made >> k & 1)
             status = pack(submission, &r->packings[k], r->scratch);
-    if (status == UNI20_OK && r->method == BLAS)
+    if (!status && r->method == BLAS)
         status = multiply(&begun, r);
-    else if (status == UNI20_OK && r->method != NOTHING)
+    else if (!status && r->method != NOTHING)
         status = uni20__fused_submit(submission, r->work, r->used, r->choice, r->method == FUSED);
     return uni20__submission_end(submission, status, NULL);
 }
@@ -211,7 +210,7 @@ uni20_status uni20__contraction_run(uni20__contraction *work)
     r.scratch = NULL;
     r.method = plan(&r);
     uni20_status status = create_packings(&r);
-    if (status == UNI20_OK)
+    if (!status)
         status = submit(&r);
     for (int k = 0; k < UNI20__CONTRACTION_TENSORS; ++k)
         if (r.made >> k & 1)

@@ -125,11 +125,11 @@ uni20_status uni20__labels_bind(uni20__contraction *work, const uni20__labels *l
     origin origins[2 * UNI20_MAX_RANK];
     uni20_status status = UNI20_OK;
     work->mode_count = 0;
-    for (int i = 0; i < UNI20__CONTRACTION_OPERANDS && status == UNI20_OK; ++i) {
+    for (int i = 0; i < UNI20__CONTRACTION_OPERANDS && !status; ++i) {
         const int k = order[i], rank = work->tensors[k].view->rank;
         if (rank > 0 && !labels->of[k])
             return uni20__fail_null(names[k]);
-        for (int axis = 0; axis < rank && status == UNI20_OK; ++axis)
+        for (int axis = 0; axis < rank && !status; ++axis)
             status = bind_axis(work, origins, labels, (origin){labels->of[k][axis], k, axis});
     }
     return status;

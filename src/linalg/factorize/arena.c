@@ -25,7 +25,7 @@ static uni20_status allocate(uni20__arena *arena)
         whole.extents[0] += padded_bytes(*parts[i]) / uni20__dtype_size(whole.dtype);
     const uni20_status status = uni20__temporary_create(
         &arena->memory, arena->stream, &(uni20__placed){.view = &whole}, whole.strides);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     char *next = arena->memory.placed.data;
     for (int i = 0; i < count; ++i) {
@@ -64,7 +64,7 @@ uni20_status uni20__arena_create(uni20__arena *arena, uni20_stream *stream,
     if (!arena->fetched.data)
         return UNI20_ERROR_OUT_OF_MEMORY;
     const uni20_status status = allocate(arena);
-    if (status != UNI20_OK)
+    if (status)
         uni20__free(arena->fetched.data);
     return status;
 }
@@ -138,9 +138,9 @@ uni20_status uni20__arena_steps(const uni20__arena *arena, const uni20__step *st
     uni20__claim claim = uni20__claim_of(&arena->memory.placed, true);
     uni20__submission submission;
     uni20_status status = uni20__submission_begin(&submission, arena->stream, &claim, 1);
-    if (status != UNI20_OK)
+    if (status)
         return status;
-    for (int i = 0; i < count && status == UNI20_OK; ++i)
+    for (int i = 0; i < count && !status; ++i)
         status = uni20__step_submit(&submission, &steps[i]);
     return uni20__submission_end(&submission, status, NULL);
 }

@@ -8,11 +8,11 @@ uni20_status uni20__orthonormalize(const uni20__arena *arena, const uni20__opera
     const uni20__step turn = {
         .kind = UNI20__STEP_PHASES, .out = qr->left, .x = qr->left, .y = qr->work};
     uni20_status status = uni20__driver_run(NULL, arena, UNI20__GEQRF, qr);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__arena_steps(arena, &copy, 1);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__driver_run(NULL, arena, UNI20__UNGQR, qr);
-    return status == UNI20_OK ? uni20__arena_steps(arena, &turn, 1) : status;
+    return status ? status : uni20__arena_steps(arena, &turn, 1);
 }
 
 static uni20_status run_driver(uni20__attempt *attempt, const uni20__arena *arena)
@@ -28,7 +28,7 @@ static uni20_status run_driver(uni20__attempt *attempt, const uni20__arena *aren
         copy.factors[0] = uni20__arena_epsilon(arena);
     }
     const uni20_status status = uni20__arena_steps(arena, &copy, 1);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     return attempt->routine == UNI20__GEQRF
                ? uni20__orthonormalize(arena, &operands)
@@ -53,7 +53,7 @@ uni20_status uni20__attempt_run(uni20__attempt *attempt, const uni20__arena *are
     const uni20__step clear = {.kind = UNI20__STEP_ZERO, .out = arena->report};
     const uni20__step last = last_step(attempt, arena);
     uni20_status status = uni20__arena_steps(arena, &clear, 1);
-    if (status == UNI20_OK)
+    if (!status)
         status = run_driver(attempt, arena);
-    return status == UNI20_OK ? uni20__arena_steps(arena, &last, 1) : status;
+    return status ? status : uni20__arena_steps(arena, &last, 1);
 }

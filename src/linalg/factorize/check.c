@@ -9,7 +9,7 @@
 uni20_status uni20__factor_begin(const char *call, const uni20_stream *stream)
 {
     const uni20_status status = uni20__linalg_begin(call, stream);
-    return status == UNI20_OK ? uni20__stream_check_eager(stream, "a factorization") : status;
+    return status ? status : uni20__stream_check_eager(stream, "a factorization");
 }
 
 uni20_status uni20__svd_driver_read(uni20_svd_driver *driver, const uni20_stream *stream,
@@ -18,7 +18,7 @@ uni20_status uni20__svd_driver_read(uni20_svd_driver *driver, const uni20_stream
     uni20_svd_options read;
     const uni20_status status = uni20__sized_read(
         &read, sizeof read, UNI20__SIZE_THROUGH(uni20_svd_options, driver), options, "options");
-    if (status != UNI20_OK)
+    if (status)
         return status;
     if ((unsigned)read.driver > UNI20_SVD_DIVIDE)
         return uni20__fail(UNI20_ERROR_INVALID_ARGUMENT,
@@ -110,22 +110,22 @@ uni20_status uni20__factor_check(uni20__factor_problem *problem, const uni20_str
 {
     *problem = (uni20__factor_problem){.kind = kind};
     uni20_status status = UNI20_OK;
-    for (int i = 0; i < UNI20__FACTOR_TENSORS && status == UNI20_OK; ++i) {
+    for (int i = 0; i < UNI20__FACTOR_TENSORS && !status; ++i) {
         if (i != UNI20__INPUT && !views[i])
             continue;
         status = uni20__operand_check(&problem->tensors[i], stream, views[i], i != UNI20__INPUT, 0,
                                       roles[i]);
-        if (status == UNI20_OK)
+        if (!status)
             status = i == UNI20__VALUES ? check_vector(&problem->tensors[i])
                                         : uni20__matrix_check(&problem->tensors[i]);
     }
-    if (status == UNI20_OK)
+    if (!status)
         status = measure(problem);
-    for (int i = 0; i < UNI20__INPUT && status == UNI20_OK; ++i) {
+    for (int i = 0; i < UNI20__INPUT && !status; ++i) {
         if (!problem->tensors[i].view)
             continue;
         status = check_fit(problem, i);
-        if (status == UNI20_OK)
+        if (!status)
             status = check_apart(problem, i);
     }
     return status;

@@ -14,7 +14,7 @@ static uni20_status take_half(const uni20__arena *arena, uni20__dense half, int 
     const uni20__step pick = {
         .kind = UNI20__STEP_BACKWARDS, .out = qr.work, .x = arena->dilation, .first_row = first};
     const uni20_status status = uni20__arena_steps(arena, &pick, 1);
-    return status == UNI20_OK ? uni20__orthonormalize(arena, &qr) : status;
+    return status ? status : uni20__orthonormalize(arena, &qr);
 }
 
 uni20_status uni20__dilation_run(const uni20__arena *arena)
@@ -27,11 +27,11 @@ uni20_status uni20__dilation_run(const uni20__arena *arena)
                               .out = {arena->raw.data, real, 1, n},
                               .x = {arena->eigenvalues.data, real, 1, order}};
     uni20_status status = uni20__arena_steps(arena, &dilate, 1);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__driver_run(NULL, arena, UNI20__HEEVD, &eigh);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__arena_steps(arena, &pick, 1);
-    if (status == UNI20_OK)
+    if (!status)
         status = take_half(arena, arena->right, 0);
-    return status == UNI20_OK ? take_half(arena, arena->left, n) : status;
+    return status ? status : take_half(arena, arena->left, n);
 }

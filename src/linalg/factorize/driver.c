@@ -24,7 +24,7 @@ static uni20_status submit(const uni20__arena *arena, uni20__driver_call call,
     uni20__linalg_submission work;
     uni20_status status =
         uni20__linalg_submission_begin(&work, arena->stream, claims, workspace ? 2 : 1);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     uni20_stream *stream = work.submission.stream;
     call.submission = &work;
@@ -44,7 +44,7 @@ static uni20_status submit(const uni20__arena *arena, uni20__driver_call call,
     status = uni20__submission_end(&work.submission, status, NULL);
     /* Enqueued work may use the host's workspace, even after a failure. */
     const uni20_status stopped = call.host_workspace ? uni20__stream_outlast(stream) : UNI20_OK;
-    return stopped == UNI20_OK ? status : stopped;
+    return stopped ? stopped : status;
 }
 
 static uni20_status ask_sizes(const uni20__arena *arena, const uni20__driver_call *call)
@@ -69,7 +69,7 @@ static uni20_status submit_with_workspace(const uni20__arena *arena, uni20__driv
     uni20__temporary workspace;
     const uni20_status status = uni20__temporary_create(
         &workspace, arena->stream, &(uni20__placed){.view = &like}, like.strides);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     call.workspace = workspace.placed.data;
     call.workspace_bytes = (size_t)uni20__placed_bytes(&workspace.placed);
@@ -96,7 +96,7 @@ uni20_status uni20__driver_run(double *perturbation, const uni20__arena *arena,
         .reply = &reply,
     };
     uni20_status status = ask_sizes(arena, &call);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     if (reply.host_bytes > 0) {
         call.host_workspace = uni20__malloc(reply.host_bytes, 1);

@@ -44,13 +44,13 @@ static uni20_status create_solver(void **made)
         return UNI20_ERROR_OUT_OF_MEMORY;
     cusolverDnHandle_t handle = NULL;
     uni20_status status = CUSOLVER(cusolverDnCreate, &handle);
-    if (status == UNI20_OK) {
+    if (!status) {
         s->handle = handle;
         status = CUSOLVER(cusolverDnCreateParams, &s->params);
     }
-    if (status == UNI20_OK)
+    if (!status)
         status = CUSOLVER(cusolverDnCreateGesvdjInfo, &s->jacobi);
-    if (status == UNI20_OK)
+    if (!status)
         *made = s;
     else
         destroy_solver(s);
@@ -201,10 +201,10 @@ uni20_status uni20__cusolver_run(const void *params)
     const uni20__driver_call *call = params;
     void *kept = NULL;
     uni20_status status = uni20__vendor_handle(&kept, call->submission, &cusolver);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     const solver *s = kept;
     status = CUSOLVER(cusolverDnSetStream, s->handle,
                       uni20_stream_native(call->submission->submission.stream));
-    return status == UNI20_OK ? run(s, call) : status;
+    return status ? status : run(s, call);
 }

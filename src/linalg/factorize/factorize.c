@@ -16,9 +16,9 @@ static uni20_status check_call(uni20__factor_problem *problem, const char *call,
         [UNI20__LQ] = {"l", NULL, "q", "a"},
     };
     uni20_status status = uni20__factor_begin(call, stream);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__factor_check(problem, stream, kind, views, roles[kind]);
-    return status == UNI20_OK ? uni20__svd_driver_read(&problem->driver, stream, options) : status;
+    return status ? status : uni20__svd_driver_read(&problem->driver, stream, options);
 }
 
 static uni20_status solve(uni20_stream *stream, const uni20__factor_problem *problem,
@@ -26,7 +26,7 @@ static uni20_status solve(uni20_stream *stream, const uni20__factor_problem *pro
 {
     bool solved = false;
     const uni20_status status = uni20__factor_solve_small(&solved, stream, problem, spectrum);
-    return status != UNI20_OK || solved ? status : uni20__factor_solve(stream, problem, spectrum);
+    return status || solved ? status : uni20__factor_solve(stream, problem, spectrum);
 }
 
 static uni20_status factorize(const char *call, uni20_stream *stream, uni20__factor_kind kind,
@@ -35,7 +35,7 @@ static uni20_status factorize(const char *call, uni20_stream *stream, uni20__fac
 {
     uni20__factor_problem problem;
     const uni20_status status = check_call(&problem, call, stream, kind, views, options);
-    return status == UNI20_OK ? solve(stream, &problem, NULL) : status;
+    return status ? status : solve(stream, &problem, NULL);
 }
 
 uni20_status uni20_svd(uni20_stream *stream, uni20_tensor u, uni20_tensor s, uni20_tensor vh,
@@ -62,15 +62,15 @@ uni20_status uni20_svd_truncated(uni20_stream *stream, uni20_tensor u, uni20_ten
     uni20_truncation read;
     uni20_status status =
         check_call(&problem, __func__, stream, UNI20__SVD_TRUNCATED, views, options);
-    if (status == UNI20_OK)
+    if (!status)
         status = rank ? uni20__truncation_read(&read, limits) : uni20__fail_null("rank");
-    if (status != UNI20_OK)
+    if (status)
         return status;
     double *spectrum = uni20__malloc((size_t)problem.k + 1, sizeof *spectrum);
     if (!spectrum)
         return UNI20_ERROR_OUT_OF_MEMORY;
     status = solve(stream, &problem, spectrum);
-    if (status == UNI20_OK)
+    if (!status)
         *rank = uni20__truncation_cut(discarded_weight, &read, spectrum, problem.k, problem.wanted);
     uni20__free(spectrum);
     return status;
@@ -93,7 +93,7 @@ uni20_status uni20_lq(uni20_stream *stream, uni20_tensor l, uni20_tensor q, uni2
     const uni20_tensor *const views[] = {&l, NULL, &q, &a};
     uni20__factor_problem lq;
     const uni20_status status = check_call(&lq, __func__, stream, UNI20__LQ, views, NULL);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     uni20__matrix_transpose(&l);
     uni20__matrix_transpose(&q);

@@ -40,14 +40,14 @@ static uni20_status copy_input(const job *work)
     uni20__submission submission;
     uni20_status status =
         uni20__submission_begin_pair(&submission, claims, arena->stream, &copy.placed, input);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     status = uni20__map_copy(&submission, &copy.placed, input);
     const uni20__step steps[] = {
         {.kind = UNI20__STEP_ZERO, .out = arena->report},
         {.kind = UNI20__STEP_HERMITIAN, .out = arena->a, .x = arena->work},
     };
-    for (int i = 0; i < (eigh ? 2 : 1) && status == UNI20_OK; ++i)
+    for (int i = 0; i < (eigh ? 2 : 1) && !status; ++i)
         status = uni20__step_submit(&submission, &steps[i]);
     return uni20__submission_end(&submission, status, NULL);
 }
@@ -57,12 +57,12 @@ static uni20_status load(const job *work)
 {
     const uni20__arena *arena = &work->arena;
     uni20_status status = copy_input(work);
-    if (status == UNI20_OK)
+    if (!status)
         status =
             uni20__arena_measure(arena, UNI20__REPORT_PEAK, &uni20__max_abs_reduction, arena->a);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__arena_fetch(arena, arena->report.rows);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     const double peak = uni20__arena_figure(arena, UNI20__REPORT_PEAK);
     if (!isfinite(peak))
@@ -98,7 +98,7 @@ static uni20_status try_routines(job *work)
         attempt->vectors =
             work->problem->kind != UNI20__SVD_VALUES || uni20__attempt_gives_v(attempt);
         status = uni20__attempt_run(attempt, &work->arena);
-        if (status == UNI20_OK)
+        if (!status)
             status = uni20__attempt_verify(attempt, &work->arena, input_role(work));
     }
     return status;
@@ -111,9 +111,9 @@ static uni20_status factorize_scaled(job *work)
     (void)frexp(uni20__arena_figure(arena, UNI20__REPORT_PEAK), &work->exponent);
     const uni20__step scale = scaling(arena->a, -work->exponent);
     uni20_status status = uni20__arena_steps(arena, &scale, 1);
-    if (status == UNI20_OK)
+    if (!status)
         status = try_routines(work);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     const double peak = uni20__arena_figure(arena, UNI20__REPORT_PEAK);
     if (ldexp(peak, work->exponent) > (arena->report.dtype == UNI20_F32 ? FLT_MAX : DBL_MAX))
@@ -166,12 +166,12 @@ static uni20_status store(const job *work)
     uni20__submission submission;
     uni20_status status = begin_storing(&submission, claims, arena->stream, problem,
                                         uni20__claim_of(&arena->memory.placed, true));
-    if (status != UNI20_OK)
+    if (status)
         return status;
     const uni20__step unscale =
         scaling(problem->kind == UNI20__QR ? arena->right : arena->values, work->exponent);
     status = uni20__step_submit(&submission, &unscale);
-    for (int which = 0; which < UNI20__INPUT && status == UNI20_OK; ++which) {
+    for (int which = 0; which < UNI20__INPUT && !status; ++which) {
         if (problem->tensors[which].size == 0)
             continue;
         uni20__temporary result;
@@ -185,10 +185,10 @@ static uni20_status run(job *work, double *spectrum)
 {
     const uni20__arena *arena = &work->arena;
     uni20_status status = load(work);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__arena_figure(arena, UNI20__REPORT_PEAK) == 0 ? factorize_zero(work)
                                                                      : factorize_scaled(work);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     for (int i = UNI20__REPORT_FIGURES; spectrum && i < arena->report.rows; ++i)
         *spectrum++ = ldexp(uni20__arena_figure(arena, i), work->exponent);
@@ -203,7 +203,7 @@ static uni20_status take_turn(uni20_stream *stream, const uni20__factor_problem 
     const uni20_status status =
         begin_storing(&submission, claims, stream, problem,
                       uni20__claim_of(&problem->tensors[UNI20__INPUT], false));
-    return status == UNI20_OK ? uni20__submission_end(&submission, status, NULL) : status;
+    return status ? status : uni20__submission_end(&submission, status, NULL);
 }
 
 uni20_status uni20__factor_solve(uni20_stream *stream, const uni20__factor_problem *problem,
@@ -224,5 +224,5 @@ uni20_status uni20__factor_solve(uni20_stream *stream, const uni20__factor_probl
                 .choice = uni20__routines_choose(problem, on_gpu)};
     const uni20_status status =
         uni20__arena_create(&work.arena, stream, problem, work.transposed, work.choice.dilates);
-    return status == UNI20_OK ? uni20__arena_destroy(&work.arena, run(&work, spectrum)) : status;
+    return status ? status : uni20__arena_destroy(&work.arena, run(&work, spectrum));
 }

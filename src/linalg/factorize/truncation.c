@@ -9,7 +9,7 @@ uni20_status uni20__truncation_read(uni20_truncation *read, const uni20_truncati
 {
     const uni20_status status = uni20__sized_read(
         read, sizeof *read, UNI20__SIZE_THROUGH(uni20_truncation, max_weight), limits, "limits");
-    if (status != UNI20_OK)
+    if (status)
         return status;
     if (read->max_rank < 0)
         return uni20__fail(UNI20_ERROR_INVALID_ARGUMENT,

@@ -46,7 +46,7 @@ static uni20_status submit_difference(const uni20__linalg_submission *work, uni2
                                     .alpha = {-1, 0},
                                     .beta = {1, 0}};
     const uni20_status status = uni20__step_submit(&work->submission, &expected);
-    return status == UNI20_OK ? uni20__gemm_submit(work, &product) : status;
+    return status ? status : uni20__gemm_submit(work, &product);
 }
 
 /* A - Q R; or U S - A V, which has the norm of A - U S V^H, since V is square. */
@@ -70,11 +70,11 @@ static uni20_status multiply_out(const uni20__attempt *attempt, const uni20__are
     uni20__claim claims[2] = {uni20__claim_of(&arena->memory.placed, true)};
     uni20__linalg_submission work;
     uni20_status status = uni20__linalg_submission_begin(&work, arena->stream, claims, 1);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     status = submit_residual(&work, attempt, arena);
     const int k = arena->grams.rows;
-    for (int first = 0; first < arena->grams.columns && status == UNI20_OK; first += k) {
+    for (int first = 0; first < arena->grams.columns && !status; first += k) {
         const uni20__dense factor = first == 0 ? arena->left : arena->right;
         const uni20__step identity = {.kind = UNI20__STEP_IDENTITY,
                                       .out = uni20__dense_columns(arena->grams, first, k)};
@@ -86,10 +86,10 @@ static uni20_status multiply_out(const uni20__attempt *attempt, const uni20__are
 static uni20_status measure_factors(const uni20__attempt *attempt, const uni20__arena *arena)
 {
     uni20_status status = multiply_out(attempt, arena);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__arena_measure(arena, UNI20__REPORT_RESIDUAL, &uni20__norm_reduction,
                                       arena->work);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__arena_measure(arena, UNI20__REPORT_SKEW, &uni20__max_abs_reduction,
                                       arena->grams);
     return status;
@@ -147,11 +147,11 @@ uni20_status uni20__attempt_verify(const uni20__attempt *attempt, const uni20__a
 {
     const uni20__dense scaled = attempt->routine == UNI20__GEQRF ? arena->right : arena->values;
     uni20_status status = attempt->vectors ? measure_factors(attempt, arena) : UNI20_OK;
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__arena_measure(arena, UNI20__REPORT_NORM, &uni20__norm_reduction, arena->a);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__arena_measure(arena, UNI20__REPORT_PEAK, &uni20__max_abs_reduction, scaled);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__arena_fetch(arena, arena->report.rows);
-    return status == UNI20_OK ? judge(attempt, arena, role) : status;
+    return status ? status : judge(attempt, arena, role);
 }

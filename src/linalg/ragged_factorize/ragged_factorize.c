@@ -40,7 +40,7 @@ static uni20_status check_request(batch *work)
             return uni20__fail_null(asked->names[t]);
     const uni20_status status =
         uni20__svd_driver_read(&work->driver, asked->stream, asked->options);
-    if (status != UNI20_OK || asked->kind != UNI20__SVD_TRUNCATED)
+    if (status || asked->kind != UNI20__SVD_TRUNCATED)
         return status;
     if (asked->count > 0 && !asked->ranks)
         return uni20__fail_null("ranks");
@@ -71,7 +71,7 @@ static uni20_status check_block(const batch *work, int64_t i)
 {
     uni20__factor_problem *problem = &work->sectors[i].problem;
     const uni20_status status = check_views(problem, work->asked, i, work->asked->names);
-    if (status != UNI20_OK) {
+    if (status) {
         name_refused_block(work->asked, i);
         return status;
     }
@@ -111,9 +111,9 @@ static uni20_status solve(const batch *work)
     uni20_stream *stream = work->asked->stream;
     const int64_t count = work->asked->count;
     uni20_status status = uni20__sectors_isolate(stream, work->sectors, count);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__sectors_solve_small(stream, work->sectors, count);
-    for (int64_t i = 0; i < count && status == UNI20_OK; ++i)
+    for (int64_t i = 0; i < count && !status; ++i)
         if (work->sectors[i].status == UNI20_PENDING)
             status = solve_alone(stream, &work->sectors[i]);
     return uni20__sectors_unstage(work->sectors, count, status);
@@ -123,7 +123,7 @@ static uni20_status first_failure(const batch *work)
 {
     for (int64_t i = 0; i < work->asked->count; ++i) {
         const uni20_status status = work->sectors[i].status;
-        if (status != UNI20_OK)
+        if (status)
             return uni20__fail(status, "a[%" PRId64 "] %s", i,
                                status == UNI20_ERROR_NOT_FINITE
                                    ? "holds a NaN or an infinity, or its factors would"
@@ -136,10 +136,10 @@ static uni20_status report(const batch *work)
 {
     const request *asked = work->asked;
     const uni20_status outcome = first_failure(work);
-    if (outcome == UNI20_OK && asked->kind == UNI20__SVD_TRUNCATED) {
+    if (!outcome && asked->kind == UNI20__SVD_TRUNCATED) {
         const uni20_status status = uni20__sectors_truncate(
             asked->ranks, asked->discarded_weight, &work->limits, work->sectors, asked->count);
-        if (status != UNI20_OK)
+        if (status)
             return status;
     }
     for (int64_t i = 0; asked->statuses && i < asked->count; ++i)
@@ -151,20 +151,20 @@ static uni20_status factorize(const char *call, const request *asked)
 {
     batch work = {.asked = asked};
     uni20_status status = uni20__factor_begin(call, asked->stream);
-    if (status == UNI20_OK)
+    if (!status)
         status = check_request(&work);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     work.sectors = uni20__calloc((size_t)asked->count, sizeof *work.sectors);
     if (!work.sectors)
         return UNI20_ERROR_OUT_OF_MEMORY;
-    for (int64_t i = 0; i < asked->count && status == UNI20_OK; ++i)
+    for (int64_t i = 0; i < asked->count && !status; ++i)
         status = check_block(&work, i);
-    if (status == UNI20_OK && asked->kind == UNI20__SVD_TRUNCATED)
+    if (!status && asked->kind == UNI20__SVD_TRUNCATED)
         status = make_spectra(&work);
-    if (status == UNI20_OK && asked->count > 0)
+    if (!status && asked->count > 0)
         status = solve(&work);
-    if (status == UNI20_OK)
+    if (!status)
         status = report(&work);
     uni20__free(work.spectra);
     uni20__free(work.sectors);

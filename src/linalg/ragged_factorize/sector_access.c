@@ -48,7 +48,7 @@ static uni20_status claim_all(uni20__sector_role *roles, uni20_stream *stream,
     }
     uni20__submission submission;
     uni20_status status = uni20__submission_begin(&submission, stream, claims, used);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__submission_end(&submission, status, NULL);
     uni20__free(claims);
     return status;
@@ -108,7 +108,7 @@ static uni20_status stage(uni20_stream *stream, uni20__sector *sector)
         return UNI20_ERROR_OUT_OF_MEMORY;
     uni20_status status =
         uni20__temporary_create(copy, stream, input, (const int64_t[]){1, sector->problem.m});
-    if (status != UNI20_OK) {
+    if (status) {
         uni20__free(copy);
         return status;
     }
@@ -122,9 +122,9 @@ uni20_status uni20__sectors_isolate(uni20_stream *stream, uni20__sector *sectors
 {
     uni20__batch_list written = {0};
     uni20_status status = survey(&written, sectors, count);
-    if (status == UNI20_OK)
+    if (!status)
         status = take_turn(stream, sectors, count);
-    for (int64_t i = 0; i < count && count > 1 && status == UNI20_OK; ++i)
+    for (int64_t i = 0; i < count && count > 1 && !status; ++i)
         if (is_exposed(&sectors[i].problem, &written))
             status = stage(stream, &sectors[i]);
     uni20__free(written.stretches);

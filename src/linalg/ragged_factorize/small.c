@@ -179,7 +179,7 @@ static uni20_status launch(const plan *work, const uni20__submission *submission
         made.shared_bytes > PLAIN_SHARED_BYTES
             ? uni20__kernel_prepare(&resident, uni20_stream_device(work->stream), &made)
             : UNI20_OK;
-    return status == UNI20_OK ? uni20__submit_launch(submission, &made) : status;
+    return status ? status : uni20__submit_launch(submission, &made);
 }
 
 /* Launches follow one another, so a few tiny jobs had better run beside the others. */
@@ -192,7 +192,7 @@ static uni20_status launch_all(const plan *work, const uni20__submission *submis
         while (split > 0 && is_tiny(&work->entries[split - 1]))
             --split;
     const uni20_status status = launch(work, submission, 0, split);
-    return status == UNI20_OK ? launch(work, submission, split, work->count) : status;
+    return status ? status : launch(work, submission, split, work->count);
 }
 
 static uni20_status submit(const plan *work)
@@ -208,7 +208,7 @@ static uni20_status submit(const plan *work)
                                      i > 0 ? work->entries[i - 1].sector : NULL);
     uni20__submission submission;
     uni20_status status = uni20__submission_begin(&submission, work->stream, claims, used);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__submission_end(&submission, launch_all(work, &submission), NULL);
     uni20__free(claims);
     return status;
@@ -219,7 +219,7 @@ static void read_report(const entry *job, const double *report)
     uni20__sector *sector = job->sector;
     if (report[0] == UNI20_ERROR_NOT_FINITE)
         sector->status = UNI20_ERROR_NOT_FINITE;
-    if (report[0] != UNI20_OK)
+    if (report[0])
         return;
     sector->status = UNI20_OK;
     if (sector->spectrum && uni20__is_svd(&sector->problem))
@@ -230,11 +230,11 @@ static uni20_status run(const plan *work)
 {
     double *reports = uni20__malloc((size_t)work->report_words, sizeof *reports);
     uni20_status status = reports ? upload_jobs(work) : UNI20_ERROR_OUT_OF_MEMORY;
-    if (status == UNI20_OK)
+    if (!status)
         status = submit(work);
-    if (status == UNI20_OK)
+    if (!status)
         status = transfer(work, reports, work->count * JOB_WORDS, work->report_words, false);
-    for (int64_t i = 0; i < work->count && status == UNI20_OK; ++i)
+    for (int64_t i = 0; i < work->count && !status; ++i)
         read_report(&work->entries[i], reports + work->entries[i].report);
     uni20__free(reports);
     return status;
@@ -246,7 +246,7 @@ static uni20_status run_with_table(plan *work)
         .dtype = UNI20_F64, .rank = 1, .extents = {work->count * JOB_WORDS + work->report_words}};
     const uni20_status status = uni20__temporary_create(
         &work->table, work->stream, &(uni20__placed){.view = &shape}, &(int64_t){1});
-    return status == UNI20_OK ? uni20__temporary_destroy(&work->table, run(work)) : status;
+    return status ? status : uni20__temporary_destroy(&work->table, run(work));
 }
 
 uni20_status uni20__sectors_solve_small(uni20_stream *stream, uni20__sector *sectors, int64_t count)
@@ -271,6 +271,6 @@ uni20_status uni20__factor_solve_small(bool *solved, uni20_stream *stream,
     const uni20_status status = problem->kind == UNI20__EIGH && problem->n > LONE_EIGH_EXTENT
                                     ? UNI20_OK
                                     : uni20__sectors_solve_small(stream, &sector, 1);
-    *solved = sector.status == UNI20_OK;
+    *solved = !sector.status;
     return status;
 }

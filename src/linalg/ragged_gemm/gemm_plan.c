@@ -55,5 +55,5 @@ uni20_status uni20_batch_create_gemm(uni20_batch **batch, uni20_stream *stream, 
         .names = {"c", "a", "b"}, .writes = true, .products = true, .match = match, .build = build};
     const uni20_tensor *const lists[] = {c, a, b};
     const uni20_status status = uni20__linalg_begin(__func__, stream);
-    return status == UNI20_OK ? uni20__batch_plan(batch, stream, count, lists, &kind) : status;
+    return status ? status : uni20__batch_plan(batch, stream, count, lists, &kind);
 }

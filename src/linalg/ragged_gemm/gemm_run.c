@@ -21,8 +21,7 @@ static uni20_status bind_scalar(uni20__batch_update *update, int index, const un
     const uni20_status status = uni20__scalar_check(
         run->params.arguments.scalars + (ptrdiff_t)index * run->params.element_size,
         &update->coefficients[index].given, run->stream, scalar, run->batch->dtype, name);
-    return status == UNI20_OK && scalar->on_device ? uni20__update_bind_coefficient(update, index)
-                                                   : status;
+    return !status && scalar->on_device ? uni20__update_bind_coefficient(update, index) : status;
 }
 
 static uni20_status launch_tiles(const job *run, uint32_t first)
@@ -64,9 +63,9 @@ static uni20_status launch_all(const job *run)
     const uni20__batch_products *products = run->update.run.batch->products;
     const uint32_t first = run->uses_blas ? products->blas_tiles : 0;
     uni20_status status = uni20__update_stage(&run->update, &run->work.submission);
-    if (status == UNI20_OK && first < products->tile_count)
+    if (!status && first < products->tile_count)
         status = launch_tiles(run, first);
-    for (int64_t i = 0; run->uses_blas && i < products->call_count && status == UNI20_OK; ++i)
+    for (int64_t i = 0; run->uses_blas && i < products->call_count && !status; ++i)
         status = launch_call(run, &products->calls[i]);
     return status;
 }
@@ -84,7 +83,7 @@ static uni20_status submit(job *run, const uni20_scalar *alpha, const uni20_scal
                                                         leases->claim_count)
                        : uni20__submission_begin(&run->work.submission, leases->stream,
                                                  leases->claims, leases->claim_count);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     return uni20__submission_end(&run->work.submission, launch_all(run), NULL);
 }
@@ -96,17 +95,17 @@ uni20_status(uni20_batch_gemm)(uni20_stream *stream, uni20_batch *batch, uni20_b
     job run;
     uni20_status status = uni20__update_start(&run.update, uni20__linalg_begin(__func__, stream),
                                               stream, batch, UNI20__BATCH_PRODUCT_LISTS);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__update_bind(&run.update, UNI20__GEMM_C, c, "c");
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__update_bind(&run.update, UNI20__GEMM_A, a, "a");
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__update_bind(&run.update, UNI20__GEMM_B, b, "b");
-    if (status == UNI20_OK)
+    if (!status)
         status = bind_scalar(&run.update, 0, &alpha, "alpha");
-    if (status == UNI20_OK)
+    if (!status)
         status = bind_scalar(&run.update, 1, &beta, "beta");
-    if (status == UNI20_OK)
+    if (!status)
         status = submit(&run, &alpha, &beta);
     return uni20__update_finish(&run.update, status);
 }

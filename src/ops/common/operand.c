@@ -7,7 +7,7 @@
 uni20_status uni20__operation_begin(const char *call, const uni20_stream *stream)
 {
     const uni20_status status = uni20__enter(call);
-    return status == UNI20_OK ? uni20__stream_check(stream) : status;
+    return status ? status : uni20__stream_check(stream);
 }
 
 uni20_status uni20__operand_check(uni20__placed *placed, const uni20_stream *stream,
@@ -17,7 +17,7 @@ uni20_status uni20__operand_check(uni20__placed *placed, const uni20_stream *str
     const uni20_status status = written ? uni20__place_output(placed, view, dtype, role)
                                         : uni20__place(placed, view, dtype, role);
     const uni20_device *device = uni20_stream_device(stream);
-    if (status == UNI20_OK && placed->device != device)
+    if (!status && placed->device != device)
         return uni20__fail(UNI20_ERROR_WRONG_DEVICE, "%s is on %s, but the stream is on %s", role,
                            uni20_device_name(placed->device), uni20_device_name(device));
     return status;
@@ -100,7 +100,7 @@ uni20_status uni20__device_scalar_check(uni20__placed *placed, const uni20_strea
     if (!tensor)
         return uni20__fail_null(name);
     const uni20_status status = uni20__operand_check(placed, stream, tensor, false, 0, name);
-    if (status == UNI20_OK && tensor->dtype != dtype && tensor->dtype != uni20_dtype_real(dtype))
+    if (!status && tensor->dtype != dtype && tensor->dtype != uni20_dtype_real(dtype))
         return uni20__fail(UNI20_ERROR_DTYPE, "%s has dtype %s, but the operands have %s", name,
                            uni20_dtype_name(tensor->dtype), uni20_dtype_name(dtype));
     return status;
@@ -110,10 +110,10 @@ uni20_status uni20__scalar_check(void *element, uni20__placed *placed, const uni
                                  const uni20_scalar *scalar, uni20_dtype dtype, const char *name)
 {
     uni20_status status = uni20__scalar_store(element, dtype, scalar, name);
-    if (status != UNI20_OK || !scalar->on_device)
+    if (status || !scalar->on_device)
         return status;
     status = uni20__device_scalar_check(placed, stream, scalar->tensor, dtype, name);
-    if (status == UNI20_OK && scalar->tensor->rank != 0)
+    if (!status && scalar->tensor->rank != 0)
         return uni20__fail(UNI20_ERROR_RANK, "%s has rank %d, but a scalar must have rank 0", name,
                            scalar->tensor->rank);
     return status;

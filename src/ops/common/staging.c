@@ -23,7 +23,7 @@ uni20_status uni20__take_turn(uni20_stream *stream, const uni20__placed *written
     uni20__submission submission;
     const uni20_status status =
         uni20__submission_begin_pair(&submission, claims, stream, written, read);
-    return status == UNI20_OK ? uni20__submission_end(&submission, status, done) : status;
+    return status ? status : uni20__submission_end(&submission, status, done);
 }
 
 uni20_status uni20__map_copy(const uni20__submission *submission, const uni20__placed *dst,
@@ -40,10 +40,10 @@ uni20_status uni20__temporary_create(uni20__temporary *temporary, uni20_stream *
     uni20_tensor *tensor = &temporary->tensor;
     uni20_status status =
         uni20__tensor_create(tensor, stream, view->dtype, view->rank, view->extents, strides);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     status = uni20__place(&temporary->placed, tensor, 0, "a temporary");
-    if (status != UNI20_OK)
+    if (status)
         (void)uni20__temporary_destroy(temporary, status);
     return status;
 }
@@ -52,5 +52,5 @@ uni20_status uni20__temporary_destroy(uni20__temporary *temporary, uni20_status 
 {
     const uni20_status destroyed =
         uni20__buffer_destroy(temporary->tensor.buffer, UNI20__OWNED_BY_TENSOR);
-    return status == UNI20_OK ? destroyed : status;
+    return status ? status : destroyed;
 }

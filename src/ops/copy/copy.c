@@ -21,15 +21,15 @@ uni20_status uni20_copy(uni20_stream *stream, uni20_tensor dst, uni20_tensor src
 {
     uni20__placed to, from;
     uni20_status status = uni20__operation_begin(__func__, stream);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__place_output(&to, &dst, 0, "dst");
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__place(&from, &src, 0, "src");
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__operands_match(&to, &from);
-    if (status == UNI20_OK)
+    if (!status)
         status = devices_check(stream, &to, &from);
-    if (status != UNI20_OK)
+    if (status)
         return status;
 
     if (to.device != from.device)

@@ -30,8 +30,7 @@ static uni20_status block_beside(uni20__temporary *block, uni20_stream **stream,
                                  const uni20__placed *operand)
 {
     const uni20_status status = stream_for(stream, c, operand);
-    return status == UNI20_OK ? uni20__temporary_create(block, *stream, operand, c->strides)
-                              : status;
+    return status ? status : uni20__temporary_create(block, *stream, operand, c->strides);
 }
 
 /* The two lie alike, with no gaps. */
@@ -41,7 +40,7 @@ static uni20_status copy_block(uni20_stream *stream, const uni20__placed *to,
     uni20__claim claims[2];
     uni20__submission submission;
     uni20_status status = uni20__submission_begin_pair(&submission, claims, stream, to, from);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     status = uni20__submit_copy(&submission, to->data, to->device, from->data, from->device,
                                 uni20__placed_bytes(to));
@@ -56,14 +55,14 @@ static uni20_status deliver(crossing *c, const uni20__placed *dst, const uni20__
     uni20__temporary arrived;
     uni20_stream *unpacker = NULL;
     uni20_status status = block_beside(&arrived, &unpacker, c, dst);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     arrived.tensor.conjugate = block->view->conjugate;
     status = copy_block(c->stream, &arrived.placed, block);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__copy_elements(unpacker, dst, &arrived.placed);
     /* Whoever waits for the caller's stream expects the whole copy to be over. */
-    if (status == UNI20_OK && unpacker != c->stream)
+    if (!status && unpacker != c->stream)
         status = uni20__take_turn(c->stream, &arrived.placed, NULL, NULL);
     return uni20__temporary_destroy(&arrived, status);
 }
@@ -74,10 +73,10 @@ static uni20_status pack_and_deliver(crossing *c, const uni20__placed *dst,
     uni20__temporary packed;
     uni20_stream *packer = NULL;
     uni20_status status = block_beside(&packed, &packer, c, src);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     status = uni20__copy_elements(packer, &packed.placed, src);
-    if (status == UNI20_OK)
+    if (!status)
         status = deliver(c, dst, &packed.placed);
     return uni20__temporary_destroy(&packed, status);
 }
@@ -87,7 +86,7 @@ static uni20_status copy_within_kind(crossing *c, const uni20__placed *dst,
                                      const uni20__placed *src)
 {
     const uni20_status status = uni20__take_turn(c->stream, dst, src, NULL);
-    if (status != UNI20_OK || dst->size == 0)
+    if (status || dst->size == 0)
         return status;
     uni20__packed_strides(c->strides, src->view);
     if (uni20__has_strides(src->view, c->strides))
@@ -102,13 +101,13 @@ static uni20_status copy_between_kinds(crossing *c, const uni20__placed *dst,
 {
     uni20_stream *reader = NULL, *writer = NULL;
     uni20_status status = stream_for(&reader, c, src);
-    if (status == UNI20_OK)
+    if (!status)
         status = stream_for(&writer, c, dst);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__take_turn(reader, NULL, src, NULL);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__take_turn(writer, dst, NULL, NULL);
-    if (status != UNI20_OK || dst->size == 0)
+    if (status || dst->size == 0)
         return status;
     void *array = uni20__malloc((size_t)uni20__placed_bytes(dst), 1);
     if (!array)
@@ -116,7 +115,7 @@ static uni20_status copy_between_kinds(crossing *c, const uni20__placed *dst,
     const uni20__transfer download = {.tensor = src->view, .array = array};
     const uni20__transfer upload = {.tensor = dst->view, .array = array, .upload = true};
     status = uni20__transfer_run(reader, &download, src->role);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__transfer_run(writer, &upload, dst->role);
     uni20__free(array);
     return status;
@@ -128,7 +127,7 @@ uni20_status uni20__copy_across(uni20_stream *stream, const uni20__placed *dst,
     crossing c = {.stream = stream};
     const bool one_kind = uni20_device_kind_of(dst->device) == uni20_device_kind_of(src->device);
     uni20_status status = uni20__stream_check_eager(stream, "a copy between devices");
-    if (status == UNI20_OK)
+    if (!status)
         status = one_kind ? copy_within_kind(&c, dst, src) : copy_between_kinds(&c, dst, src);
     if (c.helper)
         uni20__stream_destroy(c.helper);

@@ -20,7 +20,7 @@ static uni20_status submit(uni20_stream *stream, const uni20__placed *dst, const
     uni20__claim claim = uni20__claim_of(dst, true);
     uni20__submission submission;
     uni20_status status = uni20__submission_begin(&submission, stream, &claim, 1);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     status = uni20__map_fill(&submission, dst, value);
     return uni20__submission_end(&submission, status, NULL);
@@ -31,9 +31,9 @@ uni20_status uni20__fill(const char *call, uni20_stream *stream, const uni20_ten
 {
     uni20__placed placed;
     uni20_status status = uni20__operation_begin(call, stream);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__operand_check(&placed, stream, dst, true, dtype, "dst");
-    if (status != UNI20_OK)
+    if (status)
         return status;
     return value ? submit(stream, &placed, value) : uni20__fail_null("value");
 }

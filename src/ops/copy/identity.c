@@ -26,7 +26,7 @@ static uni20_status launch(const uni20__submission *submission, const uni20__pla
 {
     const uni20_c128 zero = {0, 0};
     const uni20_status status = uni20__map_fill(submission, out, &zero);
-    if (status != UNI20_OK || out->size == 0)
+    if (status || out->size == 0)
         return status;
     uni20_c128 one;
     uni20__element_set(&one, out->view->dtype, 1, 0);
@@ -39,9 +39,9 @@ uni20_status uni20_identity(uni20_stream *stream, uni20_tensor out)
 {
     uni20__placed placed;
     uni20_status status = uni20__operation_begin(__func__, stream);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__operand_check(&placed, stream, &out, true, 0, "out");
-    if (status != UNI20_OK)
+    if (status)
         return status;
     if (out.rank < 2)
         return uni20__fail(UNI20_ERROR_RANK, "out has rank %d, but a matrix needs 2 or more",
@@ -49,7 +49,7 @@ uni20_status uni20_identity(uni20_stream *stream, uni20_tensor out)
     uni20__claim claim = uni20__claim_of(&placed, true);
     uni20__submission submission;
     status = uni20__submission_begin(&submission, stream, &claim, 1);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     return uni20__submission_end(&submission, launch(&submission, &placed), NULL);
 }

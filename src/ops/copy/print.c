@@ -138,9 +138,9 @@ uni20_status uni20_print(uni20_stream *stream, FILE *file, uni20_tensor tensor)
 {
     uni20__placed placed;
     uni20_status status = uni20__operation_begin(__func__, stream);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__operand_check(&placed, stream, &tensor, false, 0, "tensor");
-    if (status != UNI20_OK)
+    if (status)
         return status;
     if (!file)
         return uni20__fail_null("file");
@@ -154,7 +154,7 @@ uni20_status uni20_print(uni20_stream *stream, FILE *file, uni20_tensor tensor)
     p.numbers = array;
     status =
         uni20__transfer_run(stream, &(uni20__transfer){.tensor = &shown, .array = array}, "tensor");
-    if (status == UNI20_OK)
+    if (!status)
         status = put_tensor(&p, count == 0);
     uni20__free(array);
     return status;

@@ -27,7 +27,7 @@ static uni20_status array_check(job *work, bool async)
     bool pinned = false;
     const uni20_status status =
         uni20__host_array_check(&pinned, work->tensor.device, work->array, bytes);
-    if (status == UNI20_OK && async && !pinned)
+    if (!status && async && !pinned)
         return uni20__fail(UNI20_ERROR_INVALID_ARGUMENT,
                            "array is %p, which is not pinned; see uni20_pinned_allocate()",
                            work->array);
@@ -55,7 +55,7 @@ static uni20_status wait_for_turn(const job *work)
     uni20_completion *ready = NULL;
     uni20_status status = uni20__take_turn(work->stream, work->upload ? &work->tensor : NULL,
                                            work->upload ? NULL : &work->tensor, &ready);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__completion_wait(ready, UNI20_FOREVER);
     uni20_completion_release(ready);
     return status;
@@ -66,8 +66,8 @@ static uni20_status finish_upload(job *work, uni20__submission *submission,
 {
     uni20_status status = uni20__submit_copy(submission, dense->data, dense->device, work->array,
                                              NULL, uni20__placed_bytes(dense));
-    work->enqueued = status == UNI20_OK;
-    if (status == UNI20_OK && dense != &work->tensor)
+    work->enqueued = !status;
+    if (!status && dense != &work->tensor)
         status = uni20__map_copy(submission, &work->tensor, dense);
     return uni20__submission_end(submission, status, &work->copied);
 }
@@ -77,10 +77,10 @@ static uni20_status finish_download(job *work, uni20__submission *submission,
 {
     uni20_status status =
         dense != &work->tensor ? uni20__map_copy(submission, dense, &work->tensor) : UNI20_OK;
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__submit_copy(submission, work->array, NULL, dense->data, dense->device,
                                     uni20__placed_bytes(dense));
-    work->enqueued = status == UNI20_OK;
+    work->enqueued = !status;
     return uni20__submission_end(submission, status, &work->copied);
 }
 
@@ -92,10 +92,10 @@ static uni20_status submit(job *work, const uni20__placed *dense)
     uni20__submission submission;
     /* Other threads wait for a submission, so the long wait must not be inside one. */
     uni20_status status = work->pageable ? wait_for_turn(work) : UNI20_OK;
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__submission_begin(&submission, work->stream, claims,
                                          dense == &work->tensor ? 1 : 2);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     return work->upload ? finish_upload(work, &submission, dense)
                         : finish_download(work, &submission, dense);
@@ -109,8 +109,7 @@ static uni20_status submit_staged(job *work)
     uni20__temporary dense;
     const uni20_status status =
         uni20__temporary_create(&dense, work->stream, &work->tensor, strides);
-    return status == UNI20_OK ? uni20__temporary_destroy(&dense, submit(work, &dense.placed))
-                              : status;
+    return status ? status : uni20__temporary_destroy(&dense, submit(work, &dense.placed));
 }
 
 /* A caller who gets an error has no completion to wait for, and may free the array at once. */
@@ -119,7 +118,7 @@ static uni20_status drain(uni20_stream *stream, uni20_status status)
     uni20__saved_error error;
     uni20__error_save(&error);
     const uni20_status drained = uni20__stream_outlast(stream);
-    if (drained != UNI20_OK && drained != status)
+    if (drained && drained != status)
         return drained;
     uni20__error_restore(&error);
     return status;
@@ -131,20 +130,20 @@ uni20_status uni20__transfer_run(uni20_stream *stream, const uni20__transfer *tr
     job work = {.stream = stream, .array = transfer->array, .upload = transfer->upload};
     uni20_status status = uni20__operand_check(&work.tensor, stream, transfer->tensor, work.upload,
                                                transfer->dtype, role);
-    if (status == UNI20_OK && (!transfer->async || transfer->done))
+    if (!status && (!transfer->async || transfer->done))
         status = uni20__stream_check_eager(stream, transfer->async ? "a completion"
                                                                    : "a transfer that blocks");
-    if (status == UNI20_OK)
+    if (!status)
         status = array_check(&work, transfer->async);
-    if (status != UNI20_OK)
+    if (status)
         return status;
 
     status = needs_temporary(&work) ? submit_staged(&work) : submit(&work, &work.tensor);
-    if (status == UNI20_OK && !transfer->async)
+    if (!status && !transfer->async)
         status = uni20__completion_wait(work.copied, UNI20_FOREVER);
-    if (status != UNI20_OK && work.enqueued)
+    if (status && work.enqueued)
         status = drain(work.stream, status);
-    else if (status == UNI20_OK && transfer->done)
+    else if (!status && transfer->done)
         *transfer->done = uni20_completion_retain(work.copied);
     uni20_completion_release(work.copied);
     return status;
@@ -154,7 +153,7 @@ uni20_status uni20__transfer_call(const char *call, uni20_stream *stream,
                                   const uni20__transfer *transfer)
 {
     const uni20_status status = uni20__operation_begin(call, stream);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     return uni20__transfer_run(stream, transfer, transfer->upload ? "dst" : "src");
 }

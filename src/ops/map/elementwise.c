@@ -25,12 +25,12 @@ static uni20_status submit(uni20_stream *stream, const uni20__map_job *given,
     }
     uni20__submission submission;
     uni20_status status = uni20__submission_begin(&submission, stream, claims, count);
-    if (status != UNI20_OK)
+    if (status)
         return status;
-    for (int k = 1; used != given && k < UNI20__JOB_TENSORS && status == UNI20_OK; ++k)
+    for (int k = 1; used != given && k < UNI20__JOB_TENSORS && !status; ++k)
         if (used->tensors[k] != given->tensors[k])
             status = uni20__map_copy(&submission, used->tensors[k], given->tensors[k]);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__map(&submission, used);
     return uni20__submission_end(&submission, status, NULL);
 }
@@ -53,14 +53,14 @@ static uni20_status submit_staged(uni20_stream *stream, const uni20__map_job *jo
     uni20__map_job used = *job;
     int made = 0;
     uni20_status status = UNI20_OK;
-    for (int k = 1; k < UNI20__JOB_TENSORS && status == UNI20_OK; ++k) {
+    for (int k = 1; k < UNI20__JOB_TENSORS && !status; ++k) {
         if (!(staged & 1U << k))
             continue;
         status = create_temporary(&temporaries[made], stream, job->tensors[0], job->tensors[k]);
-        if (status == UNI20_OK)
+        if (!status)
             used.tensors[k] = &temporaries[made++].placed;
     }
-    if (status == UNI20_OK)
+    if (!status)
         status = submit(stream, job, &used);
     while (made > 0)
         status = uni20__temporary_destroy(&temporaries[--made], status);

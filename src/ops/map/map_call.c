@@ -19,12 +19,12 @@ static uni20_status check_tensors(checked *call, const uni20_stream *stream,
     const uni20__placed *out = job->tensors[0] = &call->placed[0];
     uni20_status status =
         uni20__operand_check(&call->placed[0], stream, tensors[0], true, 0, names[0]);
-    for (int k = 1; k <= job->operation->inputs && status == UNI20_OK; ++k) {
+    for (int k = 1; k <= job->operation->inputs && !status; ++k) {
         job->tensors[k] = tensors[k] == tensors[0] ? out : &call->placed[k];
         if (job->tensors[k] == out)
             continue;
         status = uni20__operand_check(&call->placed[k], stream, tensors[k], false, 0, names[k]);
-        if (status == UNI20_OK)
+        if (!status)
             status = uni20__broadcast_check(out, job->tensors[k]);
     }
     return status;
@@ -106,13 +106,13 @@ uni20_status uni20__map_call(const char *name, uni20_stream *stream,
     checked call;
     call.job = (uni20__map_job){.operation = operation, .scalars = call.scalars};
     uni20_status status = uni20__operation_begin(name, stream);
-    if (status == UNI20_OK)
+    if (!status)
         status = check_tensors(&call, stream, tensors);
-    if (status == UNI20_OK)
+    if (!status)
         status = choose_instance(&call.job);
-    for (int i = 0; i < operation->scalars && status == UNI20_OK; ++i)
+    for (int i = 0; i < operation->scalars && !status; ++i)
         status = check_scalar(&call, stream, i, scalars[i]);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     if (!operation->kernels && uni20_device_kind_of(call.placed[0].device) == UNI20_DEVICE_CUDA)
         return uni20__fail(UNI20_ERROR_UNSUPPORTED,

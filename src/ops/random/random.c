@@ -93,14 +93,14 @@ static uni20_status fill_randomly(const char *call, uni20_stream *stream, const 
 {
     uni20__placed placed;
     uni20_status status = uni20__operation_begin(call, stream);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__operand_check(&placed, stream, out, true, 0, "out");
-    if (status != UNI20_OK)
+    if (status)
         return status;
     uni20__claim claim = uni20__claim_of(&placed, true);
     uni20__submission submission;
     status = uni20__submission_begin(&submission, stream, &claim, 1);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     uni20__random_strided fill = {.whole.seed = seed, .distribution = distribution};
     if (placed.size > 0)

@@ -167,7 +167,7 @@ static uni20_status launch_passes(const uni20__submission *submission,
         passes->touch(submission->stream, passes->context, totals ? totals : arguments->out,
                       totals ? totals_size : passes->out_size);
     const uni20_status status = uni20__submit_launch(submission, &passes->first);
-    if (status != UNI20_OK || !totals)
+    if (status || !totals)
         return status;
     if (uni20__touch_hook) {
         uni20__touch_hook(submission->stream, arguments->out, (size_t)passes->out_size, true);
@@ -189,9 +189,9 @@ uni20_status uni20__reduce_submit(uni20_stream *stream, uni20__claim *claims, in
         status = uni20__scratch_claim(claims, count++, &scratch, &stream);
     passes->arguments->totals = (uni20__total *)scratch;
     uni20__submission submission;
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__submission_begin(&submission, stream, claims, count);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     return uni20__submission_end(&submission, launch_passes(&submission, passes), NULL);
 }
@@ -204,7 +204,7 @@ uni20_status uni20__reduce(uni20_stream *stream, const uni20__reduction *reducti
     made.passes.touch = touch_inputs;
     made.passes.context = &made.host.loop;
     const uni20_status status = make_plan(&made, reduction, out, inputs);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     uni20__claim claims[UNI20__REDUCE_INPUTS + 2] = {uni20__claim_of(out, true)};
     for (int k = 0; k < reduction->inputs; ++k)

@@ -15,7 +15,7 @@ static uni20_status take_diagonal(checked *made)
 {
     const uni20_tensor *x = made->inputs[0].view;
     const uni20_status status = uni20__matrix_check(&made->inputs[0]);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     if (x->extents[0] != x->extents[1])
         return uni20__fail(UNI20_ERROR_SHAPE, "x has extents %s, but must be square",
@@ -31,15 +31,15 @@ static uni20_status check_inputs(checked *made, const char *name, const uni20_st
 {
     uni20__placed *x = &made->inputs[0], *y = &made->inputs[1];
     uni20_status status = uni20__operation_begin(name, stream);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__operand_check(x, stream, call->inputs[0], false, 0, "x");
-    if (status != UNI20_OK)
+    if (status)
         return status;
     made->dtype = call->reduction->real ? uni20_dtype_real(x->view->dtype) : x->view->dtype;
     if (call->reduction->inputs == 1)
         return call->diagonal ? take_diagonal(made) : UNI20_OK;
     status = uni20__operand_check(y, stream, call->inputs[1], false, 0, "y");
-    return status == UNI20_OK ? uni20__operands_match(y, x) : status;
+    return status ? status : uni20__operands_match(y, x);
 }
 
 static uni20_status check_result_dtype(const checked *made, uni20_dtype dtype, const char *role)
@@ -57,14 +57,13 @@ uni20_status uni20__reduce_to_tensor(const char *name, uni20_stream *stream,
     checked made;
     uni20__placed placed;
     uni20_status status = check_inputs(&made, name, stream, call);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__operand_check(&placed, stream, out, true, 0, "out");
-    if (status == UNI20_OK && out->rank != 0)
+    if (!status && out->rank != 0)
         return uni20__fail(UNI20_ERROR_RANK, "out has rank %d, but must have rank 0", out->rank);
-    if (status == UNI20_OK)
+    if (!status)
         status = check_result_dtype(&made, out->dtype, "out");
-    return status == UNI20_OK ? uni20__reduce(stream, call->reduction, &placed, made.inputs)
-                              : status;
+    return status ? status : uni20__reduce(stream, call->reduction, &placed, made.inputs);
 }
 
 /* The result waits in a temporary and not in the scratch, which would stay held while the host
@@ -76,15 +75,15 @@ static uni20_status reduce_and_download(uni20_stream *stream, void *result,
     uni20__temporary out;
     uni20_status status =
         uni20__temporary_create(&out, stream, &(uni20__placed){.view = &element}, element.strides);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     status = uni20__reduce(stream, reduction, &out.placed, made->inputs);
     uni20_c128 value;
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__transfer_run(
             stream, &(uni20__transfer){.tensor = &out.tensor, .array = &value}, out.placed.role);
     status = uni20__temporary_destroy(&out, status);
-    if (status == UNI20_OK)
+    if (!status)
         memcpy(result, &value, (size_t)uni20__dtype_size(made->dtype));
     return status;
 }
@@ -95,15 +94,14 @@ uni20_status uni20__reduce_to_host(const char *name, uni20_stream *stream, void 
     checked made;
     bool pinned;
     uni20_status status = check_inputs(&made, name, stream, call);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__stream_check_eager(stream, "a result on the host");
-    if (status == UNI20_OK && !result)
+    if (!status && !result)
         return uni20__fail_null("result");
-    if (status == UNI20_OK && dtype)
+    if (!status && dtype)
         status = check_result_dtype(&made, dtype, "result");
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__host_array_check(&pinned, made.inputs[0].device, result,
                                          uni20__dtype_size(made.dtype));
-    return status == UNI20_OK ? reduce_and_download(stream, result, call->reduction, &made)
-                              : status;
+    return status ? status : reduce_and_download(stream, result, call->reduction, &made);
 }

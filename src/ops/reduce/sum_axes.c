@@ -127,7 +127,7 @@ uni20_status uni20__sum_axes_submit(const uni20__submission *submission, uni20__
     uni20__sum_pass second;
     uni20__sum_pass_split(pass, &second, splits, scratch);
     const uni20_status status = launch_pass(submission, pass);
-    return status == UNI20_OK ? launch_pass(submission, &second) : status;
+    return status ? status : launch_pass(submission, &second);
 }
 
 /* `sums` is the output, or a temporary that is then copied to it. */
@@ -143,12 +143,12 @@ static uni20_status submit(uni20_stream *stream, const job *work, const uni20__p
     uni20_status status = uni20__sum_axes_plan(&pass, sums, &work->x, work->summed)
                               ? uni20__scratch_claim(claims, count++, &scratch, &stream)
                               : UNI20_OK;
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__submission_begin(&submission, stream, claims, count);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     status = uni20__sum_axes_submit(&submission, &pass, sums, scratch);
-    if (status == UNI20_OK && sums != &work->out)
+    if (!status && sums != &work->out)
         status = uni20__map_copy(&submission, &work->out, sums);
     return uni20__submission_end(&submission, status, NULL);
 }
@@ -160,8 +160,7 @@ static uni20_status submit_staged(uni20_stream *stream, const job *work)
     uni20__packed_strides(strides, work->out.view);
     uni20__temporary sums;
     const uni20_status status = uni20__temporary_create(&sums, stream, &work->out, strides);
-    return status == UNI20_OK ? uni20__temporary_destroy(&sums, submit(stream, work, &sums.placed))
-                              : status;
+    return status ? status : uni20__temporary_destroy(&sums, submit(stream, work, &sums.placed));
 }
 
 uni20_status uni20_sum_axes(uni20_stream *stream, uni20_tensor out, uni20_tensor x, int count,
@@ -169,15 +168,15 @@ uni20_status uni20_sum_axes(uni20_stream *stream, uni20_tensor out, uni20_tensor
 {
     job work;
     uni20_status status = uni20__operation_begin(__func__, stream);
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__operand_check(&work.out, stream, &out, true, 0, "out");
-    if (status == UNI20_OK)
+    if (!status)
         status = uni20__operand_check(&work.x, stream, &x, false, 0, "x");
-    if (status == UNI20_OK)
+    if (!status)
         status = check_axes(&work, count, axes);
-    if (status == UNI20_OK)
+    if (!status)
         status = check_output(&work);
-    if (status != UNI20_OK)
+    if (status)
         return status;
     if (work.out.size == 0)
         return uni20__take_turn(stream, &work.out, &work.x, NULL);
