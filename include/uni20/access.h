@@ -1,7 +1,17 @@
 /** @file
- * Leases on buffers, and how every lease ends. docs/leases.md has the rules.
+ * Acquiring leases on buffers, and releasing any lease.
  *
- * Each call here that takes a `uni20_access *` takes a pointer to any typed access too.
+ * A lease is permission to read or write a buffer. Acquiring one gives you the buffer's pointer,
+ * and orders your work after all earlier work that conflicts with it. Releasing it records a
+ * completion, which later conflicting work will wait for:
+ *
+ *     uni20_access w;
+ *     uni20_acquire_buffer_write_access_async(&w, buffer, stream);
+ *     my_kernel<<<grid, block, 0, uni20_stream_native(stream)>>>(w.span.data);
+ *     uni20_release(&w);
+ *
+ * The release and query calls also accept a pointer to a typed access, such as a
+ * uni20_write_access_f64. docs/leases.md has the rules.
  */
 #ifndef UNI20_ACCESS_H
 #define UNI20_ACCESS_H
@@ -11,7 +21,7 @@
 
 UNI20__BEGIN_DECLS
 
-/** The library's record of which lease an access holds. Its fields are private. */
+/** Identifies the lease that an access holds. Its fields are private. */
 typedef struct uni20_lease {
     /** @privatesection */
     uint64_t buffer;
@@ -20,19 +30,22 @@ typedef struct uni20_lease {
     int64_t element_size;
 } uni20_lease;
 
-/** A lease and the span that it gives. All zero is empty. A buffer's span has rank 1.
+/** Holds one lease, and the span (pointer and layout) that the lease gives. A zeroed access is
+ * empty. The span of a buffer has rank 1.
  *
- * An access lives wherever the caller puts it, and needs no initialisation before an acquire; a
- * failed acquire leaves it empty. So never acquire into a live one: its lease could not be ended. A
- * lease keeps its buffer and its stream, even destroyed ones, until it is released.
+ * An access usually lives on the caller's stack, and needs no initialisation before an acquire. A
+ * failed acquire leaves it empty. An acquire overwrites the access, so never acquire into one that
+ * holds a lease: that lease could no longer be released. A lease keeps its buffer and its stream
+ * alive until it is released, even if they are destroyed meanwhile.
  *
- * One access must not be used by two threads at once, but it may pass to another for release. */
+ * Two threads must not use one access at once, but one thread may acquire it and another release
+ * it. */
 typedef struct uni20_access {
-    uni20_span span;   /**< Good until release, which nulls its pointer. */
+    uni20_span span;   /**< Valid until the release, which sets its pointer to NULL. */
     uni20_lease lease; /**< Private. */
 } uni20_access;
 
-/** One completion for all the leases of an operation. Its fields are private. */
+/** Holds one completion that all the leases of an operation share. Its fields are private. */
 typedef struct uni20_access_completion {
     /** @privatesection */
     uni20_completion *completion;
@@ -40,88 +53,118 @@ typedef struct uni20_access_completion {
     uint64_t sequence;
 } uni20_access_completion;
 
-/** Leases a buffer for reading, until uni20_release(). The stream waits for the last writer; the
- * host does not. Returns UNI20_ERROR_BUSY if a caller holds a write lease, and
- * UNI20_ERROR_WRONG_DEVICE for a stream of the other kind of device. */
+/** Leases a buffer for reading, until uni20_release(). The stream waits for the buffer's last
+ * writer. The calling thread does not wait.
+ *
+ * Returns UNI20_ERROR_BUSY if a caller holds a write lease on the buffer, and
+ * UNI20_ERROR_WRONG_DEVICE if one of the buffer and the stream is on a GPU and the other on the
+ * host device. */
 uni20_status uni20_acquire_buffer_read_access_async(uni20_access *access, uni20_buffer buffer,
                                                     uni20_stream *stream);
 
-/** Leases a buffer for reading and writing, until uni20_release(). The stream waits for the last
- * writer and all readers; the host does not. Returns UNI20_ERROR_BUSY if a caller holds any lease,
- * UNI20_ERROR_READ_ONLY, and UNI20_ERROR_WRONG_DEVICE for a stream of the other kind of device. */
+/** Leases a buffer for reading and writing, until uni20_release(). The stream waits for the
+ * buffer's last writer and all its readers. The calling thread does not wait.
+ *
+ * Returns UNI20_ERROR_BUSY if a caller holds any lease on the buffer, UNI20_ERROR_READ_ONLY if the
+ * buffer is read-only, and UNI20_ERROR_WRONG_DEVICE if one of the buffer and the stream is on a GPU
+ * and the other on the host device. */
 uni20_status uni20_acquire_buffer_write_access_async(uni20_access *access, uni20_buffer buffer,
                                                      uni20_stream *stream);
 
-/** Leases a buffer for reading, and blocks until its last writer is over. The caller's own work
- * must be over at uni20_release(), unless the release is given a completion. Returns
- * UNI20_ERROR_BUSY if a caller holds a write lease. */
+/** Leases a buffer for reading, without a stream. The calling thread waits for the buffer's last
+ * writer. Finish your own work on the buffer before uni20_release(), or else end the lease with
+ * uni20_release_with_completion().
+ *
+ * Returns UNI20_ERROR_BUSY if a caller holds a write lease on the buffer. */
 uni20_status uni20_acquire_buffer_read_access_sync(uni20_access *access, uni20_buffer buffer);
 
-/** Leases a buffer for reading and writing, and blocks until all its work is over. The caller's own
- * work must be over at uni20_release(), unless the release is given a completion. Returns
- * UNI20_ERROR_BUSY if a caller holds any lease, and UNI20_ERROR_READ_ONLY. */
+/** Leases a buffer for reading and writing, without a stream. The calling thread waits for the
+ * buffer's last writer and all its readers. Finish your own work on the buffer before
+ * uni20_release(), or else end the lease with uni20_release_with_completion().
+ *
+ * Returns UNI20_ERROR_BUSY if a caller holds any lease on the buffer, and UNI20_ERROR_READ_ONLY if
+ * the buffer is read-only. */
 uni20_status uni20_acquire_buffer_write_access_sync(uni20_access *access, uni20_buffer buffer);
 
-/** Ends the lease, publishes a completion at its stream's tail, and empties the access. A sync
- * lease publishes nothing, and an empty access is ignored. It blocks only if no completion can be
- * recorded, and then until the stream is idle.
+/** Ends a lease and empties the access. An empty access is ignored.
  *
- * The lease ends whatever the driver does, and UNI20_ERROR_DEVICE_FAILED tells of a lost device.
- * These leave everything as it was: UNI20_ERROR_STALE, for a copy of an ended lease, and
- * UNI20_ERROR_CAPTURING or UNI20_ERROR_WRONG_THREAD, when the stream cannot be touched. */
+ * The call records a completion after the work now in the lease's stream, and publishes it: later
+ * leases that conflict will wait for it. A sync lease has no stream, and publishes nothing. The
+ * calling thread waits only if the completion cannot be recorded, and then until the stream is
+ * idle.
+ *
+ * The lease ends even if CUDA fails; UNI20_ERROR_DEVICE_FAILED then reports that the device is
+ * lost. Three errors change nothing:
+ * - UNI20_ERROR_STALE: the access is a copy of a lease that has already ended.
+ * - UNI20_ERROR_CAPTURING: your own CUDA graph capture is open on the lease's stream.
+ * - UNI20_ERROR_WRONG_THREAD: the stream is another thread's `cudaStreamPerThread`. */
 uni20_status uni20_release(uni20_access *access);
 
-/** Like uni20_release(), but publishes the caller's completion, which must follow the caller's work
- * and may be from any stream. The caller keeps its reference. It blocks for a completion from the
- * other kind of device. Also returns UNI20_ERROR_CAPTURING on a graph's stream. */
+/** Ends a lease as uni20_release() does, but publishes the completion that you give. It must come
+ * after your work on the buffer, and may be from any stream. You keep your reference to it. The
+ * calling thread waits for the completion if it is from the other kind of device (host or GPU).
+ *
+ * Returns the statuses of uni20_release(), and UNI20_ERROR_CAPTURING if the lease is on a graph's
+ * stream. */
 uni20_status uni20_release_with_completion(uni20_access *access, uni20_completion *completion);
 
-/** Like uni20_release(), but publishes nothing, and does not block: the caller's work is known to
- * be over. Also returns UNI20_ERROR_CAPTURING on a graph's stream. */
+/** Ends a lease as uni20_release() does, but publishes nothing. Use it when you know that your work
+ * on the buffer has finished. The calling thread does not wait.
+ *
+ * Returns the statuses of uni20_release(), and UNI20_ERROR_CAPTURING if the lease is on a graph's
+ * stream. */
 uni20_status uni20_release_after_synchronization(uni20_access *access);
 
-/** Records the stream's tail for uni20_release_through(), once an operation's work is all
- * submitted. The caller owns the result until uni20_access_completion_destroy(); after an error it
- * is empty. It blocks only if the record fails: then until the stream is idle, and releases through
- * it publish nothing. Returns UNI20_ERROR_INVALID_ARGUMENT for the automatic stream. */
+/** Records one completion for several leases to share through uni20_release_through(). Call it
+ * after submitting all of an operation's work to the stream. You own the result until
+ * uni20_access_completion_destroy(). After an error it is empty.
+ *
+ * The calling thread waits only if the completion cannot be recorded. It then waits until the
+ * stream is idle, and releases through the result publish nothing. Returns
+ * UNI20_ERROR_INVALID_ARGUMENT for the automatic stream. */
 uni20_status uni20_access_completion_record(uni20_access_completion *shared, uni20_stream *stream);
 
-/** Like uni20_release(), but publishes the shared completion, which the caller keeps. One that is
- * empty, older than the lease or from another stream gives a plain release. */
+/** Ends a lease as uni20_release() does, but publishes the shared completion, which you still own.
+ * If that completion is empty, is older than the lease or is from another stream, the call is a
+ * plain uni20_release(). */
 uni20_status uni20_release_through(uni20_access *access, const uni20_access_completion *shared);
 
-/** Empties a shared completion, without blocking; NULL and an empty one are ignored. What was
- * released through it stays ordered. Do not destroy copies of one. */
+/** Empties a shared completion. NULL and an empty one are ignored. The leases that were released
+ * through it stay ordered. If you copied the struct, destroy only one of the copies. The calling
+ * thread does not wait. */
 void uni20_access_completion_destroy(uni20_access_completion *shared);
 
-/** Moves a lease, and empties `src`. `dst` must be empty or live; a live one is released first, and
- * only that can block. Returns UNI20_ERROR_STALE if either is a stale copy, and what
- * uni20_release() returns. */
+/** Moves the lease in `src` to `dst`, and empties `src`. `dst` must be empty or hold a lease, which
+ * is then released first. Only that release can make the calling thread wait.
+ *
+ * Returns UNI20_ERROR_STALE if either access is a copy of a lease that has ended, and the statuses
+ * of uni20_release(). */
 uni20_status uni20_access_move(uni20_access *dst, uni20_access *src);
 
-/** Whether the access holds a lease: false for an empty access, a stale copy and a null pointer. */
+/** Returns whether the access is live, which means that it holds a lease. The result is false for
+ * NULL, an empty access, and a copy of a lease that has ended. */
 bool uni20_access_is_live(const uni20_access *access);
 
-/** The span's pointer, good until release; NULL if the access is not live. Do not write through a
- * read lease. */
+/** Returns the span's pointer, which is valid until the release, or NULL if the access is not live.
+ * Do not write through the pointer of a read lease. */
 void *uni20_access_data(const uni20_access *access);
 
-/** The elements in the span, or 0 if the access is not live. */
+/** Returns the number of elements in the span, or 0 if the access is not live. */
 int64_t uni20_access_size(const uni20_access *access);
 
-/** The bytes in the span's elements, or 0 if the access is not live. */
+/** Returns the total size of the span's elements in bytes, or 0 if the access is not live. */
 int64_t uni20_access_size_bytes(const uni20_access *access);
 
-/** The leased buffer or part, whose owner does not change; the null handle if the access is not
- * live. */
+/** Returns the handle of the leased buffer or part, or the null handle if the access is not live.
+ * The buffer's owner does not change. */
 uni20_buffer uni20_access_storage(const uni20_access *access);
 
-/** The stream that the lease is on; NULL for a sync lease, or if the access is not live. It is
- * borrowed, and good until release. */
+/** Returns the stream that the lease is on, or NULL for a sync lease or an access that is not live.
+ * The stream is valid until the release; do not destroy it through this pointer. */
 uni20_stream *uni20_access_stream(const uni20_access *access);
 
-/** What UNI20_SCOPED calls: uni20_release() without a status. It keeps uni20_last_error() as it
- * was. */
+/** Releases an access on behalf of UNI20_SCOPED. Unlike uni20_release(), it returns no status and
+ * leaves uni20_last_error() unchanged. */
 void uni20_release_at_scope_exit(void *access);
 
 UNI20__END_DECLS

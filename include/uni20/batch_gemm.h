@@ -1,8 +1,8 @@
 /** @file
- * Ragged matrix products: many of different shapes, as one submission.
+ * Ragged matrix products: many products of different shapes, run as one operation.
  *
- * A plan is a uni20_batch with three lists, and the rules of batch.h for lists, buffers and
- * statuses hold for it.
+ * The plan is a uni20_batch with three lists of views. What batch.h says about lists, buffers and
+ * statuses holds for it too.
  */
 #ifndef UNI20_BATCH_GEMM_H
 #define UNI20_BATCH_GEMM_H
@@ -11,19 +11,25 @@
 
 UNI20__BEGIN_DECLS
 
-/** Plans `count` terms `c[i] += a[i] b[i]`, for matrices of one dtype. Terms whose `c` is the very
- * same view add into that block in the order of the list; any other overlap of outputs returns
- * UNI20_ERROR_OVERLAP, naming the two. The caller owns the plan until uni20_batch_destroy().
- * Blocks. Besides what uni20_batch_create() does, returns UNI20_ERROR_RANK, and
- * UNI20_ERROR_UNSUPPORTED on the host device of a build without LAPACK. */
+/** Makes a plan for `count` matrix products `c[i] += a[i] b[i]`, all of one dtype. Products whose
+ * `c` is exactly the same view are added into that block in the order of the list. You own the
+ * plan until uni20_batch_destroy(), and only uni20_batch_gemm() can run it. The calling thread
+ * waits until the plan has reached the device.
+ *
+ * Returns the statuses of uni20_batch_create(), and these:
+ * - UNI20_ERROR_OVERLAP: two outputs overlap without being the same view. The message names them.
+ * - UNI20_ERROR_RANK: a view is not a matrix.
+ * - UNI20_ERROR_UNSUPPORTED: the stream is on the host device, and the build has no LAPACK. */
 uni20_status uni20_batch_create_gemm(uni20_batch **batch, uni20_stream *stream, int64_t count,
                                      const uni20_tensor *c, const uni20_tensor *a,
                                      const uni20_tensor *b);
 
-/** For each output block, `c = alpha * (the sum of its terms) + beta * c`, as uni20_gemm(). The
- * same plan and arguments give the same bits on every run. No other call runs such a plan. Blocks
- * only while cuBLAS starts up. Returns the statuses of batch.h, and UNI20_ERROR_DTYPE or
- * UNI20_ERROR_RANK for a scalar. */
+/** Computes `c = alpha * (the sum of its products) + beta * c` for each output block of a plan from
+ * uni20_batch_create_gemm(). The scalars act as in uni20_gemm(). The same plan and arguments give
+ * the same bits on every run. The calling thread waits only while cuBLAS starts up.
+ *
+ * Returns the statuses listed in batch.h, and UNI20_ERROR_DTYPE or UNI20_ERROR_RANK for an
+ * unsuitable scalar. */
 uni20_status uni20_batch_gemm(uni20_stream *stream, uni20_batch *batch, uni20_buffer c,
                               uni20_scalar alpha, uni20_buffer a, uni20_buffer b,
                               uni20_scalar beta);

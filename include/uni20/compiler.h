@@ -1,5 +1,5 @@
 /** @file
- * What differs between C, C++ and CUDA.
+ * Macros that hide the differences between C, C++ and CUDA.
  */
 #ifndef UNI20_COMPILER_H
 #define UNI20_COMPILER_H
@@ -23,7 +23,7 @@
 #endif
 /** @endcond */
 
-/** Initialises an access, a shared completion, a buffer or a tensor to empty. */
+/** An initialiser for an empty access, shared completion, buffer handle or tensor. */
 /* clang-format off */
 #ifdef __cplusplus
 #define UNI20_EMPTY {}
@@ -32,14 +32,15 @@
 #endif
 /* clang-format on */
 
-/** Marks a function for both host code and kernels. */
+/** Marks a function as callable from both host code and kernels. */
 #ifdef __CUDACC__
 #define UNI20_HOST_DEVICE __host__ __device__
 #else
 #define UNI20_HOST_DEVICE
 #endif
 
-/** An inline function for both host code and kernels, which a program need not use. */
+/** Marks an inline function that is callable from both host code and kernels, and gives no warning
+ * if it is unused. */
 #define UNI20_INLINE static inline UNI20_HOST_DEVICE __attribute__((unused))
 
 /** @cond */

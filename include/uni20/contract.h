@@ -1,14 +1,24 @@
 /** @file
- * Matrix products and contractions of any views. docs/linear-algebra.md has the rules.
+ * Matrix products and tensor contractions.
  *
- * The three tensors have one dtype; conjugation comes from the views. `c` may overlap `a` and `b`.
- * If beta is zero, what `c` held is not used. A call leases its tensors itself. It does not block,
- * except that cuBLAS may when a stream first needs it, and when it loads a kernel.
+ *     uni20_gemm(stream, c, 1, a, uni20_adjoint(b), 0);      // c = a b^H
+ *     uni20_contract(stream, c, 1, a, b, 0, "ijk,kl->ijl");
  *
- * A call returns UNI20_ERROR_DTYPE, UNI20_ERROR_RANK, UNI20_ERROR_SHAPE, UNI20_ERROR_WRONG_DEVICE,
- * UNI20_ERROR_READ_ONLY for a conjugated or read-only `c`, UNI20_ERROR_OVERLAP if `c` overlaps
- * itself, UNI20_ERROR_BUSY if a caller holds a conflicting lease, and UNI20_ERROR_UNSUPPORTED on
- * the host device of a build without LAPACK.
+ * The three operands may be any views of one dtype. To conjugate an input, pass a conjugated view.
+ * `c` may overlap `a` and `b`. If beta is zero, the previous contents of `c` are ignored.
+ * docs/linear-algebra.md has the rules.
+ *
+ * Each call leases its operands itself. The calling thread does not wait for the result, but cuBLAS
+ * may make it wait when a stream first uses cuBLAS, and when cuBLAS loads a kernel.
+ *
+ * Every call here may return these statuses:
+ * - UNI20_ERROR_DTYPE, UNI20_ERROR_RANK or UNI20_ERROR_SHAPE: the operands and scalars do not fit
+ *   together.
+ * - UNI20_ERROR_WRONG_DEVICE: an operand is not on the stream's device.
+ * - UNI20_ERROR_READ_ONLY: `c` is conjugated or read-only.
+ * - UNI20_ERROR_OVERLAP: `c` overlaps itself.
+ * - UNI20_ERROR_BUSY: a caller holds a conflicting lease.
+ * - UNI20_ERROR_UNSUPPORTED: the stream is on the host device, and the build has no LAPACK.
  */
 #ifndef UNI20_CONTRACT_H
 #define UNI20_CONTRACT_H
@@ -17,23 +27,27 @@
 
 UNI20__BEGIN_DECLS
 
-/** `c[i, j] = alpha * (sum over k of a[i, k] * b[k, j]) + beta * c[i, j]`. Blocks only while cuBLAS
- * starts up. Returns the statuses of contract.h. */
+/** Computes the matrix product `c = alpha * a b + beta * c`, where `a` is (m, k), `b` is (k, n) and
+ * `c` is (m, n). The calling thread waits only while cuBLAS starts up. Returns the statuses listed
+ * in contract.h. */
 uni20_status uni20_gemm(uni20_stream *stream, uni20_tensor c, uni20_scalar alpha, uni20_tensor a,
                         uni20_tensor b, uni20_scalar beta);
 
-/** `c = alpha * einsum(labels, a, b) + beta * c`, where `labels` is like "ik,kj->ij": a letter for
- * each axis of `a`, `b` and `c`. Spaces are ignored.
+/** Computes `c = alpha * einsum(labels, a, b) + beta * c`. For example, the labels "ik,kj->ij" give
+ * a matrix product. The string has one letter for each axis of `a`, `b` and `c`, in that order.
+ * Spaces are ignored.
  *
- * Labels that `c` lacks are summed over. One that is repeated in `a` or `b` takes a diagonal. All
- * axes with one label have one extent. Blocks only while cuBLAS starts up. Besides the statuses of
- * contract.h, returns UNI20_ERROR_INVALID_ARGUMENT for a malformed string, and for a label of `c`
- * that is repeated or that both inputs lack. */
+ * A label that `c` lacks is summed over. A label that is repeated within `a` or `b` takes that
+ * input's diagonal. All the axes with one label must have the same extent. The calling thread waits
+ * only while cuBLAS starts up.
+ *
+ * Returns the statuses listed in contract.h. Returns UNI20_ERROR_INVALID_ARGUMENT if the string is
+ * malformed, or if a label of `c` is repeated or is in neither input. */
 uni20_status uni20_contract(uni20_stream *stream, uni20_tensor c, uni20_scalar alpha,
                             uni20_tensor a, uni20_tensor b, uni20_scalar beta, const char *labels);
 
-/** uni20_contract() with any integers as labels, one for each axis. The arrays come in the order of
- * the tensors, and one may be NULL at rank 0. */
+/** Contracts as uni20_contract() does, with integers as labels. Each array has one label for each
+ * axis of its tensor, and may be NULL if that tensor has rank 0. Any integers may be used. */
 uni20_status uni20_contract_arrays(uni20_stream *stream, uni20_tensor c, uni20_scalar alpha,
                                    uni20_tensor a, uni20_tensor b, uni20_scalar beta,
                                    const int *c_labels, const int *a_labels, const int *b_labels);

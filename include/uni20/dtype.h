@@ -1,5 +1,6 @@
 /** @file
- * The four element types. The numbers are widths in bits, as in NumPy.
+ * The four element types, or dtypes. As in NumPy, the number in a name is the width of a whole
+ * element in bits, so c128 is two doubles.
  */
 #ifndef UNI20_DTYPE_H
 #define UNI20_DTYPE_H
@@ -8,7 +9,7 @@
 
 UNI20__BEGIN_DECLS
 
-/** An element type, at run time. */
+/** Identifies an element type at run time. */
 typedef enum uni20_dtype UNI20__GROWS {
     UNI20_F32 = 1, /**< float */
     UNI20_F64 = 2, /**< double */
@@ -28,16 +29,18 @@ typedef struct uni20_c128 {
     double im;                    /**< The imaginary part. */
 } uni20_c128;
 
-/** The bytes in one element, which is also its alignment; 0 for an unknown dtype. */
+/** Returns the size of one element in bytes, which is also its alignment, or 0 for an unknown
+ * dtype. */
 int64_t uni20_dtype_size(uni20_dtype dtype);
 
-/** "f32", "f64", "c64", "c128" or "unknown". The text is static. */
+/** Returns "f32", "f64", "c64", "c128" or "unknown". The text is static. */
 const char *uni20_dtype_name(uni20_dtype dtype);
 
-/** Whether the dtype is c64 or c128. */
+/** Returns whether the dtype is c64 or c128. */
 bool uni20_dtype_is_complex(uni20_dtype dtype);
 
-/** The dtype of a real or imaginary part; any dtype that is not complex is its own. */
+/** Returns the real dtype of the same precision: f32 for c64, and f64 for c128. Any other dtype is
+ * returned unchanged. */
 uni20_dtype uni20_dtype_real(uni20_dtype dtype);
 
 UNI20__END_DECLS

@@ -1,31 +1,38 @@
 /** @file
- * The plain accessor, and typed leases for the caller's own element types.
+ * Accessors, which reach an element through a span's pointer, and typed leases for your own
+ * element types.
  *
- * A typed access is a union of `span`, whose pointer is typed and is const under a read lease, and
- * `any`, the same lease untyped. The releases and queries of access.h take it as it is.
+ * A typed access is a union of two members. `span` has a typed pointer, which is const under a read
+ * lease. `any` is the same lease as an untyped uni20_access. The release and query calls of
+ * access.h accept a typed access directly.
  */
 #ifndef UNI20_ELEMENT_H
 #define UNI20_ELEMENT_H
 
 #include <uni20/tensor_access.h>
 
-/** The handle that lies `offset` elements on. A handle is the `data` of any typed span. */
+/** Gives the handle that lies `offset` elements after `handle`. A handle is the `data` pointer of a
+ * typed span. */
 #define uni20_accessor_offset(handle, ...) ((handle) + (__VA_ARGS__))
 
-/** The element itself, `offset` elements from a handle: an lvalue, const under a read lease. It is
- * what memory holds, whether or not the view is conjugated. */
+/** Gives the element that lies `offset` elements after `handle`, as an lvalue, which is const under
+ * a read lease. This is the value in memory, even if the view is conjugated. */
 #define uni20_accessor_access(handle, ...) (*uni20_accessor_offset(handle, __VA_ARGS__))
 
-/** Declares leases on buffers of a trivially copyable type, at file scope:
- * `UNI20_DECLARE_ELEMENT(particle, struct particle);`. Each of these names ends in `_particle`:
+/** Declares typed leases for buffers of your own trivially copyable type. Use it at file scope:
  *
- * - the types `uni20_element`, `uni20_read_span`, `uni20_write_span`, `uni20_read_access` and
- *   `uni20_write_access`;
- * - `uni20_read_at(&span, indices)` and `uni20_write_at(&span, indices)`, which point to one
- *   element, in host code and in kernels;
- * - `uni20_request_buffer_read`, `uni20_request_buffer_write` and the four
- *   `uni20_acquire_buffer_{read,write}_access_{async,sync}`. They return UNI20_ERROR_DTYPE if the
- *   buffer's elements have another size, and UNI20_ERROR_MISALIGNED. */
+ *     UNI20_DECLARE_ELEMENT(particle, struct particle);
+ *
+ * That example declares the following names, each with the suffix `_particle`:
+ *
+ * - The types `uni20_element`, `uni20_read_span`, `uni20_write_span`, `uni20_read_access` and
+ *   `uni20_write_access`.
+ * - `uni20_read_at(&span, indices)` and `uni20_write_at(&span, indices)`, which return a pointer to
+ *   one element, in host code and in kernels.
+ * - `uni20_request_buffer_read`, `uni20_request_buffer_write` and the four calls
+ *   `uni20_acquire_buffer_{read,write}_access_{async,sync}`. The acquire returns UNI20_ERROR_DTYPE
+ *   if the buffer's elements have another size, and UNI20_ERROR_MISALIGNED if the buffer is not
+ *   aligned for the type. */
 #define UNI20_DECLARE_ELEMENT(name, ...)                                                           \
     typedef __VA_ARGS__ uni20_element_##name;                                                      \
     UNI20__DECLARE_ACCESS(read, name, const)                                                       \
@@ -53,14 +60,14 @@
         qualifier uni20_element_##name *data;                                                      \
         /** The view's values are the conjugates of what memory holds. */                          \
         bool conjugate;                                                                            \
-        /** Where the other elements are. */                                                       \
+        /** The extents and the strides. */                                                        \
         uni20_mapping mapping;                                                                     \
     } uni20_##mode##_span_##name;                                                                  \
     /** A uni20_access with a typed span. */                                                       \
     typedef union uni20_##mode##_access_##name {                                                   \
         /** The same lease, untyped. */                                                            \
         uni20_access any;                                                                          \
-        /** Good until release. */                                                                 \
+        /** The span, valid until the release. */                                                  \
         uni20_##mode##_span_##name span;                                                           \
     } uni20_##mode##_access_##name;                                                                \
     /** Points to the element in memory at `indices`, which are not checked. */                    \

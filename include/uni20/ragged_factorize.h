@@ -1,16 +1,21 @@
 /** @file
- * Ragged factorizations: those of factorize.h, over the sectors of a block tensor.
+ * Ragged factorizations: the calls of factorize.h for a list of matrices of different shapes, such
+ * as the sectors of a symmetric tensor. Each matrix of the list is called a block.
  *
- * Each array is the caller's and has `count` entries. The views lie in any buffers of the stream's
- * device, and all inputs have one dtype. Outputs must not overlap each other, but may overlap any
- * block's input. On a GPU, the small blocks share a launch.
+ * Every array has `count` entries, and remains yours. The views may lie in any buffers on the
+ * stream's device, and all the inputs have one dtype. Outputs must not overlap each other, but may
+ * overlap any block's input. On a GPU, the small blocks share one kernel launch.
  *
- * A bad argument refuses the whole call, which changes nothing: with UNI20_ERROR_NEGATIVE_EXTENT
- * for the count, else with the status of the call for one matrix. Otherwise `statuses[i]`, unless
- * `statuses` is NULL, tells how block i fared: UNI20_OK, UNI20_ERROR_NOT_FINITE or
- * UNI20_ERROR_NOT_CONVERGED. A block that failed leaves its outputs alone, and the others are
- * written. The call returns the first such failure, with a message that names the block. If memory
- * runs out or the device fails, some blocks may have been written, and `statuses` is not set.
+ * A call can fail in three ways:
+ * - An argument is bad. The whole call is refused, and changes nothing. The status is
+ *   UNI20_ERROR_NEGATIVE_EXTENT for a negative count, and otherwise that of the call for one
+ *   matrix.
+ * - Some blocks cannot be factorized. Their outputs are left alone, and those of the other blocks
+ *   are written. The call returns the first such failure, with a message that names the block.
+ * - Memory runs out, or the device fails. Some blocks may have been written.
+ *
+ * On success, and in the second case, `statuses[i]` is set to the outcome of block i: UNI20_OK,
+ * UNI20_ERROR_NOT_FINITE or UNI20_ERROR_NOT_CONVERGED. `statuses` may be NULL.
  */
 #ifndef UNI20_RAGGED_FACTORIZE_H
 #define UNI20_RAGGED_FACTORIZE_H
@@ -19,15 +24,19 @@
 
 UNI20__BEGIN_DECLS
 
-/** uni20_svd() of each block. Blocks. ragged_factorize.h says how failures are reported. */
+/** Computes each matrix's SVD, as uni20_svd() does. The calling thread waits for the results.
+ * ragged_factorize.h says how failures are reported. */
 uni20_status uni20_ragged_svd(uni20_stream *stream, int64_t count, const uni20_tensor *u,
                               const uni20_tensor *s, const uni20_tensor *vh, uni20_status *statuses,
                               const uni20_tensor *a, const uni20_svd_options *options);
 
-/** uni20_svd_truncated() of the block-diagonal matrix. The largest values of all blocks are kept,
- * an earlier block's first among equals, and `ranks[i]` tells how many are block i's: perhaps none.
- * `ranks` and `discarded_weight` are set only if every block succeeds. Blocks. ragged_factorize.h
- * says how failures are reported. */
+/** Computes the truncated SVD of the block-diagonal matrix whose blocks are `a[i]`, as
+ * uni20_svd_truncated() would. The largest singular values of all the blocks together are kept;
+ * among equal values, those of an earlier block come first. `ranks[i]` is set to the number kept
+ * in block i, which may be 0.
+ *
+ * `ranks` and `discarded_weight` are set only if every block succeeds. The calling thread waits for
+ * the results. ragged_factorize.h says how failures are reported. */
 uni20_status uni20_ragged_svd_truncated(uni20_stream *stream, int64_t count, const uni20_tensor *u,
                                         const uni20_tensor *s, const uni20_tensor *vh,
                                         int64_t *ranks, double *discarded_weight,
@@ -35,13 +44,15 @@ uni20_status uni20_ragged_svd_truncated(uni20_stream *stream, int64_t count, con
                                         const uni20_truncation *limits,
                                         const uni20_svd_options *options);
 
-/** uni20_eigh() of each block. Blocks. ragged_factorize.h says how failures are reported. */
+/** Computes each Hermitian matrix's eigendecomposition, as uni20_eigh() does. The calling thread
+ * waits for the results. ragged_factorize.h says how failures are reported. */
 uni20_status uni20_ragged_eigh(uni20_stream *stream, int64_t count, const uni20_tensor *w,
                                const uni20_tensor *v, uni20_status *statuses,
                                const uni20_tensor *a);
 
-/** uni20_qr() of each block. For LQ, pass the transposes of q, l and a. Blocks. ragged_factorize.h
- * says how failures are reported. */
+/** Computes each matrix's QR factorization, as uni20_qr() does. For `a = l q`, pass the transposes
+ * of q, l and a. The calling thread waits for the results. ragged_factorize.h says how failures
+ * are reported. */
 uni20_status uni20_ragged_qr(uni20_stream *stream, int64_t count, const uni20_tensor *q,
                              const uni20_tensor *r, uni20_status *statuses, const uni20_tensor *a);
 

@@ -1,10 +1,10 @@
 /** @file
- * Random fills.
+ * Filling tensors with random numbers.
  *
- * An element's value depends on the seed, the dtype and its index in row-major order alone, so a
- * seed gives the same tensor for any layout and on either device. There is no state: for other
- * numbers, pass another seed. They are not for cryptography. Each call leases `out` itself, and
- * needs no temporary.
+ * An element's value depends only on the seed, the dtype and the element's index in row-major
+ * order. One seed therefore gives the same tensor for any layout, on the host and on a GPU. The
+ * generator has no state, so pass another seed to get other numbers. It is not suitable for
+ * cryptography. Each call leases `out` itself, and needs no temporary.
  */
 #ifndef UNI20_RANDOM_H
 #define UNI20_RANDOM_H
@@ -13,12 +13,14 @@
 
 UNI20__BEGIN_DECLS
 
-/** Fills with numbers that are uniform on [0, 1): each part, if they are complex. Both devices give
- * the same bits. Does not block. Returns what uni20_fill() does. */
+/** Fills `out` with numbers that are uniform on [0, 1). In a complex tensor, both the real and the
+ * imaginary parts are. The host and a GPU give the same bits. The calling thread does not wait.
+ * Returns the statuses of uni20_fill(). */
 uni20_status uni20_random_uniform(uni20_stream *stream, uni20_tensor out, uint64_t seed);
 
-/** Fills with normal numbers of mean 0 and variance 1; each part of a complex one has variance 1/2.
- * The devices agree up to rounding. Does not block. Returns what uni20_fill() does. */
+/** Fills `out` with normally distributed numbers of mean 0 and variance 1. In a complex tensor, the
+ * real and imaginary parts each have variance 1/2. The host and a GPU agree up to rounding. The
+ * calling thread does not wait. Returns the statuses of uni20_fill(). */
 uni20_status uni20_random_normal(uni20_stream *stream, uni20_tensor out, uint64_t seed);
 
 UNI20__END_DECLS

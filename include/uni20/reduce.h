@@ -1,17 +1,22 @@
 /** @file
- * Reductions of any views. docs/operations.md has the rules.
+ * Reductions: sums, dot products, norms and traces of any views.
  *
- * Single precision accumulates in double, a NaN propagates, and no elements give zero. On one
- * device, the same views at the same alignment give the same bits on every run and every stream.
+ *     uni20_dot(stream, overlap, uni20_conj(x), y);   // into a rank-0 tensor
+ *     uni20_norm_to_host(stream, &length, x);         // into a host variable
  *
- * A call leases its tensors itself. `out` has rank 0 unless the call says otherwise, and may
- * overlap an input. A `_to_host` call stores one element at `result`; typed.h checks that pointer's
- * type.
+ * Each call leases its tensors itself. Except in uni20_sum_axes(), `out` has rank 0. It may overlap
+ * an input. A `_to_host` call stores one value at `result`, and typed.h checks that pointer's type.
  *
- * A call returns UNI20_ERROR_DTYPE, UNI20_ERROR_RANK, UNI20_ERROR_SHAPE, UNI20_ERROR_WRONG_DEVICE
- * for a tensor that is not on the stream's device or a `result` in a GPU's own memory,
- * UNI20_ERROR_READ_ONLY for a conjugated or read-only output, and UNI20_ERROR_BUSY if a caller
- * holds a conflicting lease.
+ * Single precision is accumulated in double precision. A NaN in the input gives a NaN, and an input
+ * with no elements gives zero. On one device, the same views at the same alignment give the same
+ * bits on every run and every stream. docs/operations.md has the rules.
+ *
+ * Every call here may return these statuses:
+ * - UNI20_ERROR_DTYPE, UNI20_ERROR_RANK or UNI20_ERROR_SHAPE: the tensors do not fit together.
+ * - UNI20_ERROR_WRONG_DEVICE: a tensor is not on the stream's device, or `result` is in a GPU's own
+ *   memory.
+ * - UNI20_ERROR_READ_ONLY: `out` is conjugated or read-only.
+ * - UNI20_ERROR_BUSY: a caller holds a conflicting lease.
  */
 #ifndef UNI20_REDUCE_H
 #define UNI20_REDUCE_H
@@ -20,45 +25,56 @@
 
 UNI20__BEGIN_DECLS
 
-/** `out = sum of x[i]`, in x's dtype. Does not block. Returns the statuses of reduce.h. */
+/** Sets `out` to the sum of all the elements of `x`. `out` has the dtype of `x`. The calling thread
+ * does not wait. Returns the statuses listed in reduce.h. */
 uni20_status uni20_sum(uni20_stream *stream, uni20_tensor out, uni20_tensor x);
 
-/** `out = sum of x[i] * y[i]`, over one shape and in one dtype. Nothing is conjugated: for an inner
- * product, pass `uni20_conj(x)`. Does not block. Returns the statuses of reduce.h. */
+/** Sets `out` to the sum of `x[i] * y[i]` over all the elements. `x` and `y` have one shape, and
+ * all three tensors have one dtype. The call conjugates nothing, so pass `uni20_conj(x)` for an
+ * inner product. The calling thread does not wait. Returns the statuses listed in reduce.h. */
 uni20_status uni20_dot(uni20_stream *stream, uni20_tensor out, uni20_tensor x, uni20_tensor y);
 
-/** `out = sqrt(sum of abs(x[i])^2)`, in x's real dtype. No square overflows or underflows. Does not
- * block. Returns the statuses of reduce.h. */
+/** Sets `out` to the 2-norm of all the elements, `sqrt(sum of abs(x[i])^2)`. `out` has the real
+ * dtype of the precision of `x`. No intermediate square overflows or underflows. The calling
+ * thread does not wait. Returns the statuses listed in reduce.h. */
 uni20_status uni20_norm(uni20_stream *stream, uni20_tensor out, uni20_tensor x);
 
-/** `out = the largest abs(x[i])`, in x's real dtype. Does not block. Returns the statuses of
- * reduce.h. */
+/** Sets `out` to the largest `abs(x[i])`. `out` has the real dtype of the precision of `x`. The
+ * calling thread does not wait. Returns the statuses listed in reduce.h. */
 uni20_status uni20_max_abs(uni20_stream *stream, uni20_tensor out, uni20_tensor x);
 
-/** `out = sum of x[i, i]`, for a square matrix, in its dtype. Does not block. Returns the statuses
- * of reduce.h. */
+/** Sets `out` to the sum of the diagonal of the square matrix `x`. `out` has the dtype of `x`. The
+ * calling thread does not wait. Returns the statuses listed in reduce.h. */
 uni20_status uni20_trace(uni20_stream *stream, uni20_tensor out, uni20_tensor x);
 
-/** Sums x over `count` different axes, in any order. `out` has x's dtype, and its other axes in
- * their order. Does not block. Besides the statuses of reduce.h, returns UNI20_ERROR_OUT_OF_BOUNDS
- * for an axis that x lacks, UNI20_ERROR_INVALID_ARGUMENT for one named twice, and
- * UNI20_ERROR_OVERLAP if `out` overlaps itself. */
+/** Sums `x` over the `count` distinct axes in `axes`, which may be listed in any order. `out` has
+ * the dtype of `x`, and the remaining axes of `x` in their original order. The calling thread does
+ * not wait.
+ *
+ * Returns the statuses listed in reduce.h, UNI20_ERROR_OUT_OF_BOUNDS for an axis that `x` lacks,
+ * UNI20_ERROR_INVALID_ARGUMENT for an axis that is listed twice, and UNI20_ERROR_OVERLAP if `out`
+ * overlaps itself. */
 uni20_status uni20_sum_axes(uni20_stream *stream, uni20_tensor out, uni20_tensor x, int count,
                             const int *axes);
 
-/** Like uni20_sum(), but blocks until `*result`, one host value of x's dtype, is set. */
+/** Computes uni20_sum() into `*result`, a host variable of the dtype of `x`. The calling thread
+ * waits for the result. Returns the statuses listed in reduce.h. */
 uni20_status uni20_sum_to_host(uni20_stream *stream, void *result, uni20_tensor x);
 
-/** Like uni20_dot(), but blocks until `*result`, one host value of x's dtype, is set. */
+/** Computes uni20_dot() into `*result`, a host variable of the dtype of `x`. The calling thread
+ * waits for the result. Returns the statuses listed in reduce.h. */
 uni20_status uni20_dot_to_host(uni20_stream *stream, void *result, uni20_tensor x, uni20_tensor y);
 
-/** Like uni20_norm(), but blocks until `*result`, one host value of x's real dtype, is set. */
+/** Computes uni20_norm() into `*result`, a real host variable of the precision of `x`. The calling
+ * thread waits for the result. Returns the statuses listed in reduce.h. */
 uni20_status uni20_norm_to_host(uni20_stream *stream, void *result, uni20_tensor x);
 
-/** Like uni20_max_abs(), but blocks until `*result`, one host value of x's real dtype, is set. */
+/** Computes uni20_max_abs() into `*result`, a real host variable of the precision of `x`. The
+ * calling thread waits for the result. Returns the statuses listed in reduce.h. */
 uni20_status uni20_max_abs_to_host(uni20_stream *stream, void *result, uni20_tensor x);
 
-/** Like uni20_trace(), but blocks until `*result`, one host value of x's dtype, is set. */
+/** Computes uni20_trace() into `*result`, a host variable of the dtype of `x`. The calling thread
+ * waits for the result. Returns the statuses listed in reduce.h. */
 uni20_status uni20_trace_to_host(uni20_stream *stream, void *result, uni20_tensor x);
 
 UNI20__END_DECLS

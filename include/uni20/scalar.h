@@ -1,8 +1,12 @@
 /** @file
- * Scalar arguments: a number that the host knows, or one that is still on the device.
+ * Scalar arguments. A scalar is a number that the host knows, or one that is still on the device:
  *
- * Where an operation takes a uni20_scalar, C and C++ also take a real or complex number, or a
- * pointer to a rank-0 tensor. In C, put a compound literal in parentheses.
+ *     uni20_scale(stream, y, 0.5, x);
+ *     uni20_scale(stream, y, &alpha, x);      // alpha is a rank-0 tensor
+ *
+ * Wherever an operation takes a uni20_scalar, C and C++ also accept a real or complex number, or a
+ * pointer to a rank-0 tensor. In C these operations are macros, so put a compound literal in
+ * parentheses.
  */
 #ifndef UNI20_SCALAR_H
 #define UNI20_SCALAR_H
@@ -11,28 +15,32 @@
 
 UNI20__BEGIN_DECLS
 
-/** re + i im, times a tensor's one element if it is `on_device`. All zero is the number 0.
+/** A scalar argument. Its value is re + i im, multiplied by the one element of `tensor` if
+ * `on_device` is true. A zeroed struct is the number 0.
  *
- * An operation rounds the number to its operands' precision. On real operands it returns
- * UNI20_ERROR_DTYPE for an imaginary part. */
+ * An operation rounds the number to its operands' precision. If the operands are real and the
+ * number has an imaginary part, the operation returns UNI20_ERROR_DTYPE. */
 typedef struct uni20_scalar {
     double re;                  /**< The real part. */
     double im;                  /**< The imaginary part. */
-    const uni20_tensor *tensor; /**< Looked at during the operation's call only. */
-    bool on_device;             /**< Whether `tensor` counts. */
+    const uni20_tensor *tensor; /**< Must be valid only during the operation's call. */
+    bool on_device;             /**< Whether `tensor` is used. */
 } uni20_scalar;
 
-/** The number re + i im, as a scalar argument. */
+/** Makes a scalar argument from the number re + i im. */
 uni20_scalar uni20_host_scalar(double re, double im);
 
-/** The element of a rank-0 tensor, which the operation leases and reads in its stream's order, so
- * the host does not wait for it. The result keeps the pointer, which must be good during the
- * operation's call. The tensor may be conjugated, and has the operands' dtype or that of their real
- * parts. The operation returns UNI20_ERROR_RANK or UNI20_ERROR_DTYPE otherwise. */
+/** Makes a scalar argument from the element of a rank-0 tensor. The operation leases the tensor and
+ * reads it in stream order, so the calling thread does not wait for the value. The result stores
+ * the pointer, which must stay valid until the operation's call returns.
+ *
+ * The tensor may be conjugated. It must have the operands' dtype, or the real dtype of the same
+ * precision. Otherwise the operation returns UNI20_ERROR_DTYPE, or UNI20_ERROR_RANK if the rank is
+ * not 0. */
 uni20_scalar uni20_device_scalar(const uni20_tensor *tensor);
 
-/** uni20_device_scalar() times re + i im: `uni20_device_scalar_times(&alpha, -1, 0)` is minus
- * alpha. */
+/** Makes a scalar argument as uni20_device_scalar() does, multiplied by re + i im. For example,
+ * `uni20_device_scalar_times(&alpha, -1, 0)` is minus alpha. */
 uni20_scalar uni20_device_scalar_times(const uni20_tensor *tensor, double re, double im);
 
 UNI20__END_DECLS

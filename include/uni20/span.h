@@ -1,15 +1,16 @@
 /** @file
- * Spans: what a lease gives. A span is a plain value, and may be passed to a kernel.
+ * Spans. A span is the pointer and the layout that a lease gives. It is a plain value, so it may
+ * be passed to a kernel.
  */
 #ifndef UNI20_SPAN_H
 #define UNI20_SPAN_H
 
 #include <uni20/compiler.h>
 
-/** The highest rank. */
+/** The largest number of axes that a tensor may have. */
 #define UNI20_MAX_RANK 64
 
-/** Maps indices to element offsets. Entries from `rank` on are not set. */
+/** Maps indices to element offsets. Only the first `rank` entries of each array are set. */
 typedef struct uni20_mapping {
     int64_t size;                    /**< The product of the extents. */
     int rank;                        /**< The number of axes. */
@@ -21,10 +22,10 @@ typedef struct uni20_mapping {
 typedef struct uni20_span {
     void *data;            /**< The element whose indices are all zero. */
     bool conjugate;        /**< The view's values are the conjugates of what memory holds. */
-    uni20_mapping mapping; /**< Where the other elements are. */
+    uni20_mapping mapping; /**< The extents and the strides. */
 } uni20_span;
 
-/** The offset of the element at `indices`, which has one entry an axis. */
+/** Returns the offset of the element at `indices`, which has one entry for each axis. */
 UNI20_INLINE int64_t uni20_mapping_offset(const uni20_mapping *mapping, const int64_t *indices)
 {
     int64_t offset = 0;
@@ -33,7 +34,7 @@ UNI20_INLINE int64_t uni20_mapping_offset(const uni20_mapping *mapping, const in
     return offset;
 }
 
-/** The offset of the n-th element in row-major order, for 0 <= n < size. */
+/** Returns the offset of the n-th element in row-major order, for 0 <= n < size. */
 UNI20_INLINE int64_t uni20_mapping_nth(const uni20_mapping *mapping, int64_t n)
 {
     int64_t offset = 0;

@@ -8,19 +8,18 @@
 
 UNI20__BEGIN_DECLS
 
-/** The outcome of a call. A call that fails leaves a message for uni20_last_error(), and one that
- * is refused changes nothing. Later versions may add errors.
+/** The outcome of a call. A call that fails leaves a message for uni20_last_error(), and a call
+ * that is refused changes nothing. Later versions may add errors.
  *
- * Besides the statuses that its comment names, any call may return UNI20_ERROR_NULL_ARGUMENT,
- * UNI20_ERROR_STALE, UNI20_ERROR_OUT_OF_MEMORY, UNI20_ERROR_DRIVER, UNI20_ERROR_DEVICE_FAILED or
- * UNI20_ERROR_FORKED.
- *
- * One that takes a stream may return UNI20_ERROR_CAPTURING or UNI20_ERROR_WRONG_THREAD. One that
- * takes a tensor may return what uni20_tensor_check() does, and an operation UNI20_ERROR_OVERFLOW
- * for more elements than a launch can cover.
- *
- * One that takes a struct with a `struct_size` returns UNI20_ERROR_INVALID_ARGUMENT if that is not
- * set, and UNI20_ERROR_UNSUPPORTED for an option that only a later version knows. */
+ * Each call's comment lists the statuses that are particular to it. In addition:
+ * - Any call may return UNI20_ERROR_NULL_ARGUMENT, UNI20_ERROR_STALE, UNI20_ERROR_OUT_OF_MEMORY,
+ *   UNI20_ERROR_DRIVER, UNI20_ERROR_DEVICE_FAILED or UNI20_ERROR_FORKED.
+ * - A call that takes a stream may return UNI20_ERROR_CAPTURING or UNI20_ERROR_WRONG_THREAD.
+ * - A call that takes a tensor may return the statuses of uni20_tensor_check().
+ * - An operation returns UNI20_ERROR_OVERFLOW for more elements than a launch can cover.
+ * - A call that takes a struct with a `struct_size` field returns UNI20_ERROR_INVALID_ARGUMENT if
+ *   that field is not set, and UNI20_ERROR_UNSUPPORTED if the struct sets an option that only a
+ *   later version knows. */
 typedef enum uni20_status UNI20__GROWS {
     UNI20_OK = 0,                     /**< Success. */
     UNI20_PENDING = 1,                /**< Not finished yet; only queries return this. */
@@ -47,7 +46,7 @@ typedef enum uni20_status UNI20__GROWS {
     UNI20_ERROR_POOL_EXHAUSTED = 22,  /**< No pooled stream is idle. */
     UNI20_ERROR_CAPTURING = 23,       /**< A graph capture on the stream forbids the call. */
     UNI20_ERROR_WRONG_THREAD = 24,    /**< A per-thread stream was used from another thread. */
-    UNI20_ERROR_FORKED = 25,          /**< A fork after a device was open, or CUDA started. */
+    UNI20_ERROR_FORKED = 25,          /**< Forked after a device opened or CUDA started. */
     UNI20_ERROR_UNSUPPORTED = 26,     /**< This device or build cannot do that. */
     UNI20_ERROR_IO = 27,              /**< Writing to a file failed. */
     UNI20_ERROR_DRIVER = 28,          /**< A driver call failed; the device is still usable. */
@@ -56,12 +55,12 @@ typedef enum uni20_status UNI20__GROWS {
     UNI20_ERROR_NOT_CONVERGED = 31    /**< A factorization did not reach an accurate result. */
 } uni20_status;
 
-/** The name of a status, such as "UNI20_ERROR_BUSY". The text is static, and never NULL. */
+/** Returns the name of a status, such as "UNI20_ERROR_BUSY". The text is static, and never NULL. */
 const char *uni20_status_name(uni20_status status);
 
-/** Why this thread's last call failed: the call, the argument and the values. The text is the
- * library's, and never NULL. Read it at once: a later call may change it, even one that
- * succeeds. */
+/** Returns a message that says why this thread's last call failed. It names the call, the argument
+ * and the values. The library owns the text, which is never NULL. Read it at once, because a later
+ * call may change it, even one that succeeds. */
 const char *uni20_last_error(void);
 
 UNI20__END_DECLS

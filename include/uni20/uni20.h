@@ -1,9 +1,10 @@
 /** @file
- * The whole of libuni20cuda.
+ * Includes all the public headers of libuni20cuda. docs/tutorial.md builds a first program, and
+ * docs/glossary.md defines the terms that these comments use.
  *
- * Unless its comment says otherwise, a call is thread-safe, does not wait for a device's work, and
- * keeps no pointer to the caller's memory. It leaves the thread's current CUDA device as it found
- * it. The comment of uni20_status has the statuses that any call may return.
+ * Unless its comment says otherwise, every call is thread-safe, returns without waiting for a
+ * device's work, and keeps no pointer to your memory. It leaves the thread's current CUDA device
+ * unchanged. The comment of uni20_status lists the statuses that any call may return.
  */
 #ifndef UNI20_UNI20_H
 #define UNI20_UNI20_H
