@@ -91,7 +91,7 @@ tests_core_test_pointer_LDADD = $(test_ldadd)
 ## For programs that use support/heap.h.
 count_heap = -Wl,--wrap=uni20__malloc,--wrap=uni20__calloc,--wrap=uni20__realloc,--wrap=uni20__free
 
-tests_core_test_lease_steady_LDFLAGS = $(count_heap) -Wl,--wrap=pthread_mutex_lock
+tests_core_test_lease_steady_LDFLAGS = $(count_heap)
 tests_core_test_flat_LDFLAGS = $(count_heap)
 tests_core_test_contention_LDFLAGS = -Wl,--wrap=uni20__timer_pause
 
@@ -117,6 +117,7 @@ include tests/faults/faults.mk
 include tests/graph/graph.mk
 include tests/install/install.mk
 include tests/fortran/fortran.mk
+include tests/layers/layers.mk
 include tests/linalg/linalg.mk
 include tests/order/order.mk
 include tests/plan/plan.mk

@@ -7,15 +7,16 @@ libuni20cuda_a_SOURCES += \
 	src/core/device/name.c \
 	src/core/device/name.h \
 	src/core/graph/graph.c \
-	src/core/graph/graph.h \
 	src/core/lease/access.c \
 	src/core/lease/lease.h \
 	src/core/lease/loan.c \
-	src/core/lease/loan.h \
+	src/core/lease/route.c \
 	src/core/lease/route.h \
 	src/core/lease/scratch.c \
 	src/core/lease/shadow.c \
+	src/core/lease/shadow.h \
 	src/core/manage/device_open.c \
+	src/core/manage/upkeep.c \
 	src/core/memory/addresses.c \
 	src/core/memory/buffer.h \
 	src/core/memory/cover.c \

@@ -7,7 +7,7 @@
 #include <uni20/config.h>
 #include <uni20/dlpack.h>
 
-#include "core/lease/loan.h"
+#include "core/core.h"
 
 /* `options` has the deleter and the read-only flag. */
 uni20_status uni20__dlpack_import(uni20_tensor *tensor, uni20_device *device, const DLTensor *from,

@@ -1,24 +1,15 @@
 /* What leases cost in steady state. */
-#include <pthread.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <uni20/tensor_access.h>
 
+#include "core/device/device.h"
 #include "tests/support/heap.h"
+#include "tests/support/process.h"
 #include "tests/support/seam.h"
 #include "tests/support/support.h"
-
-static _Thread_local int global_locks;
-
-/* The linker sends the program's mutexes through here, and puts its globals between these two. */
-extern char etext, end;
-int __real_pthread_mutex_lock(pthread_mutex_t *mutex);
-int __wrap_pthread_mutex_lock(pthread_mutex_t *mutex);
-
-int __wrap_pthread_mutex_lock(pthread_mutex_t *mutex)
-{
-    global_locks += (uintptr_t)mutex >= (uintptr_t)&etext && (uintptr_t)mutex < (uintptr_t)&end;
-    return __real_pthread_mutex_lock(mutex);
-}
 
 typedef struct pipeline {
     uni20_stream *streams[3];
@@ -87,15 +78,71 @@ TEST_IF(needs_seam, the_counters_agree_with_what_the_driver_was_asked)
     CHECK_EQ(counters.events_recorded, seam_calls(SEAM_EVENT_RECORD));
 }
 
-/* The CUDA runtime has global locks of its own. */
+/* A lock of any kind is taken by writing it, so the program's variables, which the linker puts
+ * between these two symbols, are made read-only for a while. */
+extern char data_start, end;
+static void *volatile written_global;
+
+static void protect_globals(int protection)
+{
+    const uintptr_t first = (uintptr_t)&data_start & -(uintptr_t)getpagesize();
+    if (mprotect((void *)first, (uintptr_t)&end - first, protection))
+        _exit(1);
+}
+
+static void note_write(int number, siginfo_t *info, void *context)
+{
+    (void)number, (void)context;
+    protect_globals(PROT_READ | PROT_WRITE);
+    written_global = info->si_addr;
+}
+
+/* The first run binds the symbols that `body` needs, which writes to the same pages. */
+static void *global_written_by(void (*body)(const pipeline *), const pipeline *work)
+{
+    body(work);
+    written_global = NULL;
+    sigaction(SIGSEGV,
+              &(struct sigaction){.sa_sigaction = note_write,
+                                  .sa_flags = (int)(SA_SIGINFO | SA_RESETHAND)},
+              NULL);
+    protect_globals(PROT_READ);
+    body(work);
+    protect_globals(PROT_READ | PROT_WRITE);
+    return written_global;
+}
+
+static void create_a_buffer(const pipeline *work)
+{
+    uni20_buffer buffer;
+    CHECK_OK(uni20_buffer_create(&buffer, work->streams[0], 1, 1));
+    CHECK_OK(uni20_buffer_destroy(&buffer));
+}
+
+static void lease_rounds(const pipeline *work)
+{
+    for (int i = 0; i < 500; ++i)
+        lease_round(work);
+}
+
+/* A device's locks are as good as global. A lease that wants one waits until the alarm. */
+static void lease_with_every_global_lock_out_of_reach(void)
+{
+    uni20_device *device = test_device();
+    pipeline work = {{test_stream(), test_stream()}, test_buffer(1, 0), test_buffer(1, 0)};
+    CHECK_OK(uni20_stream_create_automatic(&work.streams[2], device));
+    CHECK(global_written_by(create_a_buffer, &work) != NULL);
+    alarm(60);
+    uni20__take_lock(&device->slot.lock);
+    uni20__take_lock(&device->spares_lock);
+    CHECK_PTR(global_written_by(lease_rounds, &work), NULL);
+    uni20__unlock(&device->spares_lock);
+    uni20__unlock(&device->slot.lock);
+    CHECK_OK(uni20_stream_destroy(work.streams[2]));
+}
+
+/* The CUDA runtime has global locks of its own, and the seam counts in global variables. */
 TEST_IF(needs_host, steady_leases_take_no_global_lock)
 {
-    pipeline work = {
-        {test_stream(), test_stream(), test_stream()}, test_buffer(1, 0), test_buffer(1, 0)};
-    warm_up(&work);
-    CHECK(global_locks > 0);
-    global_locks = 0;
-    for (int i = 0; i < 500; ++i)
-        lease_round(&work);
-    CHECK_EQ(global_locks, 0);
+    test_in_new_process(__func__, lease_with_every_global_lock_out_of_reach);
 }

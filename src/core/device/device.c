@@ -1,17 +1,46 @@
-/* A device's health, facts and counters. */
+/* A device's record, health and facts. */
 #include "core/device/device.h"
 
 #include <stdio.h>
 
-#include "base/clock.h"
 #include "base/sized.h"
-#include "core/lease/loan.h"
-#include "core/memory/storage.h"
-#include "core/stream/stream.h"
 
-enum {
-    WAIT_SLICE_NS = 100 * 1000 * 1000
-};
+static uni20__table table = UNI20__TABLE(uni20_device);
+
+/* Devices that are open, or that a completion keeps. */
+static atomic_int devices_alive;
+
+static void after_fork_in_child(void)
+{
+    if (devices_alive)
+        uni20__mark_forked();
+}
+
+static void watch_for_fork(void)
+{
+    pthread_atfork(NULL, NULL, after_fork_in_child);
+}
+
+uni20_device *uni20__device_new(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_for_fork);
+    uni20_device *made = uni20__table_take(&table);
+    if (!made)
+        return NULL;
+    UNI20__SLOT_CLEAR(made);
+    made->references = 1;
+    ++devices_alive;
+    return made;
+}
+
+void uni20__device_release(uni20_device *device)
+{
+    if (atomic_fetch_sub(&device->references, 1) > 1)
+        return;
+    uni20__table_give_back(&table, &device->slot);
+    --devices_alive;
+}
 
 uni20_status uni20__device_check_open(const uni20_device *device)
 {
@@ -45,24 +74,6 @@ void uni20__device_mark_failed(uni20_device *device)
     pthread_mutex_unlock(&lock);
 }
 
-uni20_status uni20__device_wait(uni20_device *device, uni20_status (*wait)(void *, void *, int64_t),
-                                void *object, int64_t timeout_ns)
-{
-    uni20__timer timer = timeout_ns ? uni20__timer_start(timeout_ns) : (uni20__timer){0};
-    for (int64_t left = timeout_ns;;) {
-        uni20_status status = uni20__device_health(device);
-        if (status)
-            return status;
-        int64_t slice = left < WAIT_SLICE_NS ? left : WAIT_SLICE_NS;
-        status = uni20__device_note(device, wait(device->context, object, slice));
-        if (device->traced && timeout_ns)
-            uni20__trace_collect(true);
-        if (status != UNI20_PENDING || left == 0)
-            return status ? status : uni20__device_health(device);
-        left = uni20__timer_left(&timer);
-    }
-}
-
 const uni20_device_properties *uni20__device_properties(const uni20_device *device)
 {
     return &device->properties;
@@ -90,53 +101,6 @@ uni20_status uni20_device_get_properties(uni20_device_properties *properties,
     if (status || (status = uni20__device_check_open(device)))
         return status;
     return uni20__sized_write(properties, &device->properties, sizeof *properties, "properties");
-}
-
-uni20_status uni20_device_get_counters(uni20_device_counters *counters, uni20_device *device)
-{
-    uni20_status status = uni20__enter(__func__);
-    if (status || (status = uni20__device_check_open(device)))
-        return status;
-    uni20__traffic traffic = uni20__streams_traffic(device);
-    uni20__device_memory memory = uni20__storage_snapshot(device);
-    uni20_device_counters found = {
-        .waits_issued = traffic.waits_issued,
-        .waits_skipped = traffic.waits_skipped,
-        .events_recorded = traffic.events_recorded,
-        .events_created = device->events_created,
-        .events_live = device->events_live,
-        .buffers_live = memory.buffers_live,
-        .bytes_live = memory.bytes_live,
-        .bytes_peak = memory.bytes_peak,
-        .bytes_pending = memory.bytes_pending,
-    };
-    return uni20__sized_write(counters, &found, sizeof found, "counters");
-}
-
-uni20_status uni20_device_synchronize(uni20_device *device)
-{
-    uni20_status status = uni20__enter(__func__);
-    if (status || (status = uni20__device_check(device)))
-        return status;
-    uni20__loans_end_overdue((uni20__loan_filter){.device = device});
-    status = uni20__streams_synchronize(device);
-    if (status)
-        return status;
-    uni20__graveyard_poll(device, INT64_MAX);
-    uni20__graveyard_settle(device);
-    return uni20__device_health(device);
-}
-
-uni20_status uni20_device_trim(uni20_device *device)
-{
-    uni20_status status = uni20__enter(__func__);
-    if (status || (status = uni20__device_check(device)))
-        return status;
-    uni20__loans_end_overdue((uni20__loan_filter){.device = device});
-    uni20__graveyard_poll(device, INT64_MAX);
-    int64_t free_bytes;
-    status = uni20__device_health(device);
-    return status ? status : UNI20__DRIVE(device, memory_trim, &free_bytes);
 }
 
 uni20_status uni20_device_enable_peer_access(uni20_device *device, uni20_device *owner)

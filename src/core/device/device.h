@@ -86,11 +86,8 @@ static inline uni20_status uni20__device_note(uni20_device *device, uni20_status
 #define UNI20__DRIVE(device, call, ...)                                                            \
     uni20__device_note(device, (device)->driver->call((device)->context, __VA_ARGS__))
 
+/* A blank device with one reference. NULL, with a message, if memory ran out. */
+uni20_device *uni20__device_new(void);
 void uni20__device_release(uni20_device *device);
-
-/* Waits with `wait(context, object, time)` in slices, so that it notices when another thread finds
- * the device lost. UNI20_PENDING if the time passes. */
-uni20_status uni20__device_wait(uni20_device *device, uni20_status (*wait)(void *, void *, int64_t),
-                                void *object, int64_t timeout_ns);
 
 #endif

@@ -1,17 +1,25 @@
 /* Recording, replaying and destroying graphs. */
-#include "core/graph/graph.h"
-
-#include <stdio.h>
+#include <uni20/graph.h>
 
 #include "base/memory.h"
-#include "core/stream/waits.h"
+#include "core/lease/shadow.h"
 
-void uni20__graph_spoil(uni20_graph *graph, uni20_status status)
-{
-    uni20_status none = UNI20_OK;
-    if (atomic_compare_exchange_strong(&graph->fault, &none, status))
-        (void)snprintf(graph->fault_message, sizeof graph->fault_message, "%s", uni20_last_error());
-}
+struct uni20_graph {
+    uni20__recording recording; /* its lock guards the rest */
+    uni20_device *device;
+    /* Holds nothing. Each replay writes it, which puts replays in order, and its deleter frees the
+     * graph once they are over. */
+    uni20_buffer token;
+
+    /* While it is recorded. */
+    uni20_stream *origin;    /* the first stream; the others follow through `next_recording` */
+    uni20_completion *start; /* where the other streams branch off */
+
+    /* Once that has ended well. */
+    void *executable;
+    uni20__claim *claims;
+    int64_t claim_count;
+};
 
 static uni20_status add_stream(uni20_stream **stream, uni20_graph *graph)
 {
@@ -20,7 +28,7 @@ static uni20_status add_stream(uni20_stream **stream, uni20_graph *graph)
     uni20_status status = uni20__stream_create_owned(&made, graph->device, UNI20__STREAM_RECORDING);
     if (status)
         return status;
-    made->graph = graph;
+    made->recording = &graph->recording;
     status =
         UNI20__DRIVE(graph->device, capture_begin, made->native, origin ? origin->native : NULL);
     if (!status && origin)
@@ -54,7 +62,8 @@ static uni20_status end_capture(uni20_graph *graph, bool keep)
 {
     uni20_status status = join_streams(graph->origin);
     if (!status && keep)
-        status = uni20__shadows_summarize(graph);
+        status = uni20__shadows_summarize(&graph->claims, &graph->claim_count, &graph->recording,
+                                          graph->token);
     if (!status && keep)
         return UNI20__DRIVE(graph->device, capture_end, &graph->executable, graph->origin->native);
     uni20__saved_error saved;
@@ -88,13 +97,13 @@ static uni20_status check_no_lease(const uni20_graph *graph)
 static uni20_status stop_recording(uni20_graph *graph, bool keep)
 {
     uni20_stream *origin = graph->origin;
-    uni20_stream *allocator = graph->allocator;
+    uni20_stream *allocator = graph->recording.allocator;
     uni20_status status = origin ? end_capture(graph, keep) : UNI20_OK;
-    uni20__shadows_end(graph);
+    uni20__shadows_end(&graph->recording);
     uni20_completion_release(graph->start);
     graph->start = NULL;
-    graph->origin = graph->allocator = NULL;
-    pthread_mutex_unlock(&graph->lock);
+    graph->origin = graph->recording.allocator = NULL;
+    pthread_mutex_unlock(&graph->recording.lock);
     destroy_streams(origin, allocator);
     return status;
 }
@@ -105,7 +114,7 @@ static void free_graph(void *context)
     uni20_graph *graph = context;
     if (graph->executable)
         graph->device->driver->graph_destroy(graph->device->context, graph->executable);
-    pthread_mutex_destroy(&graph->lock);
+    pthread_mutex_destroy(&graph->recording.lock);
     uni20__free(graph->claims);
     uni20__free(graph);
 }
@@ -116,7 +125,7 @@ static void destroy(uni20_graph *graph)
     uni20__saved_error saved;
     uni20__error_save(&saved);
     (void)stop_recording(graph, false);
-    uni20__shadows_release(graph->shadows);
+    uni20__shadows_release(&graph->recording);
     if (graph->token.id)
         (void)uni20__buffer_destroy(graph->token, UNI20__OWNED_BY_HANDLE);
     else
@@ -130,7 +139,7 @@ static uni20_status start_recording(uni20_graph *graph)
     uni20_stream *origin = NULL;
     uni20_status status = uni20__buffer_wrap(&graph->token, graph->device, NULL, 0, 1, &options,
                                              UNI20__OWNED_BY_HANDLE);
-    if (status || (status = uni20__stream_create(&graph->allocator, graph->device)) ||
+    if (status || (status = uni20__stream_create(&graph->recording.allocator, graph->device)) ||
         (status = add_stream(&origin, graph)))
         return status;
     return uni20__completion_record(&graph->start, origin);
@@ -146,10 +155,10 @@ uni20_status uni20_graph_begin(uni20_graph **graph, uni20_stream **stream, uni20
     uni20_graph *made = uni20__calloc(1, sizeof *made);
     if (!made)
         return UNI20_ERROR_OUT_OF_MEMORY;
-    pthread_mutex_init(&made->lock, NULL);
+    pthread_mutex_init(&made->recording.lock, NULL);
     made->device = device;
     if ((status = start_recording(made))) {
-        pthread_mutex_lock(&made->lock);
+        pthread_mutex_lock(&made->recording.lock);
         destroy(made);
         return status;
     }
@@ -172,10 +181,10 @@ uni20_status uni20_graph_add_stream(uni20_stream **stream, uni20_graph *graph)
         return status;
     if (!graph || !stream)
         return uni20__fail_null(graph ? "stream" : "graph");
-    pthread_mutex_lock(&graph->lock);
+    pthread_mutex_lock(&graph->recording.lock);
     if (!(status = check_recording(graph)))
         status = add_stream(stream, graph);
-    pthread_mutex_unlock(&graph->lock);
+    pthread_mutex_unlock(&graph->recording.lock);
     return status;
 }
 
@@ -186,17 +195,17 @@ uni20_status uni20_graph_end(uni20_graph *graph)
         return status;
     if (!graph)
         return uni20__fail_null("graph");
-    pthread_mutex_lock(&graph->lock);
+    pthread_mutex_lock(&graph->recording.lock);
     if ((status = check_recording(graph)) || (status = check_no_lease(graph))) {
-        pthread_mutex_unlock(&graph->lock);
+        pthread_mutex_unlock(&graph->recording.lock);
         return status;
     }
-    status = stop_recording(graph, !graph->fault && !graph->device->failed);
+    status = stop_recording(graph, !graph->recording.fault && !graph->device->failed);
     if (uni20__device_health(graph->device))
         return UNI20_ERROR_DEVICE_FAILED;
-    if (graph->fault)
-        return uni20__fail(graph->fault, "the recording is incomplete, after %s",
-                           graph->fault_message);
+    if (graph->recording.fault)
+        return uni20__fail(graph->recording.fault, "the recording is incomplete, after %s",
+                           graph->recording.fault_message);
     return status;
 }
 
@@ -205,7 +214,7 @@ static uni20_status replay_locked(uni20_stream *stream, uni20_graph *graph)
     if (!graph->executable)
         return uni20__fail(UNI20_ERROR_INVALID_ARGUMENT, "the graph's recording %s",
                            graph->origin ? "has not ended" : "failed");
-    if (graph->uses_host_memory)
+    if (graph->recording.uses_host_memory)
         stream = uni20__stream_for_host_memory(stream);
     uni20__submission submission;
     uni20_status status =
@@ -229,9 +238,9 @@ uni20_status uni20_graph_replay(uni20_stream *stream, uni20_graph *graph)
         return uni20__fail(UNI20_ERROR_WRONG_DEVICE, "graph is on %s, but the stream is on %s",
                            graph->device->name, stream->device->name);
     /* The graph keeps every buffer, so no deleter runs under this lock. */
-    pthread_mutex_lock(&graph->lock);
+    pthread_mutex_lock(&graph->recording.lock);
     status = replay_locked(stream, graph);
-    pthread_mutex_unlock(&graph->lock);
+    pthread_mutex_unlock(&graph->recording.lock);
     return status;
 }
 
@@ -240,9 +249,9 @@ uni20_status uni20_graph_destroy(uni20_graph *graph)
     uni20_status status = uni20__enter(__func__);
     if (status || !graph)
         return status;
-    pthread_mutex_lock(&graph->lock);
+    pthread_mutex_lock(&graph->recording.lock);
     if ((status = check_no_lease(graph)))
-        pthread_mutex_unlock(&graph->lock);
+        pthread_mutex_unlock(&graph->recording.lock);
     else
         destroy(graph);
     return status;

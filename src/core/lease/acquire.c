@@ -1,5 +1,4 @@
 /* Starting a caller's leases. */
-#include "base/thread.h"
 #include "core/lease/lease.h"
 #include "core/lease/route.h"
 

@@ -1,5 +1,4 @@
 /* Whether a new lease conflicts with a live one, and with whose. */
-#include "base/thread.h"
 #include "core/lease/lease.h"
 
 static bool any_conflict(const uni20__lease_counts *counts, uni20__holder holder, bool write)

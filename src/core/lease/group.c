@@ -1,9 +1,10 @@
 /* Leasing a group of buffers at once. All are locked together, so a group that fails has never
  * been in anyone's way, and a group that must wait holds nothing meanwhile. */
+#include <stdio.h>
+
 #include "base/clock.h"
 #include "core/lease/lease.h"
-#include "core/lease/loan.h"
-#include "core/stream/waits.h"
+#include "core/memory/storage.h"
 
 enum {
     FEW_CLAIMS = 8
@@ -176,13 +177,30 @@ static void gather_waits(uni20__waits *waits, const uni20__claim *group)
     uni20__waits_keep(waits);
 }
 
+/* The title of the group's slice in the trace: the running call, and what it leases. */
+static UNI20__SELDOM void describe_group(uni20__trace_text *text, const uni20__claim *group)
+{
+    size_t used = (size_t)snprintf(text->text, sizeof text->text, "%s", uni20__current_call());
+    const char *separator = ": ";
+    for (int write = 1; write >= 0; --write) {
+        for (const uni20__claim *claim = group; claim; claim = claim->next) {
+            if (claim->write != write || used >= sizeof text->text)
+                continue;
+            used += (size_t)snprintf(text->text + used, sizeof text->text - used, "%s%s %s",
+                                     separator, write ? "writes" : "reads",
+                                     uni20__buffer_label(claim->buffer).text);
+            separator = ", ";
+        }
+    }
+}
+
 void uni20__group_grant(uni20__group *group, uni20__holder holder)
 {
     const uni20_stream *stream = group->waits.stream;
     if (stream)
         gather_waits(&group->waits, group->first);
     if (stream && stream->traced) {
-        uni20__trace_describe(&group->title, group->first);
+        describe_group(&group->title, group->first);
         group->waits.title = group->title.text;
     }
     for (uni20__claim *claim = group->first; claim; claim = claim->next) {

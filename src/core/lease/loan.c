@@ -1,5 +1,4 @@
-#include "core/lease/loan.h"
-
+/* Lending leases, and ending the loans that are overdue. */
 #include "base/memory.h"
 #include "core/memory/storage.h"
 #include "core/stream/tail.h"
@@ -8,7 +7,6 @@ static pthread_mutex_t overdue_lock = PTHREAD_MUTEX_INITIALIZER; /* no other is 
 static pthread_cond_t put_down = PTHREAD_COND_INITIALIZER;
 static uni20__loan *overdue;
 static uint64_t searches;
-static atomic_bool any_overdue;
 
 uni20_status uni20__loan_check_stream(const uni20_stream *stream)
 {
@@ -68,24 +66,6 @@ static bool try_to_end(uni20__loan *loan)
     return !loan->access.lease.buffer;
 }
 
-void uni20__loan_return(uni20__loan *loan)
-{
-    /* The lease is the parent's, and a lock may be held by a thread that the child lacks. */
-    if (uni20__is_forked())
-        return;
-    if (try_to_end(loan)) {
-        uni20__free(loan);
-        return;
-    }
-    pthread_mutex_lock(&overdue_lock);
-    loan->taken = false;
-    loan->tried = 0;
-    loan->next = overdue;
-    overdue = loan;
-    any_overdue = true;
-    pthread_mutex_unlock(&overdue_lock);
-}
-
 static bool fits(const uni20__loan *loan, const uni20__loan_filter *filter)
 {
     const uni20__loan_filter *keys = &loan->keys;
@@ -110,7 +90,8 @@ static void forget(uni20__loan *loan)
     while (*link != loan)
         link = &(*link)->next;
     *link = loan->next;
-    any_overdue = overdue != NULL;
+    if (!overdue)
+        uni20__overdue_hook = NULL;
     uni20__free(loan);
 }
 
@@ -132,10 +113,8 @@ static void try_again(uni20__loan *loan)
     pthread_cond_broadcast(&put_down);
 }
 
-void uni20__loans_end_overdue(uni20__loan_filter filter)
+static void end_overdue(uni20__loan_filter filter)
 {
-    if (!any_overdue)
-        return;
     pthread_mutex_lock(&overdue_lock);
     const uint64_t search = ++searches;
     for (uni20__loan *loan; (loan = find(&filter, search));) {
@@ -144,5 +123,23 @@ void uni20__loans_end_overdue(uni20__loan_filter filter)
         else
             try_again(loan);
     }
+    pthread_mutex_unlock(&overdue_lock);
+}
+
+void uni20__loan_return(uni20__loan *loan)
+{
+    /* The lease is the parent's, and a lock may be held by a thread that the child lacks. */
+    if (uni20__is_forked())
+        return;
+    if (try_to_end(loan)) {
+        uni20__free(loan);
+        return;
+    }
+    pthread_mutex_lock(&overdue_lock);
+    loan->taken = false;
+    loan->tried = 0;
+    loan->next = overdue;
+    overdue = loan;
+    uni20__overdue_hook = end_overdue;
     pthread_mutex_unlock(&overdue_lock);
 }

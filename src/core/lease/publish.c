@@ -1,7 +1,5 @@
 /* What the end of a lease does to the ledger. */
-#include "core/graph/graph.h"
 #include "core/lease/lease.h"
-#include "core/stream/waits.h"
 
 /* A write of the whole follows its parts' entries too, but a write of a part does not replace the
  * whole's, which other parts still need. */
@@ -37,7 +35,7 @@ static bool publish(uni20__buffer *buffer, bool write, uint64_t stamp, uni20__ou
 static UNI20__SELDOM bool wait_unlocked(uni20__buffer *whole, uni20_completion *completion)
 {
     if (whole->shadow_of.id) {
-        uni20__graph_spoil(completion->stream->graph, UNI20_ERROR_OUT_OF_MEMORY);
+        uni20__recording_spoil(completion->stream->recording, UNI20_ERROR_OUT_OF_MEMORY);
         return true;
     }
     uni20__unlock(&whole->slot.lock);

@@ -1,6 +1,19 @@
 /* A stream's scratch and workspace are ordinary buffers, so leases keep threads apart in them, and
  * the graveyard keeps them until their work is over. */
-#include "core/stream/automatic.h"
+#include "core/lease/route.h"
+
+static void destroy(_Atomic uint64_t *place)
+{
+    uni20_buffer buffer = {atomic_exchange(place, 0)};
+    if (buffer.id)
+        (void)uni20__buffer_destroy(buffer, UNI20__OWNED_BY_HANDLE);
+}
+
+static void destroy_both(uni20_stream *stream)
+{
+    destroy(&stream->scratch);
+    destroy(&stream->workspace);
+}
 
 static uni20_status create(uni20_buffer *buffer, _Atomic uint64_t *place, uni20_stream *stream,
                            int64_t bytes)
@@ -9,6 +22,7 @@ static uni20_status create(uni20_buffer *buffer, _Atomic uint64_t *place, uni20_
     uni20_status status = uni20__buffer_create(&made, stream, bytes, 1, UNI20__OWNED_BY_HANDLE);
     if (status)
         return status;
+    stream->destroy_buffers = destroy_both;
     buffer->id = 0;
     if (!atomic_compare_exchange_strong(place, &buffer->id, made.id))
         return uni20__buffer_destroy(made, UNI20__OWNED_BY_HANDLE); /* another thread was first */
@@ -49,17 +63,4 @@ uni20_status uni20__workspace_claim(uni20__claim *claims, int64_t count, char **
     settle(stream, claims, count);
     return claim(&claims[count], data, &(*stream)->workspace, *stream, bytes,
                  "the stream's workspace");
-}
-
-static void destroy(_Atomic uint64_t *place)
-{
-    uni20_buffer buffer = {atomic_exchange(place, 0)};
-    if (buffer.id)
-        (void)uni20__buffer_destroy(buffer, UNI20__OWNED_BY_HANDLE);
-}
-
-void uni20__scratch_destroy(uni20_stream *stream)
-{
-    destroy(&stream->scratch);
-    destroy(&stream->workspace);
 }

@@ -58,8 +58,8 @@ uni20_status uni20__submission_end(uni20__submission *submission, uni20_status s
                                    uni20_completion **done)
 {
     uni20_access_completion tail;
-    if (status && submission->stream->graph)
-        uni20__graph_spoil(submission->stream->graph, status);
+    if (status && submission->stream->recording)
+        uni20__recording_spoil(submission->stream->recording, status);
     status = uni20__tail_record_after(&tail, submission->stream, status);
     uni20__outcome outcome = {tail.completion, .follows = true, .lost = !tail.sequence};
     const uni20__claim *dead = end_leases(submission, &outcome);
@@ -84,8 +84,8 @@ uni20_status uni20__submit_copy(const uni20__submission *submission, void *to,
                                 uni20_device *from_device, int64_t bytes)
 {
     const uni20_stream *stream = submission->stream;
-    if (stream->graph && (!to_device || !from_device))
-        stream->graph->uses_host_memory = true;
+    if (stream->recording && (!to_device || !from_device))
+        stream->recording->uses_host_memory = true;
     uni20__copy copy = {to, to_device ? to_device->context : NULL, from,
                         from_device ? from_device->context : NULL, (size_t)bytes};
     return bytes ? UNI20__DRIVE(stream->device, memory_copy, stream->native, &copy) : UNI20_OK;

@@ -5,10 +5,7 @@
 #include <string.h>
 
 #include "base/sized.h"
-#include "core/device/device.h"
-#include "core/lease/loan.h"
 #include "core/memory/storage.h"
-#include "core/stream/stream.h"
 
 enum {
     MAX_ORDINALS = 64
@@ -17,23 +14,8 @@ enum {
 static const char *const kind_names[] = {
     [UNI20_DEVICE_HOST] = "host", [UNI20_DEVICE_CUDA] = "cuda"};
 
-static uni20__table table = UNI20__TABLE(uni20_device);
 static pthread_mutex_t open_lock = PTHREAD_MUTEX_INITIALIZER;
 static uni20_device *open_devices[UNI20_DEVICE_CUDA + 1][MAX_ORDINALS];
-
-/* Devices that are open, or that a completion keeps. */
-static atomic_int devices_alive;
-
-static void after_fork_in_child(void)
-{
-    if (devices_alive)
-        uni20__mark_forked();
-}
-
-static void watch_for_fork(void)
-{
-    pthread_atfork(NULL, NULL, after_fork_in_child);
-}
 
 static uni20_status check_kind(uni20_device_kind kind)
 {
@@ -92,34 +74,29 @@ static uni20_status start_device(uni20_device **device, uni20_device_kind kind, 
     uni20_status status = driver->device_describe(&properties, ordinal);
     if (status)
         return status;
-    uni20_device *made = uni20__table_take(&table);
+    uni20_device *made = uni20__device_new();
     if (!made)
         return UNI20_ERROR_OUT_OF_MEMORY;
-    UNI20__SLOT_CLEAR(made);
     if ((status = driver->device_open(&made->context, ordinal))) {
-        uni20__table_give_back(&table, &made->slot);
+        uni20__device_release(made);
         return status;
     }
     made->driver = driver;
     made->properties = properties;
     made->poison = is_switched_on("UNI20_POISON");
-    made->references = 1;
     made->pool_size = 8;
     (void)snprintf(made->name, sizeof made->name, "%s:%d", kind_names[kind], ordinal);
     if ((status = uni20__trace_attach(made))) {
         driver->device_close(made->context);
-        uni20__table_give_back(&table, &made->slot);
+        uni20__device_release(made);
         return status;
     }
-    ++devices_alive;
     *device = made;
     return UNI20_OK;
 }
 
 static uni20_status open_device(uni20_device **device, uni20_device_kind kind, long ordinal)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_for_fork);
     uni20_status status = check_exists(kind, ordinal);
     if (status)
         return status;
@@ -172,14 +149,6 @@ uni20_status uni20_device_open(uni20_device **device, const char *name)
         return open_device(device, UNI20_DEVICE_HOST, ordinal);
     return uni20__fail(UNI20_ERROR_INVALID_ARGUMENT,
                        "%s is \"%.64s\", not cuda, cuda:N, host, host:N or auto", source, name);
-}
-
-void uni20__device_release(uni20_device *device)
-{
-    if (atomic_fetch_sub(&device->references, 1) > 1)
-        return;
-    uni20__table_give_back(&table, &device->slot);
-    --devices_alive;
 }
 
 static uni20_status check_unused(uni20_device *device)

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 
 #include "base/sized.h"
-#include "core/graph/graph.h"
 #include "core/memory/storage.h"
 #include "core/stream/tail.h"
 #include "core/stream/waits.h"
@@ -55,8 +54,8 @@ uni20_status uni20__buffer_create(uni20_buffer *buffer, uni20_stream *stream, in
     uni20_status status = uni20__stream_check_ready(stream);
     if (status || (status = check_size(&bytes, size, element_size)))
         return status;
-    if (stream->graph)
-        stream = stream->graph->allocator;
+    if (stream->recording)
+        stream = stream->recording->allocator;
     uni20__graveyard_poll(stream->device, POLL_ON_CREATE);
     uni20__buffer *made = uni20__buffer_new(NULL);
     if (!made)

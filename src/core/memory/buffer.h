@@ -30,7 +30,7 @@ typedef struct uni20__hold {
     uint64_t thread;
     int32_t next_free;
     bool write;
-    bool lent;   /* see loan.h */
+    bool lent;   /* it is a loan */
     bool ending; /* its release has begun, so its ticket is stale */
 } uni20__hold;
 
@@ -70,7 +70,7 @@ typedef struct uni20__buffer {
     struct uni20__buffer *next_part; /* a list, from the whole, of all its parts */
     bool listed_as_busy;
     uint32_t part_number;
-    uni20_buffer shadow_of; /* see graph.h; null for a real buffer */
+    uni20_buffer shadow_of; /* see lease/shadow.h; null for a real buffer */
 
     /* The rest is for a whole buffer only, but for the name. */
     bool destroyed;

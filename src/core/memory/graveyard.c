@@ -1,7 +1,6 @@
 /* Destroyed buffers, from their destroy until their work is over. */
 #include "base/clock.h"
 #include "core/memory/storage.h"
-#include "core/stream/stream.h"
 
 static _Thread_local int deleters_running;
 static _Thread_local bool held_back;

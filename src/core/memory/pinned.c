@@ -2,7 +2,6 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
-#include "core/lease/loan.h"
 #include "core/memory/storage.h"
 
 typedef struct allocation {

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
-#include "core/lease/loan.h"
 #include "core/stream/waits.h"
 
 enum {
@@ -15,6 +14,7 @@ enum {
 };
 
 pthread_mutex_t uni20__memory_lock = PTHREAD_MUTEX_INITIALIZER;
+void (*_Atomic uni20__overdue_hook)(uni20__loan_filter filter);
 
 uni20__device_memory uni20__storage_snapshot(const uni20_device *device)
 {

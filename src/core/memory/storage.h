@@ -6,13 +6,26 @@
 #ifndef UNI20_CORE_STORAGE_H
 #define UNI20_CORE_STORAGE_H
 
-#include "core/device/device.h"
 #include "core/memory/buffer.h"
+#include "core/stream/stream.h"
 
 /* storage.c */
 
 /* Guards every device's uni20__device_memory, and every unreachable buffer in a graveyard. */
 extern pthread_mutex_t uni20__memory_lock;
+
+/* An overdue loan keeps its buffer, and only the layer above can end it. That layer sets this hook
+ * while there is one. */
+extern void (*_Atomic uni20__overdue_hook)(uni20__loan_filter filter);
+
+/* Ends the selected overdue loans whose captures are over, or waits for the thread that is doing
+ * so. Runs no deleter. Neither memory, a device, a stream nor a buffer may be locked. */
+static inline void uni20__loans_end_overdue(uni20__loan_filter filter)
+{
+    void (*end_overdue)(uni20__loan_filter) = uni20__overdue_hook;
+    if (end_overdue)
+        end_overdue(filter);
+}
 
 uni20__device_memory uni20__storage_snapshot(const uni20_device *device);
 

@@ -12,10 +12,6 @@ typedef struct uni20__lanes {
     uni20_stream *streams[];
 } uni20__lanes;
 
-/* The lane for a group of leases. Any choice is right; a good one is quick. */
-__attribute__((noinline)) uni20_stream *
-uni20__lanes_choose(uni20__lanes *lanes, const uni20__claim *claims, int64_t count);
-
 /* Holding no lock. NULL is ignored. */
 void uni20__lanes_destroy(uni20__lanes *lanes);
 

@@ -1,7 +1,30 @@
 /* Asking about completions, and waiting for them on the host. */
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "core/stream/stream.h"
+
+enum {
+    WAIT_SLICE_NS = 100 * 1000 * 1000
+};
+
+uni20_status uni20__device_wait(uni20_device *device, uni20_status (*wait)(void *, void *, int64_t),
+                                void *object, int64_t timeout_ns)
+{
+    uni20__timer timer = timeout_ns ? uni20__timer_start(timeout_ns) : (uni20__timer){0};
+    for (int64_t left = timeout_ns;;) {
+        uni20_status status = uni20__device_health(device);
+        if (status)
+            return status;
+        int64_t slice = left < WAIT_SLICE_NS ? left : WAIT_SLICE_NS;
+        status = uni20__device_note(device, wait(device->context, object, slice));
+        if (device->traced && timeout_ns)
+            uni20__trace_collect(true);
+        if (status != UNI20_PENDING || left == 0)
+            return status ? status : uni20__device_health(device);
+        left = uni20__timer_left(&timer);
+    }
+}
 
 uni20_completion *uni20__completion_finished(void)
 {

@@ -30,6 +30,11 @@ typedef struct uni20__event_pool {
     int64_t events;
 } uni20__event_pool;
 
+/* Waits with `wait(context, object, time)` in slices, so that it notices when another thread finds
+ * the device lost. UNI20_PENDING if the time passes. */
+uni20_status uni20__device_wait(uni20_device *device, uni20_status (*wait)(void *, void *, int64_t),
+                                void *object, int64_t timeout_ns);
+
 /* Records the stream's tail. The caller has checked the stream and its capture. */
 uni20_status uni20__completion_record(uni20_completion **completion, uni20_stream *stream);
 

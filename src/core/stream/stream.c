@@ -2,17 +2,10 @@
 #include "core/stream/stream.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
-#include "core/graph/graph.h"
-#include "core/lease/loan.h"
-#include "core/memory/storage.h"
 #include "core/stream/automatic.h"
 #include "core/stream/waits.h"
-
-enum {
-    /* How many unfinished buffers a synchronize looks at before it stops freeing. */
-    POLL_AFTER_SYNCHRONIZE = 64
-};
 
 uni20_status uni20__check_timeout(int64_t timeout_ns)
 {
@@ -53,13 +46,13 @@ uni20_status uni20__stream_check(const uni20_stream *stream)
 
 uni20_status uni20__stream_check_capture(uni20_stream *stream)
 {
-    return stream->graph ? UNI20_OK
-                         : UNI20__DRIVE(stream->device, stream_check_capture, stream->native);
+    return stream->recording ? UNI20_OK
+                             : UNI20__DRIVE(stream->device, stream_check_capture, stream->native);
 }
 
 uni20_status uni20__stream_check_eager(const uni20_stream *stream, const char *what)
 {
-    if (stream->graph)
+    if (stream->recording)
         return uni20__fail(
             UNI20_ERROR_CAPTURING,
             "the stream records a graph, and %s cannot be recorded; use another stream", what);
@@ -73,6 +66,14 @@ uni20_status uni20__stream_check_single(const uni20_stream *stream)
                            "the automatic stream is not one queue; take a lease on it, and use "
                            "uni20_access_stream()");
     return UNI20_OK;
+}
+
+void uni20__recording_spoil(uni20__recording *recording, uni20_status status)
+{
+    uni20_status none = UNI20_OK;
+    if (atomic_compare_exchange_strong(&recording->fault, &none, status))
+        (void)snprintf(recording->fault_message, sizeof recording->fault_message, "%s",
+                       uni20_last_error());
 }
 
 uni20_status uni20__stream_check_ready(uni20_stream *stream)
@@ -128,7 +129,7 @@ static uni20_status outlast_one(uni20_stream *stream)
 
 uni20_status uni20__stream_outlast(uni20_stream *stream)
 {
-    uni20_status status = stream->graph ? UNI20_OK : outlast_one(stream);
+    uni20_status status = stream->recording ? UNI20_OK : outlast_one(stream);
     for (unsigned i = 0; stream->lanes && i < stream->lanes->count; ++i) {
         uni20_status lane = outlast_one(stream->lanes->streams[i]);
         status = status ? status : lane;
@@ -181,8 +182,8 @@ uni20_status uni20_stream_call(uni20_stream *stream, void (*function)(void *), v
         return uni20__fail_null("function");
     if ((status = uni20__stream_check_single(stream)))
         return status;
-    if (stream->graph)
-        stream->graph->uses_host_memory = true;
+    if (stream->recording)
+        stream->recording->uses_host_memory = true;
     return UNI20__DRIVE(stream->device, stream_call, stream->native, function, argument);
 }
 
@@ -206,24 +207,4 @@ uni20_status uni20__stream_wait(uni20_stream *stream, uni20_completion *completi
     uni20__waits_add(&waits, completion);
     uni20__waits_keep(&waits);
     return uni20__waits_issue(&waits);
-}
-
-uni20_status uni20_stream_synchronize(uni20_stream *stream)
-{
-    uni20_status status = uni20__enter(__func__);
-    if (status || (status = uni20__stream_check_ready(stream)))
-        return status;
-    if ((status = uni20__stream_check_eager(stream, "a wait on the host")))
-        return status;
-    uni20__loans_end_overdue((uni20__loan_filter){.native = stream->native});
-    for (unsigned i = 0; stream->lanes && i < stream->lanes->count; ++i) {
-        uni20_stream *lane = stream->lanes->streams[i];
-        if ((status = uni20__stream_check_capture(lane)) ||
-            (status = uni20__stream_synchronize(lane)))
-            return status;
-    }
-    if ((status = uni20__stream_synchronize(stream)))
-        return status;
-    uni20__graveyard_poll(stream->device, POLL_AFTER_SYNCHRONIZE);
-    return uni20__device_health(stream->device);
 }

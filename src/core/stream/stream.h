@@ -24,6 +24,17 @@ typedef struct uni20__peer {
     uint32_t next_wanted;
 } uni20__peer;
 
+/* What the streams that record one graph share. */
+typedef struct uni20__recording {
+    pthread_mutex_t lock;          /* taken before all others; guards the shadows and the graph */
+    uni20_stream *allocator;       /* a real stream, since memory is allocated at once */
+    struct uni20__shadow *shadows; /* each of a whole keeps the real one, as a lease would */
+    struct uni20__range *by_handle;
+    atomic_bool uses_host_memory; /* it has transfers or host functions */
+    _Atomic uni20_status fault;   /* some work may be recorded in part */
+    char fault_message[UNI20__MESSAGE_SIZE];
+} uni20__recording;
+
 struct uni20_stream {
     uni20__slot slot; /* its lock guards `sequence`, the peers, the pool and the traffic */
     /* Counts records. It goes on where the slot's last stream stopped, so what other streams
@@ -34,8 +45,8 @@ struct uni20_stream {
     void *native;
     uint64_t thread; /* the only thread on which `native` means this stream, or 0 */
     bool traced;
-    struct uni20__lanes *lanes; /* of the automatic stream, else NULL */
-    struct uni20_graph *graph;  /* of a recording stream, else NULL */
+    struct uni20__lanes *lanes;  /* of the automatic stream, else NULL */
+    uni20__recording *recording; /* of a recording stream, else NULL */
     uni20_stream *next_recording;
 
     uni20__peer *peers; /* by slot index */
@@ -47,8 +58,10 @@ struct uni20_stream {
     atomic_bool renamed; /* since the trace last showed the name */
     uni20__track track;
     _Atomic uint64_t scratch, workspace; /* each a buffer's handle, or 0 */
-    uni20__attachment *attachments;      /* guarded by the lease of the workspace */
-    atomic_int recorders;                /* visitors that are using `native` now */
+    /* Set by the layer that makes those two, to destroy them when the stream's last use ends. */
+    void (*_Atomic destroy_buffers)(uni20_stream *stream);
+    uni20__attachment *attachments; /* guarded by the lease of the workspace */
+    atomic_int recorders;           /* visitors that are using `native` now */
 
     atomic_long users;      /* the caller's leases, and one for all its handles */
     atomic_long references; /* the completions made, and one while the device lists it */
@@ -74,6 +87,12 @@ static inline bool uni20__stream_is_nameable(const uni20_stream *stream)
     return !stream->thread || stream->thread == uni20__thread_serial();
 }
 
+/* Whether a graph or the automatic stream owns it, so that the caller may not destroy it. */
+static inline bool uni20__stream_is_borrowed(const uni20_stream *stream)
+{
+    return stream->origin == UNI20__STREAM_LANE || stream->origin == UNI20__STREAM_RECORDING;
+}
+
 /* stream.c */
 
 uni20_status uni20__check_timeout(int64_t timeout_ns);
@@ -93,6 +112,9 @@ uni20_status uni20__stream_check_ready(uni20_stream *stream);
 /* Refuses the automatic stream, for a call that needs one queue. */
 uni20_status uni20__stream_check_single(const uni20_stream *stream);
 
+/* Remembers the thread's message: the recording cannot end well. */
+UNI20__SELDOM void uni20__recording_spoil(uni20__recording *recording, uni20_status status);
+
 /* As uni20_stream_wait(), with nothing checked. */
 uni20_status uni20__stream_wait(uni20_stream *stream, uni20_completion *completion);
 
@@ -107,11 +129,6 @@ uni20_status uni20__stream_synchronize(uni20_stream *stream);
 
 void uni20__stream_rename(uni20_stream *stream, const char *name);
 uni20__label uni20__stream_label(uni20_stream *stream);
-
-/* scratch.c */
-
-/* For a stream whose last use is ending. May run deleters. */
-void uni20__scratch_destroy(uni20_stream *stream);
 
 /* attachment.c */
 

@@ -121,7 +121,8 @@ void uni20__stream_unuse(uni20_stream *stream)
 {
     if (atomic_fetch_sub(&stream->users, 1) > 1)
         return;
-    uni20__scratch_destroy(stream);
+    if (stream->destroy_buffers)
+        stream->destroy_buffers(stream);
     uni20__attachments_spare(stream);
     uni20__lanes_destroy(stream->lanes);
     stream->lanes = NULL;

@@ -1,8 +1,7 @@
-/* Creating, adopting and taking streams, and the one way to give them up. */
+/* Creating, adopting and taking streams, and giving up their handles. */
 #include <inttypes.h>
 
 #include "base/clock.h"
-#include "core/lease/loan.h"
 #include "core/stream/stream.h"
 
 static uni20_status check_arguments(uni20_stream **stream, const uni20_device *device)
@@ -27,11 +26,6 @@ uni20_status uni20__stream_create(uni20_stream **stream, uni20_device *device)
     return uni20__stream_create_owned(stream, device, UNI20__STREAM_CREATED);
 }
 
-static bool is_borrowed(const uni20_stream *stream)
-{
-    return stream->origin == UNI20__STREAM_LANE || stream->origin == UNI20__STREAM_RECORDING;
-}
-
 uni20_status uni20_stream_create(uni20_stream **stream, uni20_device *device)
 {
     uni20_status status = uni20__enter(__func__);
@@ -41,7 +35,7 @@ uni20_status uni20_stream_create(uni20_stream **stream, uni20_device *device)
 /* Our own handles cannot have been reused, but an adopted one may name a new stream by now. */
 static bool is_same_stream(const uni20_stream *stream, const uni20__stream_identity *identity)
 {
-    if (!stream->handles || is_borrowed(stream) || stream->native != identity->native)
+    if (!stream->handles || uni20__stream_is_borrowed(stream) || stream->native != identity->native)
         return false;
     return stream->origin != UNI20__STREAM_ADOPTED ||
            (stream->native_id == identity->id && uni20__stream_is_nameable(stream));
@@ -152,18 +146,4 @@ void uni20__stream_destroy(uni20_stream *stream)
     uni20__unlock(&device->slot.lock);
     if (last)
         uni20__stream_unuse(stream);
-}
-
-uni20_status uni20_stream_destroy(uni20_stream *stream)
-{
-    uni20_status status = uni20__enter(__func__);
-    if (status || !stream || (status = uni20__stream_check_handle(stream)))
-        return status;
-    if (is_borrowed(stream))
-        return uni20__fail(UNI20_ERROR_NOT_OWNER, "the stream belongs to %s",
-                           stream->graph ? "a graph" : "the automatic stream");
-    /* The caller may destroy an adopted stream's handle next, which an overdue loan needs. */
-    uni20__loans_end_overdue((uni20__loan_filter){.native = stream->native});
-    uni20__stream_destroy(stream);
-    return UNI20_OK;
 }

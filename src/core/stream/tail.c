@@ -1,7 +1,5 @@
 #include "core/stream/tail.h"
 
-#include "core/graph/graph.h"
-
 static bool try_record(uni20_access_completion *tail, uni20_stream *stream)
 {
     uni20_completion *completion;
@@ -15,10 +13,10 @@ static UNI20__SELDOM uni20_status synchronize_instead(uni20_access_completion *t
                                                       uni20_stream *stream)
 {
     *tail = (uni20_access_completion){.stream = stream->slot.index};
-    if (stream->graph) {
+    if (stream->recording) {
         /* Nothing is running, and the graph never will: its end reports the failure. */
         uni20_status status = uni20__device_health(stream->device);
-        uni20__graph_spoil(stream->graph, status ? status : UNI20_ERROR_DRIVER);
+        uni20__recording_spoil(stream->recording, status ? status : UNI20_ERROR_DRIVER);
         tail->sequence = 1;
         return status;
     }

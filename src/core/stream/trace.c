@@ -6,7 +6,6 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "core/memory/buffer.h"
 #include "core/stream/stream.h"
 #include "core/stream/trace_file.h"
 
@@ -174,22 +173,6 @@ void uni20__trace_detach(uni20_device *device)
     uni20__trace_file_flush();
     --devices_attached;
     pthread_mutex_unlock(&lock);
-}
-
-void uni20__trace_describe(uni20__trace_text *text, const uni20__claim *group)
-{
-    size_t used = (size_t)snprintf(text->text, sizeof text->text, "%s", uni20__current_call());
-    const char *separator = ": ";
-    for (int write = 1; write >= 0; --write) {
-        for (const uni20__claim *claim = group; claim; claim = claim->next) {
-            if (claim->write != write || used >= sizeof text->text)
-                continue;
-            used += (size_t)snprintf(text->text + used, sizeof text->text - used, "%s%s %s",
-                                     separator, write ? "writes" : "reads",
-                                     uni20__buffer_label(claim->buffer).text);
-            separator = ", ";
-        }
-    }
 }
 
 /* Gives a mark its number and its place; 0 if memory ran out. */

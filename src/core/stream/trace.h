@@ -29,9 +29,6 @@ void uni20__trace_detach(uni20_device *device);
 /* Writes out the marks that the streams have passed; with `flush`, as far as the file. */
 UNI20__SELDOM void uni20__trace_collect(bool flush);
 
-/* With the group's buffers locked: the running call, and what it leases. */
-UNI20__SELDOM void uni20__trace_describe(uni20__trace_text *text, const uni20__claim *group);
-
 /* The rest need the stream's lock. */
 
 UNI20__SELDOM void uni20__trace_begin(uni20_stream *stream, const char *title);
