@@ -57,6 +57,7 @@ typedef struct uni20__buffer_facts {
     int64_t bytes;
     int64_t element_size;
     bool read_only;
+    int tag; /* from uni20__buffer_tag(), or 0; a part has its whole's */
 } uni20__buffer_facts;
 
 /* `role` names the argument in messages. */
@@ -101,6 +102,10 @@ uni20_status uni20__buffer_wrap(uni20_buffer *buffer, uni20_device *device, void
                                 const uni20_wrap_options *options, uni20__owner owner);
 __attribute__((noinline)) uni20_status uni20__buffer_destroy(uni20_buffer buffer,
                                                              uni20__owner owner);
+
+/* Marks a buffer that has just been made, before anyone else has its handle. The tag means nothing
+ * to the core; a tensor puts its dtype there. */
+void uni20__buffer_tag(uni20_buffer buffer, int tag);
 
 /* Leases. */
 

@@ -19,6 +19,14 @@ static uni20_status lay_out(uni20_tensor *made, int64_t *storage, uni20_dtype dt
     return UNI20_OK;
 }
 
+/* The buffer remembers the dtype, since its element size cannot tell f64 from c64. */
+static uni20_status hand_over(uni20_tensor *tensor, const uni20_tensor *made)
+{
+    uni20__buffer_tag(made->buffer, (int)made->dtype);
+    *tensor = *made;
+    return UNI20_OK;
+}
+
 uni20_status uni20__tensor_create(uni20_tensor *tensor, uni20_stream *stream, uni20_dtype dtype,
                                   int rank, const int64_t *extents, const int64_t *strides)
 {
@@ -30,9 +38,7 @@ uni20_status uni20__tensor_create(uni20_tensor *tensor, uni20_stream *stream, un
     if (!status)
         status = uni20__buffer_create(&made.buffer, stream, storage, uni20__dtype_size(dtype),
                                       UNI20__OWNED_BY_TENSOR);
-    if (!status)
-        *tensor = made;
-    return status;
+    return status ? status : hand_over(tensor, &made);
 }
 
 static uni20_status dense_strides(int64_t *strides, int rank, const int64_t *extents,
@@ -106,9 +112,7 @@ uni20_status uni20__tensor_wrap(uni20_tensor *tensor, uni20_device *device, void
     uni20_status status = lay_out(&made, &storage, dtype, rank, extents, strides);
     if (!status)
         status = wrap(&made, storage, device, data, options);
-    if (!status)
-        *tensor = made;
-    return status;
+    return status ? status : hand_over(tensor, &made);
 }
 
 uni20_status uni20_tensor_wrap(uni20_tensor *tensor, uni20_device *device, void *data,

@@ -1,4 +1,7 @@
 /* Disjoint parts of a buffer, each with its own ledger. */
+#include <uni20/tensor.h>
+
+#include "core/core.h"
 #include "tests/support/support.h"
 
 enum {
@@ -259,4 +262,28 @@ TEST(neither_a_part_nor_a_partitioned_buffer_is_split_again)
     CHECK_FAILS(uni20_buffer_partition(&part, parts[0], 1, NULL, &size),
                 UNI20_ERROR_INVALID_ARGUMENT, "a part");
     CHECK(buffer_holds(parts[0], 5));
+}
+
+static int tag_of(uni20_buffer buffer)
+{
+    uni20__buffer_facts facts = {.tag = -1};
+    CHECK_OK(uni20__buffer_describe(&facts, buffer, "buffer"));
+    return facts.tag;
+}
+
+TEST(the_buffer_of_a_tensor_and_its_parts_are_tagged_with_its_dtype)
+{
+    const int64_t size = 4, one = 1;
+    uni20_tensor made, wrapped;
+    uni20_buffer part;
+    CHECK_OK(uni20_tensor_create_strided(&made, test_stream(), UNI20_C64, 1, &size, &one));
+    CHECK_OK(uni20_tensor_wrap(&wrapped, test_device(), test_memory(32), UNI20_F64, 1, &size, &one,
+                               NULL));
+    CHECK_OK(uni20_buffer_partition(&part, made.buffer, 1, NULL, &one));
+    CHECK_EQ(tag_of(made.buffer), UNI20_C64);
+    CHECK_EQ(tag_of(part), UNI20_C64);
+    CHECK_EQ(tag_of(wrapped.buffer), UNI20_F64);
+    CHECK_OK(uni20_tensor_destroy(&made));
+    CHECK_OK(uni20_tensor_destroy(&wrapped));
+    CHECK_EQ(tag_of(test_buffer(1, 0)), 0);
 }

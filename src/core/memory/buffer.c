@@ -61,7 +61,8 @@ uni20_status uni20__buffer_create(uni20_buffer *buffer, uni20_stream *stream, in
     if (!made)
         return UNI20_ERROR_OUT_OF_MEMORY;
     made->owner = owner;
-    made->facts = (uni20__buffer_facts){stream->device, NULL, bytes, element_size, false};
+    made->facts =
+        (uni20__buffer_facts){stream->device, .bytes = bytes, .element_size = element_size};
     if ((status = uni20__storage_allocate(made, stream))) {
         uni20__buffer_delete(made);
         return status;
@@ -127,7 +128,7 @@ uni20_status uni20__buffer_wrap(uni20_buffer *buffer, uni20_device *device, void
                                     UNI20__SIZE_THROUGH(uni20_wrap_options, read_only), options,
                                     "options")))
         return status;
-    uni20__buffer_facts facts = {device, data, bytes, element_size, chosen.read_only};
+    uni20__buffer_facts facts = {device, data, bytes, element_size, .read_only = chosen.read_only};
     if ((status = check_wrapped(&facts, &chosen)))
         return status;
     uni20__graveyard_poll(device, POLL_ON_CREATE);
@@ -158,6 +159,11 @@ uni20_status uni20_buffer_wrap(uni20_buffer *buffer, uni20_device *device, void 
         return uni20__fail_null("buffer");
     return uni20__buffer_wrap(buffer, device, data, size, element_size, options,
                               UNI20__OWNED_BY_HANDLE);
+}
+
+void uni20__buffer_tag(uni20_buffer buffer, int tag)
+{
+    uni20__buffer_slot(buffer)->facts.tag = tag;
 }
 
 uni20_status uni20__buffer_destroy(uni20_buffer buffer, uni20__owner owner)
