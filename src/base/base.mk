@@ -3,6 +3,8 @@
 libuni20cuda_a_SOURCES += \
 	src/base/clock.c \
 	src/base/clock.h \
+	src/base/environment.c \
+	src/base/environment.h \
 	src/base/error.h \
 	src/base/lock.c \
 	src/base/lock.h \

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/device/device.h"
+#include "tests/support/process.h"
 #include "tests/support/support.h"
 
 static int count_of_kind(uni20_device_kind kind)
@@ -275,4 +277,30 @@ TEST(null_arguments_are_refused_or_ignored)
     CHECK_OK(uni20_device_close(NULL));
     CHECK_STR(uni20_device_name(NULL), "");
     CHECK_EQ(uni20_device_kind_of(NULL), 0);
+}
+
+static bool poisons_with(const char *value)
+{
+    uni20_device *device = NULL;
+    setenv("UNI20_POISON", value, 1);
+    const bool poisons = CHECK_OK(uni20_device_open(&device, "host:7")) && device->poison;
+    CHECK_OK(uni20_device_close(device));
+    return poisons;
+}
+
+static void try_each_word_for_off(void)
+{
+    const char *const off[] = {"", "0", "off", "OFF", "false", "False", "no"};
+    const char *const on[] = {"1", "on", "true", "yes", "now"};
+    for (int i = 0; i < COUNT_OF(off); ++i)
+        if (poisons_with(off[i]))
+            FAIL("\"%s\" switches it on", off[i]);
+    for (int i = 0; i < COUNT_OF(on); ++i)
+        if (!poisons_with(on[i]))
+            FAIL("\"%s\" leaves it off", on[i]);
+}
+
+TEST(a_switch_is_off_for_zero_off_false_and_no)
+{
+    test_in_new_process(__func__, try_each_word_for_off);
 }

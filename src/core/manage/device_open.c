@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/environment.h"
 #include "base/sized.h"
 #include "core/memory/storage.h"
 
@@ -61,12 +62,6 @@ uni20_status uni20_device_describe(uni20_device_properties *properties, uni20_de
     return status ? status : uni20__sized_write(properties, &found, sizeof found, "properties");
 }
 
-static bool is_switched_on(const char *variable)
-{
-    const char *value = getenv(variable);
-    return value && *value && strcmp(value, "0") != 0;
-}
-
 static uni20_status start_device(uni20_device **device, uni20_device_kind kind, int ordinal)
 {
     const uni20__driver *driver = uni20__drivers[kind];
@@ -83,7 +78,7 @@ static uni20_status start_device(uni20_device **device, uni20_device_kind kind, 
     }
     made->driver = driver;
     made->properties = properties;
-    made->poison = is_switched_on("UNI20_POISON");
+    made->poison = uni20__switched_on("UNI20_POISON");
     made->pool_size = 8;
     (void)snprintf(made->name, sizeof made->name, "%s:%d", kind_names[kind], ordinal);
     if ((status = uni20__trace_attach(made))) {
