@@ -3,6 +3,8 @@
 example_sources = examples/program.c examples/program.h
 network_sources = examples/network.c examples/network.h $(example_sources)
 
+noinst_PROGRAMS += examples/tutorial
+
 noinst_PROGRAMS += examples/pipeline
 examples_pipeline_SOURCES = examples/pipeline.c examples/pipeline.h $(example_sources)
 if UNI20_HAVE_CUDA
