@@ -1,6 +1,7 @@
 #include "program.h"
 
 #include <errno.h>
+#include <getopt.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -74,34 +75,49 @@ static void read_number(const number_option *option, const char *text)
 
 void offer_help(int argc, char **argv, const char *usage)
 {
-    for (int i = 1; i < argc; ++i)
-        if (strcmp(argv[i], "--help") == 0) {
+    static const struct option help[] = {{"help", no_argument, NULL, 'h'}, {0}};
+    optind = 0;
+    for (int found; (found = getopt_long(argc, argv, "-:", help, NULL)) != -1;)
+        if (found == 'h') {
             printf("%s%s", usage, common_usage);
             exit(EXIT_SUCCESS);
         }
 }
 
+/* What getopt_long() returns for an option. The values lie past every character's. */
+enum {
+    DEVICE_OPTION = 256,
+    FIRST_NUMBER_OPTION
+};
+
 const char *read_options(int argc, char **argv, const number_option *options, int count)
 {
+    struct option *table = allocate(count + 2, sizeof *table);
+    for (int k = 0; k < count; ++k)
+        table[k] = (struct option){options[k].name + strlen("--"), required_argument, NULL,
+                                   FIRST_NUMBER_OPTION + k};
+    table[count] = (struct option){"device", required_argument, NULL, DEVICE_OPTION};
+
     const char *name = getenv("UNI20_DEVICE");
     unsigned given = 0;
-    for (int i = 1; i < argc; i += 2) {
-        int k = 0;
-        while (k < count && strcmp(argv[i], options[k].name) != 0)
-            ++k;
-        if (k == count && strcmp(argv[i], "--device") != 0)
-            refuse("'%s' is not an option", argv[i]);
-        if (i + 1 == argc)
-            refuse("%s needs a value", argv[i]);
-        if (k < count)
-            read_number(&options[k], argv[i + 1]);
-        else
-            name = argv[i + 1];
-        given |= 1U << k;
+    optind = 0;
+    for (int found, at = 1; (found = getopt_long(argc, argv, "-:", table, NULL)) != -1;
+         at = optind) {
+        if (found >= FIRST_NUMBER_OPTION) {
+            read_number(&options[found - FIRST_NUMBER_OPTION], optarg);
+            given |= 1U << (found - FIRST_NUMBER_OPTION);
+        } else if (found == DEVICE_OPTION) {
+            name = optarg;
+        } else {
+            refuse(found == ':' ? "%s needs a value" : "'%s' is not an option", argv[at]);
+        }
     }
+    if (optind < argc)
+        refuse("'%s' is not an option", argv[optind]);
     for (int k = 0; k < count; ++k)
         if (options[k].required && !(given & 1U << k))
             refuse("%s is required", options[k].name);
+    free(table);
     return name && *name ? name : "auto";
 }
 
