@@ -6,6 +6,13 @@ EXTRA_DIST += bench/permute_cases.txt bench/permute_more_cases.txt bench/permute
 EXTRA_DIST += bench/contract_cases.txt bench/contract_more_cases.txt bench/contract_torch.py
 EXTRA_DIST += bench/axpby_fused.op bench/torch_timing.py
 EXTRA_DIST += bench/svd_torch.py bench/chart.py
+EXTRA_DIST += bench/sector_cases.txt bench/targets.tsv
+
+generated_sources += bench/targets.inc
+bench/targets.inc: bench/targets.tsv
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(AWK) -F '\t' '/^#/ || !NF { next } \
+	  $$2 !~ /^[<>]=$$/ { print FILENAME ":" NR ": the second field must be <= or >=" >"/dev/stderr"; exit 1 } \
+	  { printf "{\"%s\", \"%s\", %s},\n", $$1, $$2, $$3 }' $< >$@.new && mv $@.new $@
 
 if UNI20_HAVE_CUDA
 bench_run_SOURCES += bench/harness.c bench/harness.h bench/torch.c bench/cases.c bench/cases.h

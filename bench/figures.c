@@ -7,51 +7,40 @@
 
 #if UNI20_WITH_CUDA
 #include "bench/harness.h"
-#define ON_GPU(group) group
-#else
-#define ON_GPU(group) NULL
 #endif
-
-typedef enum direction {
-    AT_MOST,
-    AT_LEAST
-} direction;
 
 typedef struct figure {
     const char *name;
-    direction direction;
-    double target; /* on an H100 */
-    void (*group)(const bench_setup *setup);
+    const char *relation; /* "<=" or ">=" */
+    double target;        /* on an H100 */
 } figure;
 
-/* A group's rows are adjacent. docs/performance.md defines each figure. */
+/* The rows of bench/targets.tsv. */
 static const figure figures[] = {
-    {"lease_same_stream", AT_MOST, 1.1, ON_GPU(bench_lease)},
-    {"lease_across_streams", AT_MOST, 1.3, ON_GPU(bench_lease)},
-    {"flat_operations", AT_MOST, 1.2, ON_GPU(bench_flat)},
-    {"flat_buffers", AT_MOST, 2.0, ON_GPU(bench_flat)},
-    {"permute_f32_mean", AT_LEAST, 0.85, ON_GPU(bench_permute)},
-    {"permute_f64_mean", AT_LEAST, 0.9, ON_GPU(bench_permute)},
-    {"permute_c64_mean", AT_LEAST, 0.9, ON_GPU(bench_permute)},
-    {"permute_c128_mean", AT_LEAST, 0.91, ON_GPU(bench_permute)},
-    {"permute_worst", AT_LEAST, 0.72, ON_GPU(bench_permute)},
-    {"permute_vs_torch_worst", AT_LEAST, 0.97, ON_GPU(bench_permute)},
-    {"permute_new_shape", AT_MOST, 5.0, ON_GPU(bench_permute)},
-    {"small_axpby", AT_MOST, 1.25, ON_GPU(bench_axpby)},
-    {"axpby_contiguous", AT_LEAST, 0.98, ON_GPU(bench_axpby)},
-    {"axpby_adjoint", AT_LEAST, 0.88, ON_GPU(bench_axpby)},
-    {"norm", AT_LEAST, 0.98, ON_GPU(bench_reduce)},
-    {"dot_transposed", AT_LEAST, 0.88, ON_GPU(bench_reduce)},
-    {"ragged_copy", AT_MOST, 3.0, ON_GPU(bench_ragged)},
-    {"ragged_gemm_f64", AT_LEAST, 1.3, ON_GPU(bench_ragged_gemm)},
-    {"ragged_gemm_c128", AT_LEAST, 150, ON_GPU(bench_ragged_gemm)},
-    {"graph_replay", AT_MOST, 0.4, ON_GPU(bench_replay)},
-    {"auto_streams", AT_LEAST, 3.0, ON_GPU(bench_automatic)},
-    {"contract_mean", AT_LEAST, 1.5, ON_GPU(bench_contract)},
-    {"contract_worst", AT_LEAST, 0.97, ON_GPU(bench_contract)},
-    {"dmrg_gpu_vs_host", AT_LEAST, 3.0, ON_GPU(bench_dmrg)},
-    {"svd_large", AT_LEAST, 2.5, ON_GPU(bench_svd)},
-    {"ragged_svd", AT_LEAST, 20, ON_GPU(bench_ragged_svd)},
+#include "bench/targets.inc"
+};
+
+/* A group measures the figures that match its shell pattern. */
+static const struct group {
+    const char *figures;
+    void (*measure)(const bench_setup *setup);
+} groups[] = {
+#if UNI20_WITH_CUDA
+    {"lease_*", bench_lease},
+    {"flat_*", bench_flat},
+    {"permute_*", bench_permute},
+    {"*axpby*", bench_axpby},
+    {"@(norm|dot_*)", bench_reduce},
+    {"ragged_copy", bench_ragged},
+    {"ragged_gemm_*", bench_ragged_gemm},
+    {"graph_replay", bench_replay},
+    {"auto_streams", bench_automatic},
+    {"contract_*", bench_contract},
+    {"dmrg_gpu_vs_host", bench_dmrg},
+    {"svd_large", bench_svd},
+    {"ragged_svd", bench_ragged_svd},
+#endif
+    {NULL, NULL},
 };
 
 enum {
@@ -66,7 +55,7 @@ static struct {
 
 static bool matches(int index, const char *pattern)
 {
-    return fnmatch(pattern, figures[index].name, 0) == 0;
+    return fnmatch(pattern, figures[index].name, FNM_EXTMATCH) == 0;
 }
 
 bool bench_select(const char *pattern)
@@ -84,15 +73,10 @@ bool bench_wants(const char *pattern)
     return false;
 }
 
-static const char *relation(const figure *row)
-{
-    return row->direction == AT_MOST ? "<=" : ">=";
-}
-
 void bench_list(FILE *file)
 {
     for (const figure *row = figures; row < figures + FIGURE_COUNT; ++row)
-        fprintf(file, "  %-24s target %s %g\n", row->name, relation(row), row->target);
+        fprintf(file, "  %-24s target %s %g\n", row->name, row->relation, row->target);
 }
 
 void bench_report(const char *name, double value)
@@ -118,8 +102,8 @@ static bool summarize(void)
         const figure *row = &figures[i];
         double value = results[i].value;
         if (results[i].measured) {
-            bool met = row->direction == AT_MOST ? value <= row->target : value >= row->target;
-            bench_note("%-24s %8.4f   %s %-5g %s", row->name, value, relation(row), row->target,
+            bool met = row->relation[0] == '<' ? value <= row->target : value >= row->target;
+            bench_note("%-24s %8.4f   %s %-5g %s", row->name, value, row->relation, row->target,
                        met ? "met" : "MISSED");
         } else if (results[i].wanted) {
             bench_note("%-24s not measured", row->name);
@@ -131,12 +115,8 @@ static bool summarize(void)
 
 bool bench_measure(const bench_setup *setup)
 {
-    void (*last_group)(const bench_setup *) = NULL;
-    for (int i = 0; i < FIGURE_COUNT; ++i) {
-        if (results[i].wanted && figures[i].group && figures[i].group != last_group) {
-            last_group = figures[i].group;
-            last_group(setup);
-        }
-    }
+    for (const struct group *group = groups; group->figures; ++group)
+        if (bench_wants(group->figures))
+            group->measure(setup);
     return summarize();
 }
