@@ -1,6 +1,20 @@
 # shellcheck shell=sh
 # Settings for a small job that stays on this machine. Each MPI ignores those of the others.
 
+# isolate SCRIPT: runs the script again in a network namespace that has only loopback, or returns
+# false if it cannot make one. No setting keeps Open MPI's launcher from listening on every interface.
+isolate() {
+    [ -z "${JOB_IS_ISOLATED-}" ] || return 0
+    export JOB_IS_ISOLATED=1 PATH="$PATH:/usr/sbin:/sbin"
+    for options in -n -rn; do
+        if unshare $options ip link set lo up 2>/dev/null; then
+            # shellcheck disable=SC2016 # for the inner shell
+            exec unshare $options sh -c 'ip link set lo up && exec sh "$0"' "$1"
+        fi
+    done
+    return 1
+}
+
 # Open MPI: as root, with more ranks than cores, without ssh, and by TCP on loopback.
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe

@@ -11,11 +11,14 @@ skip_all() {
 }
 [ "$HAS_MPI" = 1 ] || skip_all "built without MPI"
 [ -n "$MPIEXEC" ] || skip_all "configure found no mpiexec"
+isolate "$0" || skip_all "cannot make a network namespace with unshare and ip"
 
 example=examples/distributed/distributed
 simulated=tests/distributed/simulated_gpus
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
+# In a user namespace everybody is root, and would share root's session folder.
+export TMPDIR="$work"
 
 gpu_wanted=${UNI20_DEVICE:-auto}
 export UNI20_DEVICE=host OPENBLAS_NUM_THREADS=1
@@ -62,6 +65,10 @@ ends() {
 
 help_needs_no_launcher() {
     $example --help >"$work/out" && grep -q -- '--size N' "$work/out"
+}
+
+a_job_has_no_address_but_loopback() {
+    launch -n 2 ip -o address && grep -q ' lo ' "$work/out" && ! grep -qv ' lo ' "$work/out"
 }
 
 one_rank_finds_the_eigenvalue() {
@@ -168,7 +175,7 @@ auto)
 host*) no_gpu="UNI20_DEVICE names the host" ;;
 esac
 
-run '' help_needs_no_launcher an_error_on_one_rank_ends_the_job \
+run '' a_job_has_no_address_but_loopback help_needs_no_launcher an_error_on_one_rank_ends_the_job \
     a_bad_option_on_one_rank_ends_the_job
 run "$no_lapack" one_rank_finds_the_eigenvalue two_ranks_share_an_odd_number_of_rows \
     three_ranks_find_the_eigenvalue a_rank_may_have_no_rows \
