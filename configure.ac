@@ -58,9 +58,11 @@ AC_SUBST([UNI20_VERSION_MAJOR], [m4_argn(1, uni20_version_parts)])
 AC_SUBST([UNI20_VERSION_MINOR], [m4_argn(2, uni20_version_parts)])
 AC_SUBST([UNI20_VERSION_PATCH], [m4_argn(3, uni20_version_parts)])
 
+dnl pkg-config splits flags as a shell does, so a space in a folder's name needs a backslash.
+AC_CONFIG_FILES([uni20cuda.pc:packaging/linking/uni20cuda.pc.in
+  uni20cuda-shared.pc:packaging/linking/uni20cuda-shared.pc.in],
+  [sed -i -E '/^(prefix|exec_prefix|libdir|includedir)=/s/ /\\ /g' "$ac_file"])
 AC_CONFIG_FILES([Makefile include/uni20/config.h
-  uni20cuda.pc:packaging/linking/uni20cuda.pc.in
-  uni20cuda-shared.pc:packaging/linking/uni20cuda-shared.pc.in
   uni20cuda-config-version.cmake:packaging/linking/uni20cuda-config-version.cmake.in])
 AC_OUTPUT
 

@@ -10,14 +10,13 @@ AC_DEFUN([UNI20_CHECK_CUDA],
   [], [with_cuda=check])
 AC_ARG_WITH([cuda-arch],
   [AS_HELP_STRING([--with-cuda-arch=LIST],
-    [compute capabilities to compile for; later GPUs run the highest one's PTX
-     @<:@default: 80,90@:>@])],
-  [], [with_cuda_arch=80,90])
+    [GPUs to compile for: compute capabilities such as 80,90; native, for those in this machine;
+     or portable, for all that the toolkit supports @<:@default: portable@:>@])],
+  [], [with_cuda_arch=portable])
 AC_ARG_VAR([NVCC], [CUDA compiler])
 AC_ARG_VAR([NVCCFLAGS], [CUDA compiler flags])
 : ${NVCCFLAGS=-O2}
 
-_UNI20_CUDA_PARSE_ARCHS
 _UNI20_CUDA_FIND_NVCC
 AS_IF([test $uni20_have_cuda = yes], [_UNI20_CUDA_CHECK_VERSION])
 AS_IF([test $uni20_have_cuda = yes],
@@ -29,13 +28,6 @@ AC_SUBST([CUDA_ARCHS])
 AC_SUBST([CUDA_GENCODE])
 AC_SUBST([CUDA_CPPFLAGS])
 AC_SUBST([CUDA_LIBS])])
-
-# Sets uni20_archs to the numbers, in rising order, and CUDA_ARCHS to the same with commas.
-AC_DEFUN([_UNI20_CUDA_PARSE_ARCHS],
-[AS_CASE([",$with_cuda_arch,"], [*[[!0-9,]]* | *,,*],
-  [AC_MSG_ERROR([--with-cuda-arch=$with_cuda_arch is not a list of compute capabilities. Write 8.0 and 9.0 as --with-cuda-arch=80,90.])])
-uni20_archs=`echo "$with_cuda_arch" | tr , '\n' | sort -n -u`
-CUDA_ARCHS=`echo $uni20_archs | tr ' ' ,`])
 
 AC_DEFUN([_UNI20_CUDA_FIND_NVCC],
 [AS_CASE([$with_cuda],
@@ -70,16 +62,20 @@ AS_IF([$NVCC $NVCCFLAGS -std=c++17 -c conftest.cu -o conftest.o >&AS_MESSAGE_LOG
    AC_MSG_ERROR([$NVCC cannot compile a kernel; config.log says why. Install g++ (gcc-c++ on Fedora), name a version that nvcc supports with NVCCFLAGS='-ccbin g++-N', or use --without-cuda.])])
 rm -f conftest.cu conftest.o])
 
-# Machine code for each architecture, and PTX for the highest.
+# Machine code for each architecture, and PTX for the lowest and the highest, so that every GPU from
+# the lowest up has code that it can run. CUDA_ARCHS lists them in rising order, between commas.
 AC_DEFUN([_UNI20_CUDA_GENCODE],
-[uni20_known_archs=`$NVCC --list-gpu-code | sed -n 's/^sm_\([[0-9]]*\)$/\1/p' | sort -n`
-uni20_known_archs=`echo $uni20_known_archs`
+[uni20_known_archs=`$NVCC --list-gpu-code | sed -n 's/^sm_\([[0-9]]*\)$/\1/p'`
+AS_IF([uni20_archs=`$SHELL "$srcdir/packaging/cuda-archs.sh" "$with_cuda_arch" $uni20_known_archs 2>conftest.err`],
+  [AS_IF([test -s conftest.err], [AC_MSG_WARN([`cat conftest.err`])])],
+  [AC_MSG_ERROR([`cat conftest.err`])])
+rm -f conftest.err
+CUDA_ARCHS=`echo $uni20_archs | tr ' ' ,`
 for uni20_arch in $uni20_archs; do
-  AS_CASE([" $uni20_known_archs "], [*" $uni20_arch "*], [],
-    [AC_MSG_ERROR([--with-cuda-arch: $NVCC cannot compile for $uni20_arch. It knows $uni20_known_archs.])])
   CUDA_GENCODE="$CUDA_GENCODE -gencode arch=compute_$uni20_arch,code=sm_$uni20_arch"
-done
-CUDA_GENCODE="$CUDA_GENCODE -gencode arch=compute_$uni20_arch,code=compute_$uni20_arch"])
+  AS_CASE([$CUDA_ARCHS], [$uni20_arch | $uni20_arch,* | *,$uni20_arch],
+    [CUDA_GENCODE="$CUDA_GENCODE -gencode arch=compute_$uni20_arch,code=compute_$uni20_arch"])
+done])
 
 # _UNI20_CUDA_FOLDER(VARIABLE, OPTION, FILE)
 # Finds the folder that holds FILE among those that nvcc itself passes with OPTION, which suits any

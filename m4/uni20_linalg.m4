@@ -20,18 +20,19 @@ dnl A program that calls no linear algebra must not load these, which takes most
 LINALG_LIBS=`echo $uni20_vendor_libs $uni20_lapack_libs`
 LINALG_LIBS=${LINALG_LIBS:+-Wl,--push-state,--as-needed $LINALG_LIBS -Wl,--pop-state}])
 
-# Debian keeps LAPACKE in a library of its own; Fedora and conda have it in OpenBLAS.
+# Debian keeps LAPACKE in a library of its own; Fedora has it in FlexiBLAS, and conda in OpenBLAS.
 AC_DEFUN([_UNI20_FIND_LAPACK],
 [AC_MSG_CHECKING([for CBLAS and LAPACKE])
 uni20_saved_CPPFLAGS=$CPPFLAGS uni20_saved_LIBS=$LIBS
 AS_CASE([$with_lapack],
   [yes | check],
-    [set -- -lopenblas '-llapacke -lopenblas' -lflexiblas '-llapacke -llapack -lcblas' \
+    [set -- -lflexiblas -lopenblas '-llapacke -lopenblas' '-llapacke -llapack -lcblas' \
        '-llapacke -llapack -lblas'],
   [set -- "$with_lapack"])
 for uni20_libs; do
-  for uni20_flags in "$LAPACK_CPPFLAGS" '-isystem /usr/include/openblas' \
-      '-isystem /usr/include/flexiblas'; do
+  dnl Where both are installed, the headers must be those of the library that is linked.
+  AS_CASE([$uni20_libs], [*flexiblas*], [uni20_vendor=flexiblas], [uni20_vendor=openblas])
+  for uni20_flags in "$LAPACK_CPPFLAGS" "-isystem /usr/include/$uni20_vendor"; do
     CPPFLAGS="$uni20_saved_CPPFLAGS $uni20_flags" LIBS="$uni20_libs -lm $uni20_saved_LIBS"
     AC_LINK_IFELSE(
       [AC_LANG_PROGRAM([[#include <cblas.h>
@@ -46,7 +47,7 @@ done
 CPPFLAGS=$uni20_saved_CPPFLAGS LIBS=$uni20_saved_LIBS
 AC_MSG_RESULT([${uni20_lapack_libs:-no}])
 AS_IF([test $uni20_have_lapack = no && test "$with_lapack" != check],
-  [AC_MSG_ERROR([CBLAS or LAPACKE is missing; config.log says which. Install libopenblas-dev and liblapacke-dev (openblas-devel on Fedora), or use --without-lapack.])])])
+  [AC_MSG_ERROR([CBLAS or LAPACKE is missing; config.log says which. Install libopenblas-dev and liblapacke-dev (flexiblas-devel on Fedora), or use --without-lapack.])])])
 
 # They are shared libraries, so a toolkit outside the system's folders needs a run path. Without
 # one, the linker must still find the libraries that they need in turn.

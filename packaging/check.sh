@@ -94,11 +94,25 @@ check_generator() {
     grep -q python3-jinja2 depends || fail "the package does not depend on Jinja2"
 }
 
+build_folder() { dirname "$(find . -name config.status)"; }
+
+# Packages compress some files, and add their documents.
+check_file_list() {
+    local name
+    logged make -C "$(build_folder)" install DESTDIR="$PWD/installed"
+    if comm -23 <(cd installed && find . ! -type d | sort) \
+        <(cd root && find . ! -type d | sed 's/\.gz$//' | sort) | grep .; then
+        fail "the package lacks the files above"
+    fi
+    for name in 'NEWS*' README.md installing.md; do
+        find root/usr/share/doc -name "$name" | grep -q . || fail "the package lacks $name"
+    done
+}
+
 # check_programs CUDA: the build's own installcheck, on the files that came out of the package.
 check_programs() {
     grep -qx "with_cuda=$1" "$(find root -name uni20cuda.pc)" || fail "with_cuda is not $1"
-    UNI20_DEVICE=host logged make -C "$(dirname "$(find . -name config.status)")" \
-        installcheck DESTDIR="$PWD/root"
+    UNI20_DEVICE=host logged make -C "$(build_folder)" installcheck DESTDIR="$PWD/root"
 }
 
 check_route() {
@@ -110,6 +124,7 @@ check_route() {
     ((!cuda)) || check_commands cu
     check_archive $cuda
     check_generator
+    check_file_list
     check_programs $cuda
 }
 

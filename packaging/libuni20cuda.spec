@@ -3,12 +3,20 @@
 
 # NVIDIA's packages have the toolkit's version in their names and in their folder.
 %{!?cuda_version: %global cuda_version 13.0}
-%{!?cuda_arch: %global cuda_arch 80,90}
+%{!?cuda_arch: %global cuda_arch portable}
 %global cuda_series %(echo %{cuda_version} | tr . -)
 
 # Link-time optimization would tie the archive to one version of gcc. It also defeats the linker's
 # --wrap, which the tests use, and breaks nvcc's objects.
 %global _lto_cflags %{nil}
+
+# Fedora and RHEL link FlexiBLAS, which lets the system choose the BLAS at run time.
+%if 0%{?fedora}%{?rhel}
+%global blas flexiblas
+%global lapack_libs =-lflexiblas
+%else
+%global blas openblas
+%endif
 
 # An archive gives no debuginfo package.
 %global debug_package %{nil}
@@ -26,7 +34,7 @@ ExclusiveArch:  x86_64 aarch64
 BuildRequires:  gawk
 BuildRequires:  gcc
 BuildRequires:  make
-BuildRequires:  openblas-devel
+BuildRequires:  %{blas}-devel
 BuildRequires:  python3 >= 3.9
 BuildRequires:  python3-jinja2
 %if %{with dlpack}
@@ -52,7 +60,7 @@ streams. It has strided tensors, arithmetic, contractions and factorizations.
 Summary:        Static library, headers and generator of %{name}
 Provides:       %{name}-static = %{version}-%{release}
 Provides:       %{name}-static%{?_isa} = %{version}-%{release}
-Requires:       openblas-devel%{?_isa}
+Requires:       %{blas}-devel%{?_isa}
 Requires:       python3 >= 3.9
 Requires:       python3-jinja2
 %if %{with cuda}
@@ -72,8 +80,8 @@ operations. It was built for %{?with_cuda:NVIDIA GPUs and }the host device.
 
 %build
 # Only tests and examples would use a Fortran compiler or MPI.
-%configure --disable-silent-rules --disable-rpath PYTHON=%{_bindir}/python3 --with-lapack \
-    --with%{!?with_dlpack:out}-dlpack --without-fortran --without-mpi \
+%configure --disable-silent-rules --disable-rpath PYTHON=%{_bindir}/python3 \
+    --with-lapack%{?lapack_libs} --with%{!?with_dlpack:out}-dlpack --without-fortran --without-mpi \
 %if %{with cuda}
     --with-cuda=/usr/local/cuda-%{cuda_version} --with-cuda-arch=%{cuda_arch} \
     NVCCFLAGS="$NVCCFLAGS $(sh packaging/nvcc-flags.sh $CPPFLAGS $CXXFLAGS)"
@@ -91,7 +99,7 @@ UNI20_DEVICE=host %make_build check
 
 %files devel
 %license LICENSE
-%doc README.md manual/docs
+%doc NEWS README.md manual/docs
 %{_bindir}/uni20cuda-gen
 %{_datadir}/uni20cuda/
 %{_includedir}/uni20/

@@ -1,5 +1,5 @@
 #!/bin/sh
-# TAP: each package has the version of configure.ac.
+# TAP: each package, and the latest release in NEWS, has the version of configure.ac.
 cd "$(dirname "$0")/.." || exit
 expected=$(sed -n 's/^AC_INIT([^,]*, *\[\([^]]*\)\].*/\1/p' configure.ac)
 
@@ -14,6 +14,7 @@ check() {
 }
 
 # A rebuild or a backport adds its own suffix to the version in debian/changelog.
-echo 1..2
+echo 1..3
 check 1 debian/changelog 's/^libuni20cuda (\([0-9.]*\).*/\1/p'
 check 2 packaging/libuni20cuda.spec 's/^Version: *//p'
+check 3 NEWS '/^[0-9]*\.[0-9]*\.[0-9]*$/p'
