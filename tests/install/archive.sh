@@ -11,13 +11,13 @@ archive=$(variable libdir)/libuni20cuda.a
 each_header_compiles_alone() {
     for header in "$(variable includedir)"/uni20/*.h; do
         printf '#include <uni20/%s>\nint main(void) { return 0; }\n' "${header##*/}" |
-            $CC -std=c11 -pedantic -Wall -Wextra -Werror $cflags -fsyntax-only -x c -
+            using "$cflags" $CC -std=c11 -pedantic -Wall -Wextra -Werror -fsyntax-only -x c -
     done
 }
 
 programs_link_with_plain_cc() {
     for program in lease copy gemm; do
-        $CC $LDFLAGS -o "$program" "$program.c" $cflags $libs
+        using "$cflags $libs" $CC $LDFLAGS -o "$program" "$program.c"
     done
 }
 
@@ -82,15 +82,14 @@ custom_operation_builds_and_runs() {
 
 cxx_program_builds_and_runs() {
     require_cxx
-    $CXX -std=c++17 -Wall -Wextra -Werror $LDFLAGS -o scale scale.cpp $cflags $libs
+    using "$cflags $libs" $CXX -std=c++17 -Wall -Wextra -Werror $LDFLAGS -o scale scale.cpp
     run ./scale
 }
 
 cuda_program_links_with_plain_cc_and_runs() {
     require_cuda
-    options=$(variable nvccflags)
-    $NVCC $NVCCFLAGS $options -c kernel.cu
-    $CC $LDFLAGS -o kernel kernel.o $libs
+    using "$(pkg-config --variable=nvccflags uni20cuda)" $NVCC $NVCCFLAGS -c kernel.cu
+    using "$libs" $CC $LDFLAGS -o kernel kernel.o
     run ./kernel
 }
 
@@ -100,12 +99,12 @@ another_toolkit_folder_can_be_named() {
     ln -s "$folder" moved
     moved=$(pkg-config --define-variable=cudalibdir="$work/moved" --libs uni20cuda)
     case $moved in *"$folder"*) fail "the flags still name $folder" ;; esac
-    $CC $LDFLAGS -o moved_gemm gemm.c $cflags $moved
+    using "$cflags $moved" $CC $LDFLAGS -o moved_gemm gemm.c
 }
 
 archive_is_position_independent() {
-    $CC -shared -Wl,-z,text $LDFLAGS -o whole.so -Wl,--whole-archive "$archive" \
-        -Wl,--no-whole-archive $libs
+    using "$libs" $CC -shared -Wl,-z,text $LDFLAGS -o whole.so -Wl,--whole-archive "$archive" \
+        -Wl,--no-whole-archive
 }
 
 run_checks each_header_compiles_alone programs_link_with_plain_cc \

@@ -5,8 +5,6 @@
 
 require_cmake() { have cmake || skip "cmake is missing"; }
 
-quietly() { "$@" >output 2>&1 || { cat output >&2; fail "this failed: $*"; }; }
-
 # finds ARGUMENTS: whether find_package(uni20cuda ARGUMENTS) succeeds.
 finds() {
     rm -rf probe

@@ -4,19 +4,17 @@
 # shellcheck source=tests/install/common.sh
 . "$(dirname "$0")/common.sh"
 
-require_fortran() { [ "$UNI20_FORTRAN" ] || skip "configure found no gfortran"; }
-
 fortran_example_builds() {
     require_fortran
     $UNI20_FORTRAN -c "$(variable includedir)/uni20/uni20.f90"
-    # shellcheck disable=SC2046,SC2086 # lists of words
-    $UNI20_FORTRAN $LDFLAGS -o low_rank "$here/../../examples/fortran/low_rank.f90" uni20.o \
-        $(pkg-config --libs uni20cuda)
+    # shellcheck disable=SC2086 # lists of words
+    using "$(pkg-config --libs uni20cuda)" \
+        $UNI20_FORTRAN $LDFLAGS -o low_rank "$here/../../examples/fortran/low_rank.f90" uni20.o
 }
 
 fortran_example_runs() {
     require_fortran
-    with lapack || skip "the host device has no LAPACK"
+    require_lapack
     run UNI20_DEVICE=host ./low_rank
 }
 

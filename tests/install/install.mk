@@ -24,5 +24,7 @@ installcheck-local:
 	export CC='$(CC)' LDFLAGS='$(LDFLAGS)' MAKE='$(MAKE)' PYTHON='$(PYTHON)' NVCC='$(NVCC)' \
 	  NVCCFLAGS='$(CUDA_GENCODE) $(NVCCFLAGS)' CUDA_LIBRARY_PATH='$(CUDA_LIBRARY_PATH)' \
 	  DESTDIR='$(DESTDIR)' PKGCONFIGDIR='$(pkgconfigdir)' CMAKEDIR='$(cmakedir)' BINDIR='$(bindir)' \
-	  HAS_SHARED=$(if $(filter %/shared.sh,$(install_checks)),yes,no); \
+	  HAS_SHARED=$(if $(filter uni20cuda-shared.pc,$(pkgconfig_DATA)),yes,no); \
 	for script in $(install_checks); do $(SHELL) $(srcdir)/$$script || exit; done
+
+include tests/release/release.mk

@@ -15,7 +15,7 @@ exports_are_the_declared_functions() {
     for header in "$(variable includedir)"/uni20/*.h; do
         echo "#include <uni20/${header##*/}>"
     done >headers.c
-    $CC -E -P $cflags -o headers.i headers.c
+    using "$cflags" $CC -E -P -o headers.i headers.c
     "$PYTHON" -B "$here/declared.py" <headers.i | sort >declared
     nm -D --defined-only "$library" | awk '{ print $3 }' | sort >exported
     grep -qx uni20_device_open declared || fail "no declaration was found in the headers"
@@ -34,7 +34,7 @@ needs_no_cxx_library_or_driver() {
 # Static thread-local storage can run out in a process that has loaded many libraries.
 loads_late_and_survives_dlclose() {
     if readelf -d "$library" | grep STATIC_TLS; then fail "the library may fail to load late"; fi
-    $CC $LDFLAGS -o unload unload.c $cflags -ldl
+    using "$cflags" $CC $LDFLAGS -o unload unload.c -ldl
     run ./unload "$library"
 }
 
@@ -42,7 +42,7 @@ loads_late_and_survives_dlclose() {
 links_and_runs() {
     compiler=$1
     shift
-    $compiler -o program "$@" $cflags $libs
+    using "$cflags $libs" $compiler -o program "$@"
     needs program "\\[$soname\\]" || fail "$1 does not load $soname"
     run ./program
 }
