@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Builds and installs the library with the oldest CUDA that it supports, from conda-forge, and clang.
+# It compiles for the default architectures that the other steps leave out.
 # Usage: .ci/oldest_cuda.sh WORK-FOLDER [CONFIGURE-OPTION...]
 set -euo pipefail
 source=$(realpath "$(dirname "$0")/..")
@@ -21,7 +22,7 @@ fi
 mkdir -p "$work/build"
 cd "$work/build"
 "$source/configure" -q --enable-werror --enable-shared --prefix="$work/prefix" \
-    --with-cuda="$toolkit" --with-cuda-arch=80 CC=clang CFLAGS=-O0 NVCCFLAGS=-O0 "${@:2}"
+    --with-cuda="$toolkit" --with-cuda-arch=70,80 CC=clang CFLAGS=-O0 NVCCFLAGS=-O0 "${@:2}"
 make -s -j"$(nproc)"
 make -s install
 make -s installcheck

@@ -6,8 +6,6 @@ repository=$(realpath "$(dirname "$0")/..")
 work=$(realpath -m "${1:?usage: $0 WORK-FOLDER [CONFIGURE-OPTION...]}")
 options=(--enable-werror --enable-shared --without-cuda CFLAGS=-O0 "${@:2}")
 clone=$work/clone
-# OpenBLAS's idle threads spin, which starves the tests that run side by side.
-export OPENBLAS_NUM_THREADS=1
 
 build_a_clone() {
     rm -rf "$clone"
@@ -39,10 +37,11 @@ link_all_but_autotools() {
     rm -f "$1"/{aclocal,autoconf,autoheader,autom4te,automake,autoreconf,libtool}* "$1/m4"
 }
 
-# It builds and tests the tarball, installs it with and without DESTDIR, and uninstalls it.
+# It builds the tarball and its tests, installs it with and without DESTDIR, and uninstalls it.
+# It runs one test only, since the RPM's build runs them all from a tarball, with optimization.
 distcheck_without_autotools() {
     link_all_but_autotools "$work/bin"
-    PATH=$work/bin make -s -j"$(nproc)" -C "$clone/build" distcheck
+    PATH=$work/bin make -s -j"$(nproc)" -C "$clone/build" distcheck TESTS=packaging/test_versions.sh
 }
 
 # As a distribution would. Nothing is at the prefix itself, so this shows that the files can move.
