@@ -29,6 +29,10 @@ uni20cuda-gen: generator/uni20cuda-gen.in Makefile
 	  -e 's|[@]DATA_FROM_BIN@|$(call relative_path,$(pkgdatadir),$(bindir))|' $< >$@.new && \
 	chmod +x $@.new && mv $@.new $@
 
+## For a template that is given the public headers' declarations, as generator/headers.py reads them.
+header_inputs = $(generator_inputs) $(uni20include_HEADERS) include/uni20/config.h $(generated_headers)
+generate_from_headers = $(generate) -I include -I $(srcdir)/include
+
 ## A spec in the source tree, as a user's build would treat it: dir/x.op gives dir/x.h and so on.
 %.h %.c %_kernels.cu: %.op $(generator_inputs) $(addprefix $(srcdir)/,$(templates_DATA))
 	$(AM_V_GEN)PYTHONPATH=$(srcdir) $(PYTHON) -B -m generator.command $< -o $(@D)

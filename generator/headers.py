@@ -1,5 +1,8 @@
 """Reads the declarations that a C compiler sees in the public headers.
 
+This is the project's only parser of headers. The Fortran module, the fault sweep's list of calls,
+and the checks of the shared library and of the Python binding all start from what it returns.
+
 It knows just the C that they use. Anything else is an error, so nothing is left out unnoticed.
 """
 

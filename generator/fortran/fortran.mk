@@ -5,8 +5,5 @@ fortrandir = $(uni20includedir)
 nodist_fortran_DATA = $(fortran_source)
 CLEANFILES += $(fortran_source)
 
-fortran_inputs = $(generator_inputs) $(uni20include_HEADERS) include/uni20/config.h $(generated_headers)
-generate_from_headers = $(generate) -I include -I $(srcdir)/include
-
-$(fortran_source): templates/fortran/uni20.f90.j2 $(fortran_inputs)
+$(fortran_source): templates/fortran/uni20.f90.j2 $(header_inputs)
 	$(generate_from_headers)

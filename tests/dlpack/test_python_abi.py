@@ -2,13 +2,18 @@
 
 import ctypes
 import os
-import re
 import shlex
 import subprocess
+import sys
+from pathlib import Path
 
 import harness
 
-from uni20 import abi, capsule  # isort: skip
+sys.path.insert(0, str(harness.ROOT))
+
+from uni20 import abi, capsule
+
+from generator.headers import read_api
 
 C_NAMES = {
     ctypes.c_bool: "bool",
@@ -19,20 +24,15 @@ C_NAMES = {
 }
 
 
-def compile_c(source, *options):
-    flags = ["-std=c11", "-Iinclude", f"-I{harness.ROOT}/include", *options]
-    command = [*shlex.split(os.environ.get("CC", "cc")), *flags, "-xc", "-"]
-    command += shlex.split(os.environ.get("DLPACK_CPPFLAGS", ""))
-    source = "#include <stddef.h>\n#include <uni20/uni20.h>\n" + source
-    done = subprocess.run(command, input=source, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
-
-
 def check_in_c(claims, prelude=""):
     assert claims
-    lines = [f'_Static_assert({claim}, "{claim}");\n' for claim in claims]
-    compile_c(prelude + "".join(lines), "-fsyntax-only")
+    flags = ["-std=c11", "-Iinclude", f"-I{harness.ROOT}/include", "-fsyntax-only"]
+    command = [*shlex.split(os.environ.get("CC", "cc")), *flags, "-xc", "-"]
+    command += shlex.split(os.environ.get("DLPACK_CPPFLAGS", ""))
+    source = "#include <stddef.h>\n#include <uni20/uni20.h>\n" + prelude
+    source += "".join(f'_Static_assert({claim}, "{claim}");\n' for claim in claims)
+    done = subprocess.run(command, input=source, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
 
 
 def constants(module, prefix):
@@ -49,12 +49,12 @@ def layout(struct):
     return claims
 
 
-def passed_alike(declaration, kind):
+def passed_alike(declared, kind):
     """A claim that ctypes passes `kind` as C passes the declared type."""
-    if "*" in declaration:
+    if declared.pointers:
         is_pointer = kind in (ctypes.c_void_p, ctypes.c_char_p) or hasattr(kind, "contents")
-        return f"{int(is_pointer)} /* {declaration} is a pointer */"
-    c_type, ours = declaration.split()[0], C_NAMES.get(kind, kind.__name__)
+        return f"{int(is_pointer)} /* {declared.name} is a pointer */"
+    c_type, ours = declared.base, C_NAMES.get(kind, kind.__name__)
     if ours == "int":  # an enum too
         return f"sizeof({c_type}) == sizeof(int) && ({c_type})1 / 2 == 0"
     return f"__builtin_types_compatible_p({c_type}, {ours})"
@@ -66,15 +66,15 @@ def test_the_librarys_constants_and_structs():
 
 
 def test_the_librarys_prototypes():
-    headers = compile_c("", "-E", "-P")
+    calls = read_api([Path("include"), harness.ROOT / "include"]).calls
     checked = {name: (ctypes.c_int, *types) for name, types in abi.CHECKED_CALLS.items()}
     claims = []
     for name, types in {**checked, **abi.PLAIN_CALLS}.items():
-        result, arguments = re.search(rf"^(\w[\w *]*)\b{name}\(([^;]*)\);", headers, re.M).groups()
-        declared = [result, *(" ".join(each.split()) for each in arguments.split(","))]
-        declared = [each for each in declared if each != "void"]
+        result = calls[name].result
+        declared = [result] if result.pointers or result.base != "void" else []
+        declared += calls[name].parameters
         assert len(declared) == len(types), name
-        assert (result.strip() == "uni20_status") == (name in checked), name
+        assert (result.base == "uni20_status") == (name in checked), name
         claims += map(passed_alike, declared, types)
     check_in_c(claims)
 

@@ -41,9 +41,8 @@ tests_faults_test_sweep_LDFLAGS = $(heap_wraps)
 tests_faults_test_sweep_LDADD = $(test_ldadd)
 
 generated_sources += generated/public_calls.inc
-generated/public_calls.inc: $(uni20include_HEADERS) $(generated_headers)
-	$(AM_V_GEN)$(MKDIR_P) generated && \
-	  sed -n 's/^uni20_status \(uni20_[a-z0-9][a-z0-9_]*\)(.*/"\1",/p' $^ >$@
+generated/public_calls.inc: templates/faults/public_calls.inc.j2 $(header_inputs)
+	$(generate_from_headers)
 
 waiters_sources = tests/faults/waiters.c tests/faults/waiters.h
 

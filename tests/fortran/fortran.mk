@@ -22,7 +22,7 @@ EXTRA_DIST += examples/fortran/low_rank.f90 tests/install/fortran.sh tests/fortr
 	tests/fortran/main.f90 tests/fortran/support.f90 $(fortran_written_cases:.o=.f90)
 CLEANFILES += $(fortran_test_objects) $(fortran_test_sources) tests/fortran/*.mod
 
-$(fortran_test_sources): generated/%: templates/%.j2 $(fortran_inputs)
+$(fortran_test_sources): generated/%: templates/%.j2 $(header_inputs)
 	$(generate_from_headers)
 
 v_fc = $(v_fc_@AM_V@)

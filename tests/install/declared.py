@@ -1,27 +1,12 @@
-"""Prints the public functions that the preprocessed C on standard input declares."""
+"""Prints the public functions that the installed headers declare. pkg-config finds the headers."""
 
-import re
+import subprocess
 import sys
+from pathlib import Path
 
-BODY = re.compile(r"\{[^{}]*\}")
-# A name that is also a macro stands in parentheses, and then the result's type comes before one.
-GUARDED_NAME = re.compile(r"\(\s*(uni20_\w+)\s*\)\s*\(")
-PLAIN_NAME = re.compile(r"\b(uni20_\w+)\s*\(")
+sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
+from generator.headers import read_api
 
-def without_bodies(text):
-    while BODY.search(text):
-        text = BODY.sub(";", text)
-    return text
-
-
-def declared_functions(text):
-    for statement in without_bodies(text).split(";"):
-        name = GUARDED_NAME.search(statement) or PLAIN_NAME.search(statement)
-        if name and not re.search(r"\b(static|typedef)\b", statement):
-            yield name[1]
-
-
-for function in set(declared_functions(sys.stdin.read())):
-    if not function.startswith("uni20__"):
-        print(function)
+folder = subprocess.check_output(["pkg-config", "--variable=includedir", "uni20cuda"], text=True)
+print(*read_api([Path(folder.strip())]).calls, sep="\n")

@@ -123,20 +123,20 @@ TEST(a_dense_fill_is_right_at_every_alignment_and_at_a_blocks_edge)
     }
 }
 
-TEST(the_host_device_agrees_with_the_device_under_test)
+/* Each device is held to the formula, so the host and a GPU agree with each other too. */
+TEST(a_long_fill_follows_the_formula_to_its_last_number)
 {
     enum {
         COUNT = 100000
     };
-    uni20_stream *stream = test_stream(), *host = test_other_host_stream();
+    uni20_stream *stream = test_stream();
     for (int kind = 0; kind < RECIPE_KINDS; ++kind) {
         const recipe how = recipe_of_kind(kind, 7);
-        double *got = numbers_by(how, stream, COUNT), *want = numbers_by(how, host, COUNT);
+        double *got = numbers_by(how, stream, COUNT);
         for (int r = 0; r < COUNT; ++r)
-            if (!agrees(how, got[r], want[r], r))
+            if (!agrees(how, got[r], number_at(how, (uint64_t)r), r))
                 break;
         free(got);
-        free(want);
     }
 }
 
