@@ -1,7 +1,7 @@
 """Translates an operation's expression to C that calls <uni20/kernel/arithmetic.h>."""
 
 import ast
-import math
+import re
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -27,7 +27,12 @@ OPERATORS = {
     ast.Div: ("/", "divide"),
 }
 MAX_EXPONENT = 64
-MAX_LENGTH = 500  # keeps the recursion, here and in the compilers, shallow
+MAX_LENGTH = 500
+# A sum that fills MAX_LENGTH is within this, and clang takes 256 levels of parentheses.
+MAX_DEPTH = 250
+# Each of these becomes dozens of instructions or more.
+COSTLY = re.compile(r"/|\*\*|\b(?:abs|exp|sqrt)\b")
+MAX_INLINED = 8
 FLOAT_RANGE = (1.5e-45, 3.4028234e38)
 
 
@@ -53,10 +58,28 @@ def parse(text: str) -> ast.expr:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            return ast.parse(text, mode="eval").body
+            tree = ast.parse(text, mode="eval").body
     except (SyntaxError, ValueError, MemoryError, RecursionError) as error:
         reason = error.msg if isinstance(error, SyntaxError) else str(error)
         raise ExpressionError(f"cannot read the expression '{text}': {reason}") from None
+    if depth(tree) > MAX_DEPTH:
+        raise ExpressionError(f"the expression nests more than {MAX_DEPTH} operations")
+    return tree
+
+
+def depth(tree: ast.AST) -> int:
+    """Return how many levels lie below the root, without recursion."""
+    levels, level = 0, [tree]
+    while level := [
+        child for node in level for child in ast.iter_child_nodes(node) if hasattr(child, "lineno")
+    ]:
+        levels += 1
+    return levels
+
+
+def is_too_costly_to_inline(text: str) -> bool:
+    """Whether nvcc would take long to inline the expression in each unrolled step of a kernel."""
+    return len(COSTLY.findall(text)) > MAX_INLINED
 
 
 def names_in(text: str) -> set[str]:
@@ -66,7 +89,7 @@ def names_in(text: str) -> set[str]:
 
 def translate(text: str, types: Mapping[str, DType], precision: DType) -> Value:
     """Return C for the expression. Its names have `types`, and its numbers are of `precision`."""
-    return Translator(types, precision).visit(parse(text))
+    return Translator(text, types, precision).visit(parse(text))
 
 
 def call(function: str, dtype: DType, *arguments: Value) -> str:
@@ -88,15 +111,20 @@ def combine(function: str, left: Value, right: Value) -> Value:
 class Translator:
     """Walks a tree, and refuses all that is not arithmetic."""
 
+    text: str
     types: Mapping[str, DType]
     precision: DType
+
+    def source(self, node: ast.expr) -> str:
+        """Return the node as the user wrote it."""
+        return self.text[node.col_offset : node.end_col_offset]
 
     def visit(self, node: ast.expr) -> Value:
         """Translate any node."""
         if isinstance(node, ast.Name):
             return self.name(node.id)
         if isinstance(node, ast.Constant):
-            return self.number(node.value)
+            return self.number(node.value, self.source(node))
         if isinstance(node, ast.Call):
             return self.function(node)
         if isinstance(node, ast.BinOp):
@@ -108,7 +136,7 @@ class Translator:
             if value.dtype.is_complex:
                 return Value(call("negate", value.dtype, value), value.dtype)
             return Value(f"(-{value.code})", value.dtype)
-        raise ExpressionError(f"'{ast.unparse(node)}' is not arithmetic")
+        raise ExpressionError(f"'{self.source(node)}' is not arithmetic")
 
     def name(self, name: str) -> Value:
         """Translate an operand or a scalar."""
@@ -118,20 +146,21 @@ class Translator:
             raise ExpressionError(f"'{name}' is not declared as an output, input or scalar")
         return Value(name, self.types[name])
 
-    def number(self, value: object) -> Value:
+    def number(self, value: object, written: str) -> Value:
         """Translate a constant."""
         if isinstance(value, complex):
             raise ExpressionError(f"the real types cannot hold {value}; pass it as a scalar")
         if isinstance(value, bool) or not isinstance(value, (int, float)):
             raise ExpressionError(f"{value!r} is not a number")
-        if value != 0 and not FLOAT_RANGE[0] <= value <= FLOAT_RANGE[1]:
-            shown = "a number" if value > 1e308 or math.isinf(value) else f"{value:g}"
-            raise ExpressionError(f"{shown} is outside the range of f32; pass it as a scalar")
+        # Python reads 1e-400 as zero, so the digits decide whether zero was meant.
+        is_zero = value == 0 and not re.match(r"[0._]*[1-9]", written)
+        if not is_zero and not FLOAT_RANGE[0] <= value <= FLOAT_RANGE[1]:
+            raise ExpressionError(f"{written} is outside the range of f32; pass it as a scalar")
         return Value(f"{float(value)!r}{self.precision.suffix}", self.precision)
 
     def function(self, node: ast.Call) -> Value:
         """Translate a call."""
-        name = ast.unparse(node.func)
+        name = self.source(node.func)
         if name not in FUNCTIONS:
             raise ExpressionError(f"'{name}' is not one of the functions {', '.join(FUNCTIONS)}")
         if node.keywords or len(node.args) != FUNCTIONS[name]:
@@ -147,11 +176,11 @@ class Translator:
         """Translate an operator."""
         left = self.visit(node.left)
         if isinstance(node.op, ast.Pow):
-            exponent = Value(str(whole_exponent(node.right)), self.precision)
+            exponent = Value(str(self.whole_exponent(node.right)), self.precision)
             return Value(call("power", left.dtype, left, exponent), left.dtype)
         if type(node.op) not in OPERATORS:
             raise ExpressionError(
-                f"'{ast.unparse(node)}' has an operator other than +, -, *, / and ** (for powers)"
+                f"'{self.source(node)}' has an operator other than +, -, *, / and ** (for powers)"
             )
         symbol, function = OPERATORS[type(node.op)]
         right = self.visit(node.right)
@@ -159,12 +188,11 @@ class Translator:
             return combine(function, left, right)
         return Value(f"({left.code} {symbol} {right.code})", left.dtype)
 
-
-def whole_exponent(node: ast.expr) -> int:
-    """Return the exponent of a power."""
-    value = node.value if isinstance(node, ast.Constant) else None
-    if type(value) is not int or not 0 <= value <= MAX_EXPONENT:
-        raise ExpressionError(
-            f"the exponent '{ast.unparse(node)}' is not a whole number from 0 to {MAX_EXPONENT}"
-        )
-    return value
+    def whole_exponent(self, node: ast.expr) -> int:
+        """Return the exponent of a power."""
+        value = node.value if isinstance(node, ast.Constant) else None
+        if type(value) is not int or not 0 <= value <= MAX_EXPONENT:
+            raise ExpressionError(
+                f"the exponent '{self.source(node)}' is not a whole number from 0 to {MAX_EXPONENT}"
+            )
+        return value

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from .dtypes import DTYPES, WORDS, DType
-from .expression import ExpressionError, Value, names_in, translate
+from .expression import ExpressionError, Value, is_too_costly_to_inline, names_in, translate
 
 # As UNI20__MAX_OPERANDS, less the output, and UNI20__MAX_SCALARS.
 MAX_INPUTS = 4
@@ -76,6 +76,11 @@ class Operation:
     def formula(self) -> str:
         """What it computes, as the documentation gives it."""
         return f"{self.output.name} = {self.expression}"
+
+    @property
+    def outlined(self) -> bool:
+        """Whether its kernels call the expression and its costly functions, and do not inline."""
+        return is_too_costly_to_inline(self.expression)
 
     @property
     def instances(self) -> tuple[Instance, ...]:

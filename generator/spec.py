@@ -18,6 +18,9 @@ KINDS: dict[str, Literal["output", "input", "scalar"]] = {
     "scalars": "scalar",
 }
 KEYS = "name, output, inputs, scalars and expression"
+LIMITS = {"input": MAX_INPUTS, "scalar": MAX_SCALARS}
+MAX_CHARACTERS = 1_000_000
+NOT_UTF8 = "the file is not UTF-8 text; save it as UTF-8"
 
 
 class SpecError(Exception):
@@ -55,6 +58,11 @@ class Draft:
                 raise SpecError(line, f"'{other.name}' was declared on line {other_line} already")
             if other.kind == parameter.kind == "output":
                 raise SpecError(line, f"there is one output, and it is '{other.name}'")
+        kind = parameter.kind
+        if sum(other.kind == kind for other in self.parameters) == LIMITS.get(kind):
+            raise SpecError(
+                line, f"'{parameter.name}' is one {kind} too many; the limit is {LIMITS[kind]}"
+            )
         self.parameters[parameter] = line
 
 
@@ -72,20 +80,15 @@ def check_name(line: int, name: str) -> str:
 def check_operation_name(line: int, name: str) -> str:
     """Return the name if a function and a header can have it."""
     if is_library_name(check_name(line, name)):
-        raise SpecError(line, f"the C library or CUDA has the name '{name}'; choose another")
+        raise SpecError(
+            line, f"the C library, BLAS, LAPACK or CUDA has the name '{name}'; choose another"
+        )
     return name
-
-
-def decode(data: bytes) -> str:
-    """Return the text of a file in UTF-8, or in UTF-16 with a byte-order mark."""
-    encoding = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
-    # Bytes that cannot be read do no harm in a comment, and are refused anywhere else.
-    return data.decode(encoding, errors="replace")
 
 
 def entries(text: str) -> Iterator[tuple[int, str, str]]:
     """Yield the number, the key and the value of each line that says something."""
-    for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
+    for number, line in enumerate(text.split("\n"), 1):
         content = " ".join(line.partition("#")[0].split())
         key, colon, value = (part.strip() for part in content.partition(":"))
         if content and not colon:
@@ -99,7 +102,7 @@ def read_lines(text: str) -> Draft:
     draft = Draft()
     for line, key, value in entries(text):
         if key in KINDS:
-            for item in value.split(",") if value else ():
+            for item in value.removesuffix(",").split(",") if value else ():
                 draft.declare(line, key, item.strip())
         elif key not in ("name", "expression"):
             raise SpecError(line, f"'{key}' is not a key; the keys are {KEYS}")
@@ -129,11 +132,6 @@ def check_use(draft: Draft, operation: Operation) -> None:
             f"the expression reads {len(operation.inputs)} tensors, counting the output if it is "
             f"read; the limit is {MAX_INPUTS}",
         )
-    if len(operation.scalars) > MAX_SCALARS:
-        raise SpecError(
-            draft.parameters[operation.scalars[MAX_SCALARS]],
-            f"there are {len(operation.scalars)} scalars; the limit is {MAX_SCALARS}",
-        )
     if len({(each.output, each.inputs) for each in instances}) < len(instances):
         raise SpecError(
             draft.parameters[operation.output],
@@ -157,4 +155,17 @@ def parse_spec(text: str) -> Operation:
 
 def read_spec(path: Path) -> Operation:
     """Return the operation in a file, or raise SpecError or OSError."""
-    return parse_spec(decode(path.read_bytes()))
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_CHARACTERS + 1)
+    except UnicodeDecodeError as error:
+        raise SpecError(error.object.count(b"\n", 0, error.start) + 1, NOT_UTF8) from None
+    # ASCII text that was saved as UTF-16 with no byte-order mark is valid UTF-8, full of zeros.
+    if "\0" in text:
+        raise SpecError(text.count("\n", 0, text.index("\0")) + 1, NOT_UTF8)
+    if len(text) > MAX_CHARACTERS:
+        raise SpecError(
+            text.count("\n", 0, MAX_CHARACTERS) + 1,
+            f"the file is longer than the limit of {MAX_CHARACTERS:,} characters",
+        )
+    return parse_spec(text)

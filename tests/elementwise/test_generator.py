@@ -53,12 +53,21 @@ BAD_SPECS = [
     (with_line(4, "inputs: x, y, a"), 4, "declared on line 3"),
     (with_line(4, "inputs: x, y, z"), 4, "does not use 'z'"),
     ("name: f\noutput: w\ninputs: p, q, r, s\nexpression: p+q+r+s+w", 4, "reads 5 tensors"),
-    ("name: f\noutput: w\nscalars: a, b, c, d\nscalar: e\nexpression: a+b+c+d+e", 4, "5 scalars"),
+    ("name: f\noutput: w\nscalars: a, b, c, d\nscalar: e\nexpression: a+b+c+d+e", 4, "limit is 4"),
+    (with_line(3, "scalars: " + ",".join(f"a{i}" for i in range(10**5))), 3, "'a4' is one scalar"),
+    (with_line(4, "inputs: " + ",".join(f"x{i}" for i in range(10**5))), 4, "'x4' is one input"),
+    (with_line(4, "inputs: ,"), 4, "between commas"),
+    (with_line(2, "x" * 5_000_000), 2, "limit of 1,000,000 characters"),
+    (with_line(2, "x" * 500_000), 2, "xx ... xx"),
+    (with_line(1, "name: a\x1b[2J\x07"), 1, r"'a\x1b[2J\x07' is not a name"),
+    (GOOD.encode("utf-16"), 1, "not UTF-8"),
+    (GOOD.encode("utf-16-le"), 1, "not UTF-8"),
+    (with_line(3, "scalars: a # caf\xe9").encode("latin-1"), 3, "not UTF-8"),
     ("name: f\noutput: real w\ninput: real x\nexpression: x", 2, "every tensor is declared real"),
     (with_expression("a*x*q"), 5, "'q' is not declared"),
     (with_expression("a*(x + y"), 5, "cannot read the expression"),
     (with_expression("w = a*x*y"), 5, "cannot read the expression"),
-    (with_expression("a*x\0*y"), 5, "cannot read the expression"),
+    (with_expression("a*x\0*y"), 5, "not UTF-8"),
     (with_expression("a*x \N{MINUS SIGN} y"), 5, "not ASCII"),
     (with_expression("a*y" + " + x" * 200), 5, "longer than 500"),
     (with_expression("a*x^2 + y"), 5, "** (for powers)"),
@@ -75,6 +84,10 @@ BAD_SPECS = [
     (with_expression("a*x + 2j*y"), 5, "pass it as a scalar"),
     (with_expression("a*x + 1e39*y"), 5, "outside the range of f32"),
     (with_expression("a*x + 1e-50*y"), 5, "outside the range of f32"),
+    (with_expression("a*x + 1e-400*y"), 5, "1e-400 is outside the range of f32"),
+    (with_expression("a*x + 0.0_1e-400*y"), 5, "outside the range of f32"),
+    (with_expression("-" * 400 + "a*x*y"), 5, "nests more than 250"),
+    (with_expression("(" + "-" * 240 + "a)[x]*y"), 5, "is not arithmetic"),
     (with_expression("a*x + y*" + "9" * 400), 5, "outside the range of f32"),
 ]
 
@@ -96,9 +109,16 @@ def contents(folder):
 
 def check_refused(spec, line, cause):
     status, message = generate(spec)
-    assert status == 1 and message.startswith(f"a.op:{line}: error: "), (spec, message)
-    assert cause in message and message.count("\n") == 1, (spec, message)
+    assert status == 1 and message.startswith(f"a.op:{line}: error: "), (cause, message)
+    assert cause in message and message[:-1].isprintable() and len(message) < 400, (cause, message)
     assert not Path("out").exists(), spec
+
+
+def compile_c(*files):
+    compiler = shlex.split(os.environ.get("CC", "cc"))
+    flags = ["-fsyntax-only", "-Wall", "-Wextra", "-Werror", "-D_GNU_SOURCE", "-Iout"]
+    flags += [f"-I{folder}/include" for folder in (BUILD, ROOT)]
+    subprocess.run([*compiler, *flags, *files], check=True)
 
 
 def check_compiles(name, output, scalars, inputs):
@@ -110,10 +130,7 @@ def check_compiles(name, output, scalars, inputs):
         f'#include "{name}.h"\n'
         f"int call(uni20_tensor t) {{ return {name}(NULL, {arguments}); }}\n"
     )
-    compiler = shlex.split(os.environ.get("CC", "cc"))
-    flags = ["-fsyntax-only", "-Wall", "-Wextra", "-Werror", "-D_GNU_SOURCE", "-Iout"]
-    flags += [f"-I{folder}/include" for folder in (BUILD, ROOT)]
-    subprocess.run([*compiler, *flags, "caller.c", f"out/{name}.c"], check=True)
+    compile_c("caller.c", f"out/{name}.c")
 
 
 def test_a_bad_spec_gets_its_file_line_and_cause_and_writes_nothing():
@@ -129,13 +146,13 @@ def test_a_spec_means_the_same_however_it_was_saved():
         GOOD.replace("\n", "\r"),
         GOOD.rstrip(),
         GOOD.encode("utf-8-sig"),
-        GOOD.replace("\n", "\r\n").encode("utf-16"),
+        GOOD.replace("x, y", "x, y,").replace(": a\n", ": a ,\n"),
         GOOD.replace(" ", "\t"),
         GOOD.replace(" ", "\N{NO-BREAK SPACE}"),
         GOOD.replace(": ", ":").replace(", ", ","),
         "\n\n  " + GOOD.replace("\n", " \n\n  ").replace(":", " :"),
         GOOD.replace("name", "Name").replace("inputs", "INPUT"),
-        GOOD.replace("\n", " # caf\xe9: au lait\n").encode("latin-1"),
+        GOOD.replace("\n", " # caf\xe9: au lait\n"),
     ]
     for number, variant in enumerate(variants):
         assert generate(variant, str(number)) == (0, ""), variant
@@ -156,6 +173,23 @@ def test_names_that_would_not_compile_are_refused():
         check_refused(with_line(1, f"name: {name}"), 1, f"has the name '{name}'")
 
 
+def test_names_of_blas_lapack_and_cuda_are_refused_and_near_misses_are_not():
+    blas = "cblas_dgemm dgemm_ zaxpy_ idamax_ dgesvd_ zheevd_ LAPACKE_dgeqrf openblas_get_config"
+    cuda = "cudaMalloc cuInit cublasDgemm_v2 cusolverDnCreate float2 sinpi threadIdx"
+    headers = "cblas lapacke cuda_runtime cublas_v2 vector_types sm_30_intrinsics assert unistd"
+    for name in f"{blas} {cuda} {headers} uni20_gemm".split():
+        check_refused(with_line(1, f"name: {name}"), 1, f"'{name}'")
+    for name in ("axpy", "scale_", "clamp_", "cube", "cuda_update", "device_update", "normalize"):
+        assert generate(with_line(1, f"name: {name}")) == (0, ""), name
+
+
+def test_expressions_at_the_limits_compile():
+    for expression in ("/".join(["x"] * 250), "-" * 250 + "x", "x + 0e-400 + 0.0 + 0x0"):
+        assert generate(f"name: f\noutput: w\ninput: x\nexpression: {expression}") == (0, "")
+        compile_c("out/f.c")
+        assert ("NOINLINE" in Path("out/f_kernels.cu").read_text()) == ("/" in expression)
+
+
 def test_it_replaces_its_own_files_and_no_others():
     assert generate(GOOD) == generate(with_expression("a*x - y")) == (0, "")
     assert b"a*x - y" in contents("out")["fused.h"]
@@ -168,6 +202,7 @@ def test_it_replaces_its_own_files_and_no_others():
 
 def test_a_file_that_cannot_be_used_is_named():
     assert run("none.op") == (1, "none.op: error: No such file or directory\n")
+    assert run("a\nb\x1b") == (1, "a\\nb\\x1b: error: No such file or directory\n")
     assert run(".") == (1, ".: error: Is a directory\n")
     assert generate(GOOD, "a.op/out") == (1, "a.op/out: error: Not a directory\n")
     Path("locked").mkdir(mode=0o555)
