@@ -180,6 +180,18 @@ def host_value(p: Variable, dtype: DType) -> Argument:
     return Argument(p.name, dummy, dummy, p.name)
 
 
+def fill_value(kind: str) -> Argument:
+    """Return a number of any kind, which is rounded to the dtype of the tensor that it fills."""
+    return Argument(
+        "value",
+        f"{kind}, intent(in)",
+        f"{C_PTR}, value",
+        "c_loc(element)",
+        local="complex(c_double_complex), target :: element",
+        checks=("element_check(element, cmplx(value, kind=c_double_complex), dst)",),
+    )
+
+
 def host_array(call: Call, p: Variable, dtype: DType, tensor: str) -> Argument:
     """Return the array of a transfer. One that outlasts the call must not be a packed copy."""
     checks = [f"array_check('{call.name}', shape({p.name}, c_int64_t), {tensor})"]

@@ -96,6 +96,9 @@ def procedures_of(api: Api, call: Call) -> list[Procedure]:
         for dtype in DTYPES
         if f"{call.name}_{dtype.name}" in api.calls and (form := typed_form(call, plain, dtype))
     ]
+    if call.name == "uni20_fill":
+        kinds = {**{dtype.name: types.element_type(dtype) for dtype in DTYPES}, "int": types.INT}
+        typed = [(word, call, (*plain[:-1], arguments.fill_value(kinds[word]))) for word in kinds]
     # Where host values have a type, a bare address would only be a way to get the order wrong.
     forms = typed if typed and any(p.base == "void" for p in call.parameters) else forms + typed
     stem, result = call.name.removeprefix("uni20_"), result_of(api, call)

@@ -25,7 +25,7 @@ contains
         type(uni20_tensor) :: x
         x = tensor(UNI20_F64, shape(a))
         swapped = 7
-        call ok(uni20_fill(stream, x, 1.0_dp))
+        call ok(uni20_fill(stream, x, 1))
         call refused(uni20_upload(stream, x, swapped), UNI20_ERROR_SHAPE, '(3, 2)')
         call expect(uni20_last_error()//'.' == 'uni20_upload: array has extents (3, 2), but the tensor has (2, 3).', &
             uni20_last_error())
@@ -33,7 +33,7 @@ contains
         call refused(uni20_download(stream, flat, x), UNI20_ERROR_RANK, 'extents (6)')
         call refused(uni20_download(stream, flat(1), x), UNI20_ERROR_RANK, 'extents ()')
         call refused(uni20_download(stream, same_width, x), UNI20_ERROR_DTYPE, 'f64')
-        call refused(uni20_fill(stream, x, 1.0), UNI20_ERROR_DTYPE, 'f32')
+        call refused(uni20_fill(stream, x, (1.0, 2.0)), UNI20_ERROR_DTYPE, 'imaginary part')
         call refused(uni20_sum_to_host(stream, same_width(1, 1), x), UNI20_ERROR_DTYPE, 'c64')
         call ok(uni20_download(stream, a, x))
         call near([a - 1, swapped - 7], 'unchanged')

@@ -117,11 +117,84 @@ TEST(typed_host_values_check_the_dtype_and_void_pointers_do_not)
         check_typed(uni20_upload(s, x, &c128), NULL, dtype == UNI20_C128);
         check_typed(uni20_upload_async(s, none, &f32, NULL), NULL, dtype == UNI20_F32);
         check_typed(uni20_download_async(s, &c128, none, NULL), NULL, dtype == UNI20_C128);
-        check_typed(uni20_fill(s, x, f32), NULL, dtype == UNI20_F32);
         check_typed(uni20_fill(s, x, &f64), NULL, dtype == UNI20_F64);
-        check_typed(uni20_fill(s, x, c64), NULL, dtype == UNI20_C64);
-        check_typed(uni20_fill(s, x, c128), NULL, dtype == UNI20_C128);
+        check_typed(uni20_fill(s, x, &c64), NULL, dtype == UNI20_C64);
         CHECK_OK(uni20_download(s, (void *)&c128, x));
+    }
+}
+
+TEST(an_array_of_any_depth_is_checked_by_its_element_type)
+{
+    uni20_stream *s = test_stream();
+    const double doubles[2][2] = {{0, 1}, {2, 3}};
+    float floats[2][2], deep[1][2][1][1][1][1][2][1];
+    uni20_c128 wide[2][1][2];
+    for (uni20_dtype dtype = UNI20_F32; dtype <= UNI20_C128; ++dtype) {
+        const uni20_tensor x = counting_tensor(s, dtype, EXTENTS(2, 2));
+        const uni20_tensor none = counting_tensor(s, dtype, EXTENTS(0));
+        float rows[4][dtype]; /* of variable length */
+        check_typed(uni20_upload(s, x, doubles), NULL, dtype == UNI20_F64);
+        check_typed(uni20_upload(s, x, &doubles), NULL, dtype == UNI20_F64);
+        check_typed(uni20_download(s, floats, x), NULL, dtype == UNI20_F32);
+        check_typed(uni20_download(s, deep, x), NULL, dtype == UNI20_F32);
+        check_typed(uni20_download(s, wide, x), NULL, dtype == UNI20_C128);
+        if (dtype != UNI20_C64)
+            check_typed(uni20_download(s, rows, x), NULL, dtype == UNI20_F32);
+        check_typed(uni20_download_async(s, deep, none, NULL), NULL, dtype == UNI20_F32);
+        check_typed(uni20_upload_async(s, none, wide, NULL), NULL, dtype == UNI20_C128);
+        check_typed(uni20_sum_to_host(s, wide, x), NULL, dtype == UNI20_C128);
+    }
+    CHECK(floats[1][0] == 2 && deep[0][1][0][0][0][0][1][0] == 3 && wide[1][0][0].im == 5);
+}
+
+TEST(rows_of_two_reals_may_be_complex_numbers)
+{
+    uni20_stream *s = test_stream();
+    const uni20_tensor z = counting_tensor(s, UNI20_C128, EXTENTS(3));
+    double pairs[3][2], sum[2];
+    CHECK_OK(uni20_download(s, pairs, z));
+    CHECK_OK(uni20_sum_to_host(s, &sum, z));
+    CHECK(pairs[2][0] == 4 && pairs[2][1] == 5 && sum[0] == 6 && sum[1] == 9);
+}
+
+TEST(values_that_no_dtype_has_are_refused_but_bytes_are_not)
+{
+    uni20_stream *s = test_stream();
+    const uni20_tensor x = counting_tensor(s, UNI20_F32, EXTENTS(4));
+    int ints[4] = {0};
+    int64_t longs[2][2] = {{0}};
+    long double longest[4];
+    unsigned char bytes[4][sizeof(float)];
+    const char *const why = "not float, double or complex";
+    CHECK_FAILS(uni20_upload(s, x, ints), UNI20_ERROR_DTYPE, why);
+    CHECK_FAILS(uni20_upload_async(s, x, longs, NULL), UNI20_ERROR_DTYPE, why);
+    CHECK_FAILS(uni20_download(s, longest, x), UNI20_ERROR_DTYPE, why);
+    CHECK_FAILS(uni20_download_async(s, ints, x, NULL), UNI20_ERROR_DTYPE, why);
+    CHECK_FAILS(uni20_norm_to_host(s, ints, x), UNI20_ERROR_DTYPE, why);
+    CHECK_FAILS(uni20_fill(s, x, ints), UNI20_ERROR_DTYPE, why);
+    CHECK_FAILS(uni20_fill(s, x, &x), UNI20_ERROR_DTYPE, why);
+    CHECK_FAILS(uni20_upload(s, x, 0), UNI20_ERROR_NULL_ARGUMENT, "array");
+    CHECK_OK(uni20_download(s, bytes, x));
+    CHECK_OK(uni20_upload(s, x, &bytes[0][0]));
+    CHECK(ints[0] == 0 && view_holds(s, x, NUMBERS(0, 1, 2, 3)));
+}
+
+TEST(a_fill_takes_any_number_for_any_dtype)
+{
+    uni20_stream *s = test_stream();
+    for (uni20_dtype dtype = UNI20_F32; dtype <= UNI20_C128; ++dtype) {
+        const uni20_tensor x = counting_tensor(s, dtype, EXTENTS(5)), one = uni20_select(x, 0, 1);
+        CHECK_OK(uni20_fill(s, x, 0));
+        CHECK_OK(uni20_fill(s, one, 1));
+        CHECK_OK(uni20_fill(s, uni20_select(x, 0, 2), 2.0));
+        CHECK_OK(uni20_fill(s, uni20_select(x, 0, 3), -3.0F));
+        CHECK_OK(uni20_fill(s, uni20_select(x, 0, 4), (uni20_c64){4, 0}));
+        CHECK_FAILS(uni20_fill(s, x, uni20_device_scalar(&one)), UNI20_ERROR_INVALID_ARGUMENT,
+                    "on the device");
+        CHECK(view_holds(s, uni20_real(x), NUMBERS(0, 1, 2, -3, 4)));
+        if (uni20_dtype_is_complex(dtype))
+            CHECK(view_holds(s, uni20_imag(x), NUMBERS(0, 0, 0, 0, 0)));
+        check_typed(uni20_fill(s, x, (uni20_c128){1, 2}), NULL, uni20_dtype_is_complex(dtype));
     }
 }
 

@@ -137,6 +137,41 @@ TEST(overloads_check_the_dtype_of_host_values)
     CHECK(reals[0] == -9 && reals[1] == -3);
     CHECK_FAILS(uni20_upload(s, z, narrow), UNI20_ERROR_DTYPE, "c64 is needed");
     CHECK_FAILS(uni20_download(s, reals, z), UNI20_ERROR_DTYPE, "f64 is needed");
-    CHECK_FAILS(uni20_fill(s, z, 1.0F), UNI20_ERROR_DTYPE, "f32 is needed");
+    CHECK_FAILS(uni20_fill(s, z, reals), UNI20_ERROR_DTYPE, "f64 is needed");
     CHECK_OK(uni20_download(s, (void *)values, z));
+}
+
+TEST(overloads_check_arrays_of_any_depth)
+{
+    uni20_stream *s = test_stream();
+    const int64_t square[] = {2, 2};
+    const uni20_tensor x = counting_tensor(s, UNI20_F32, 2, square);
+    const uni20_tensor z = counting_tensor(s, UNI20_C128, 2, square);
+    const double doubles[2][2] = {};
+    double pairs[2][2][2];
+    float floats[2][1][2];
+    std::complex<double> values[2][2];
+    int ints[4] = {};
+    CHECK_FAILS(uni20_upload(s, x, doubles), UNI20_ERROR_DTYPE, "f64 is needed");
+    CHECK_FAILS(uni20_upload(s, z, doubles), UNI20_ERROR_DTYPE, "f64 is needed");
+    CHECK_FAILS(uni20_download(s, floats, z), UNI20_ERROR_DTYPE, "f32 is needed");
+    CHECK_FAILS(uni20_download_async(s, values, x, NULL), UNI20_ERROR_DTYPE, "c128 is needed");
+    CHECK_FAILS(uni20_upload(s, x, ints), UNI20_ERROR_DTYPE, "not float, double or complex");
+    CHECK_FAILS(uni20_sum_to_host(s, &ints[0], x), UNI20_ERROR_DTYPE, "not float");
+    CHECK_OK(uni20_download(s, floats, x));
+    CHECK_OK(uni20_download(s, values, z));
+    CHECK_OK(uni20_download(s, pairs, z));
+    CHECK(floats[1][0][1] == 3 && values[1][0].imag() == 5 && pairs[1][1][0] == 6);
+}
+
+TEST(overloads_fill_with_any_number)
+{
+    uni20_stream *s = test_stream();
+    const uni20_tensor z = counting_tensor(s, UNI20_C128, 1, &MATRIX[1]);
+    std::complex<double> values[3];
+    CHECK_OK(uni20_fill(s, z, 0));
+    CHECK_OK(uni20_fill(s, uni20_select(z, 0, 1), 1.5F));
+    CHECK_OK(uni20_fill(s, uni20_select(z, 0, 2), std::complex<float>(2, 3)));
+    CHECK_OK(uni20_download(s, values, z));
+    CHECK(values[0] == 0.0 && values[1] == 1.5 && values[2] == std::complex<double>(2, 3));
 }
