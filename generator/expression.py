@@ -1,10 +1,12 @@
 """Translates an operation's expression to C that calls <uni20/kernel/arithmetic.h>."""
 
+from __future__ import annotations
+
 import ast
 import re
 import warnings
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 
 from .dtypes import DType
 
@@ -46,6 +48,7 @@ class Value:
 
     code: str
     dtype: DType
+    times: tuple[Value, ...] = ()  # the arguments, if it is a call of times()
 
 
 def parse(text: str) -> ast.expr:
@@ -87,9 +90,11 @@ def names_in(text: str) -> set[str]:
     return {node.id for node in ast.walk(parse(text)) if isinstance(node, ast.Name)}
 
 
-def translate(text: str, types: Mapping[str, DType], precision: DType) -> Value:
+def translate(
+    text: str, types: Mapping[str, DType], scalars: Collection[str], precision: DType
+) -> Value:
     """Return C for the expression. Its names have `types`, and its numbers are of `precision`."""
-    return Translator(text, types, precision).visit(parse(text))
+    return Translator(text, types, scalars, precision).visit(parse(text))
 
 
 def call(function: str, dtype: DType, *arguments: Value) -> str:
@@ -113,11 +118,17 @@ class Translator:
 
     text: str
     types: Mapping[str, DType]
+    scalars: Collection[str]
     precision: DType
 
     def source(self, node: ast.expr) -> str:
         """Return the node as the user wrote it."""
         return self.text[node.col_offset : node.end_col_offset]
+
+    def is_complex_scalar(self, node: ast.expr, value: Value) -> bool:
+        """Whether the node reads no tensor, and has a complex type. Its value may still be real."""
+        names = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+        return value.dtype.is_complex and names <= {*self.scalars, *FUNCTIONS}
 
     def visit(self, node: ast.expr) -> Value:
         """Translate any node."""
@@ -168,7 +179,7 @@ class Translator:
             raise ExpressionError(f"{name}() takes {count}, without names")
         values = [self.visit(argument) for argument in node.args]
         if len(values) == 2:
-            return combine(name, *values)
+            return replace(combine(name, *values), times=tuple(values))
         dtype = values[0].dtype
         return Value(call(name, dtype, *values), dtype.real if name in REAL_VALUED else dtype)
 
@@ -184,9 +195,29 @@ class Translator:
             )
         symbol, function = OPERATORS[type(node.op)]
         right = self.visit(node.right)
+        if special := self.with_scalar(function, node, left, right):
+            return special
         if left.dtype.is_complex or right.dtype.is_complex:
             return combine(function, left, right)
         return Value(f"({left.code} {symbol} {right.code})", left.dtype)
+
+    def with_scalar(
+        self, function: str, node: ast.BinOp, left: Value, right: Value
+    ) -> Value | None:
+        """Translate an operator with a scalar, so that a real value acts on each part alone."""
+        if function == "multiply" and self.is_complex_scalar(node.left, left):
+            return combine("scale", left, right)
+        if function == "multiply" and self.is_complex_scalar(node.right, right):
+            return combine("scale", right, left)
+        if (
+            function == "divide"
+            and left.dtype.is_complex
+            and self.is_complex_scalar(node.right, right)
+        ):
+            return combine("divide_by_scalar", left, right)
+        if function == "add" and right.times and {x.dtype for x in right.times} == {left.dtype}:
+            return Value(call("add_times", left.dtype, left, *right.times), left.dtype)
+        return None
 
     def whole_exponent(self, node: ast.expr) -> int:
         """Return the exponent of a power."""

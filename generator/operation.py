@@ -102,7 +102,8 @@ class Operation:
     def instance(self, name: str, dtype: DType, output: DType) -> Instance:
         """Return the instantiation whose inputs and scalars are of `dtype`, or of its real type."""
         types = {each.name: dtype.real if each.real else dtype for each in self.parameters}
-        result = translate(self.expression, types, dtype if dtype in WORDS else dtype.real)
+        scalars = [each.name for each in self.scalars]
+        result = translate(self.expression, types, scalars, dtype if dtype in WORDS else dtype.real)
         if result.dtype.is_complex and not output.is_complex:
             raise ExpressionError(
                 f"the expression can be complex, but '{self.output.name}' is real; "

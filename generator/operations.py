@@ -15,7 +15,7 @@ OPERATIONS = (
         "axpby",
         (Parameter("y", "output"), ALPHA, X, Parameter("beta", "scalar")),
         "alpha*x + times(beta, y)",
-        "times() is a product, but if beta is zero, what y held is not used, even if it is a NaN.",
+        "times(beta, y) is beta*y, except that a zero beta ignores y, which may then hold NaNs.",
         if_last_scalar_is_zero="scale",
     ),
     Operation("add", (OUT, X, Y), "x + y"),
@@ -25,7 +25,7 @@ OPERATIONS = (
         "multiply_real",
         (OUT, X, Parameter("r", "input", real=True)),
         "x*r",
-        "Broadcast singular values as r, to absorb them into a complex tensor.",
+        "For example, broadcast singular values as `r` to multiply them into a complex tensor.",
     ),
     Operation(
         "divide", (OUT, X, Y), "x/y", "No step overflows or underflows unless the result does."
@@ -33,7 +33,12 @@ OPERATIONS = (
     Operation("negate", (OUT, X), "-x"),
     Operation("square", (OUT, X), "x*x"),
     Operation("reciprocal", (OUT, X), "1/x"),
-    Operation("sqrt", (OUT, X), "sqrt(x)", "The principal root; a NaN for a negative real x."),
+    Operation(
+        "sqrt",
+        (OUT, X),
+        "sqrt(x)",
+        "This is the principal root. In a real dtype, the root of a negative number is a NaN.",
+    ),
     Operation("exp", (OUT, X), "exp(x)"),
     Operation(
         "abs",
@@ -45,13 +50,14 @@ OPERATIONS = (
         "conj_in_place",
         (Parameter("x", "output"),),
         "conj(x)",
-        "Unlike uni20_conj(), this changes the memory.",
+        "This changes the values in memory, whereas uni20_conj() only returns a view.",
     ),
     Operation(
         "convert",
         (OUT, X),
         "x",
-        "Any dtypes but complex to real; for that, pass uni20_real(x). It rounds to nearest.",
+        "The dtypes may differ, and values are rounded to nearest. To convert from complex to real,"
+        " pass uni20_real(x).",
         types="convert",
     ),
 )

@@ -118,3 +118,48 @@ TEST_IF(needs_gates, the_stream_waits_for_a_scalar_and_the_host_does_not)
     gate_open(shut);
     CHECK(view_holds(consumer, x, NUMBERS(0, 5, 10)));
 }
+
+static void check_same_parts(uni20_stream *stream, uni20_tensor y, const number *want)
+{
+    number got[3];
+    read_numbers(got, stream, y);
+    for (int i = 0; i < COUNT_OF(got); ++i)
+        if (got[i] != want[i] || !signbit(creall(got[i])) != !signbit(creall(want[i])) ||
+            !signbit(cimagl(got[i])) != !signbit(cimagl(want[i])))
+            FAIL("%Lg%+Lgi became %Lg%+Lgi", creall(want[i]), cimagl(want[i]), creall(got[i]),
+                 cimagl(got[i]));
+    CHECK_OK(uni20_fill(stream, y, 7));
+}
+
+static void check_real_factor(uni20_stream *stream, uni20_dtype dtype, uni20_scalar one,
+                              uni20_scalar zero)
+{
+    const number edges[] = {number_of(INFINITY, 0), number_of(1, -0.0), number_of(-0.0, -INFINITY)};
+    const uni20_tensor x = vector_of(stream, dtype, 3, edges);
+    const uni20_tensor y = vector_of(stream, dtype, 3, edges);
+    CHECK_OK(uni20_axpby(stream, y, one, x, one));
+    check_same_parts(stream, y, (number[]){edges[0], 2 * edges[1], edges[2]});
+    CHECK_OK(uni20_scale(stream, y, one, x));
+    check_same_parts(stream, y, edges);
+    CHECK_OK(uni20_axpby(stream, y, one, x, zero));
+    check_same_parts(stream, y, edges);
+
+    uni20_batch *batch = NULL;
+    CHECK_OK(uni20_batch_create(&batch, stream, 1, &y, &x));
+    CHECK_OK(uni20_batch_axpby(stream, batch, y.buffer, one, x.buffer, zero));
+    check_same_parts(stream, y, edges);
+    CHECK_OK(uni20_batch_destroy(batch));
+}
+
+TEST(a_real_factor_multiplies_each_part_of_a_complex_number)
+{
+    uni20_stream *stream = test_stream();
+    for (uni20_dtype dtype = UNI20_C64; dtype <= UNI20_C128; ++dtype) {
+        const uni20_tensor both = vector_of(stream, dtype, 2, (number[]){0, 1});
+        const uni20_tensor zero = uni20_select(both, 0, 0), one = uni20_select(both, 0, 1);
+        const uni20_tensor real_one = uni20_real(one);
+        check_real_factor(stream, dtype, uni20_host_scalar(1, 0), uni20_host_scalar(0, 0));
+        check_real_factor(stream, dtype, uni20_device_scalar(&one), uni20_device_scalar(&zero));
+        check_real_factor(stream, dtype, uni20_device_scalar(&real_one), uni20_host_scalar(0, 0));
+    }
+}
