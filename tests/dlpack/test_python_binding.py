@@ -4,6 +4,7 @@ import contextlib
 import gc
 import sys
 import weakref
+from unittest import mock
 
 import harness
 
@@ -134,6 +135,23 @@ def test_read_only_comes_through_both_ways():
         assert not np.from_dlpack(tensor.for_reading()).flags.writeable
         with raises(uni20.Error, "UNI20_ERROR_READ_ONLY"):
             assert_free(tensor)
+
+
+def test_a_read_only_array_is_imported_for_reading_without_the_versioned_form():
+    frozen = np.broadcast_to(np.arange(3.0)[::-1], (2, 3))
+    alive, address = weakref.ref(frozen), frozen.ctypes.data
+    unversioned = mock.patch.object(uni20.capsule, "is_supported", return_value=False)
+    with host_stream() as stream, unversioned:
+        with contextlib.closing(uni20.from_dlpack(stream, frozen)) as tensor:
+            assert not frozen.flags.writeable
+            del frozen
+            back = np.from_dlpack(tensor.for_reading())
+            assert back.tolist() == [[2, 1, 0]] * 2 and back.ctypes.data == address
+            del back
+            with raises(uni20.Error, "read-only"):
+                assert_free(tensor)
+            assert alive() is not None
+        assert alive() is None
 
 
 LEAVES_EVERYTHING = """

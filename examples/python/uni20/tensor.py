@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import sys
 import weakref
 from collections.abc import Sequence
 from ctypes import c_int, c_int64, c_void_p
+from types import SimpleNamespace
 from typing import Any
 
 from . import abi, capsule
@@ -117,13 +119,32 @@ def _ask_for_capsule(array: Any, stream: int | None) -> object:
     return array.__dlpack__(stream=stream)
 
 
+def _writable_alias(array: Any) -> Any:
+    """For a read-only NumPy array, one over the same memory that is not marked so; else None.
+
+    NumPy will not export a read-only array in DLPack's unversioned form, which has no such flag.
+    """
+    numpy = sys.modules.get("numpy")
+    if not numpy or not isinstance(array, numpy.ndarray) or array.flags.writeable:
+        return None
+    interface = {**array.__array_interface__, "data": (array.ctypes.data, False)}
+    return numpy.asarray(SimpleNamespace(__array_interface__=interface, keeps_alive=array))
+
+
 def from_dlpack(stream: Stream, array: Any) -> Tensor:
     """A tensor over another library's array, which that library must leave alone meanwhile.
 
     On a GPU the producer makes `stream` wait for its current stream, unless the two are one. Work
-    on the tensor then follows `stream`, on whichever stream it is.
+    on the tensor then follows `stream`, on whichever stream it is. A read-only array gives a
+    read-only tensor.
     """
-    given = _ask_for_capsule(array, stream.native)
+    alias = None
+    try:
+        given = _ask_for_capsule(array, stream.native)
+    except BufferError:
+        if (alias := _writable_alias(array)) is None:
+            raise
+        given = _ask_for_capsule(alias, stream.native)
     contents = capsule.peek(given)
     if not contents:
         raise BufferError("__dlpack__ gave no capsule, or one that has been used")
@@ -134,4 +155,5 @@ def from_dlpack(stream: Stream, array: Any) -> Tensor:
         value, stream.device.handle, managed, stream.handle if stream.device.is_gpu else None
     )
     capsule.mark_taken(given, form)
+    value.read_only |= alias is not None
     return Tensor(stream.device, value)
