@@ -66,10 +66,11 @@ rm -f conftest.cu conftest.o])
 # the lowest up has code that it can run. CUDA_ARCHS lists them in rising order, between commas.
 AC_DEFUN([_UNI20_CUDA_GENCODE],
 [uni20_known_archs=`$NVCC --list-gpu-code | sed -n 's/^sm_\([[0-9]]*\)$/\1/p'`
-AS_IF([uni20_archs=`$SHELL "$srcdir/packaging/cuda-archs.sh" "$with_cuda_arch" $uni20_known_archs 2>conftest.err`],
-  [AS_IF([test -s conftest.err], [AC_MSG_WARN([`cat conftest.err`])])],
-  [AC_MSG_ERROR([`cat conftest.err`])])
+uni20_archs=`$SHELL "$srcdir/packaging/cuda-archs.sh" "$with_cuda_arch" $uni20_known_archs 2>conftest.err`
+uni20_message=`cat conftest.err`
 rm -f conftest.err
+AS_IF([test -z "$uni20_archs"], [AC_MSG_ERROR([$uni20_message])],
+  [test -n "$uni20_message"], [AC_MSG_WARN([$uni20_message])])
 CUDA_ARCHS=`echo $uni20_archs | tr ' ' ,`
 for uni20_arch in $uni20_archs; do
   CUDA_GENCODE="$CUDA_GENCODE -gencode arch=compute_$uni20_arch,code=sm_$uni20_arch"
