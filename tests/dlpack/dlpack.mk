@@ -1,24 +1,24 @@
-## DLPack's tests. Those of the versioned form are skipped with a header older than 1.0.
+## DLPack. Tests of the versioned form are skipped with a header older than 1.0.
 
-test_programs += tests/dlpack/test_forms
-tests_dlpack_test_forms_LDADD = $(test_ldadd)
+test_programs += tests/dlpack/test_dlpack
+tests_dlpack_test_dlpack_LDADD = $(test_ldadd)
+tests_dlpack_test_dlpack_SOURCES = tests/dlpack/test_forms.c
+
+if UNI20_HAVE_DLPACK
+tests_dlpack_test_dlpack_SOURCES += \
+	tests/dlpack/test_deleter.c \
+	tests/dlpack/test_export.c \
+	tests/dlpack/test_import.c
+endif
+
+if UNI20_HAVE_DLPACK
+if UNI20_HAVE_CUDA
+tests_dlpack_test_dlpack_SOURCES += tests/dlpack/test_cuda.c
+endif
+endif
 
 if UNI20_HAVE_DLPACK
 tests_libsupport_a_SOURCES += tests/dlpack/parcel.c tests/dlpack/parcel.h
-
-test_programs += \
-	tests/dlpack/test_deleter \
-	tests/dlpack/test_export \
-	tests/dlpack/test_import
-
-tests_dlpack_test_deleter_LDADD = $(test_ldadd)
-tests_dlpack_test_export_LDADD = $(test_ldadd)
-tests_dlpack_test_import_LDADD = $(test_ldadd)
-
-if UNI20_HAVE_CUDA
-test_programs += tests/dlpack/test_cuda
-tests_dlpack_test_cuda_LDADD = $(test_ldadd)
-endif
 endif
 
 ## Runs these tests and the Python example's alone.

@@ -1,27 +1,21 @@
 ## The elementwise operations, and the generator as its users meet it.
 
-check_LIBRARIES += tests/elementwise/libformula.a
-formula_ldadd = tests/elementwise/libformula.a $(test_ldadd) -lm
-
-tests_elementwise_libformula_a_SOURCES = \
+test_programs += tests/elementwise/test_elementwise
+tests_elementwise_test_elementwise_LDADD = $(test_ldadd)
+tests_elementwise_test_elementwise_SOURCES = \
 	tests/elementwise/formula.c \
 	tests/elementwise/formula.h \
+	tests/elementwise/test_cases.c \
+	tests/elementwise/test_custom.c \
+	tests/elementwise/test_errors.c \
+	tests/elementwise/test_extremes.c \
+	tests/elementwise/test_operations.c \
+	tests/elementwise/test_scalars.c \
 	tests/elementwise/trials.c
 
-test_programs += \
-	tests/elementwise/test_cases \
-	tests/elementwise/test_custom \
-	tests/elementwise/test_errors \
-	tests/elementwise/test_extremes \
-	tests/elementwise/test_operations \
-	tests/elementwise/test_scalars
-
-tests_elementwise_test_cases_LDADD = $(formula_ldadd)
-tests_elementwise_test_custom_LDADD = $(formula_ldadd)
-tests_elementwise_test_errors_LDADD = $(formula_ldadd)
-tests_elementwise_test_extremes_LDADD = $(formula_ldadd)
-tests_elementwise_test_operations_LDADD = $(formula_ldadd)
-tests_elementwise_test_scalars_LDADD = $(formula_ldadd)
+if UNI20_HAVE_CUDA
+tests_elementwise_test_elementwise_SOURCES += tests/elementwise/test_scalars_cuda.cu
+endif
 
 ## What uni20cuda-gen writes from the specs here.
 custom_sources = \
@@ -36,17 +30,10 @@ custom_kernels = \
 	tests/elementwise/op_widest_kernels.cu
 generated_sources += $(custom_sources) $(custom_sources:.c=.h) $(custom_kernels)
 EXTRA_DIST += $(custom_sources:.c=.op)
-nodist_tests_elementwise_test_custom_SOURCES = $(custom_sources)
-tests_elementwise_test_custom_SOURCES = tests/elementwise/test_custom.c
+nodist_tests_elementwise_test_elementwise_SOURCES = $(custom_sources)
 
 if UNI20_HAVE_CUDA
-nodist_tests_elementwise_test_custom_SOURCES += $(custom_kernels)
-
-test_programs += tests/elementwise/test_scalars_cuda
-tests_elementwise_test_scalars_cuda_SOURCES = tests/elementwise/test_scalars_cuda.cu
-nodist_tests_elementwise_test_scalars_cuda_SOURCES = \
-	tests/elementwise/op_widest.c tests/elementwise/op_widest_kernels.cu
-tests_elementwise_test_scalars_cuda_LDADD = $(test_ldadd)
+nodist_tests_elementwise_test_elementwise_SOURCES += $(custom_kernels)
 endif
 
 TEST_EXTENSIONS = .py

@@ -35,7 +35,8 @@ typedef struct scenario {
     }                                                                                              \
     __attribute__((constructor)) static void enter_##call##_##variant(void)                        \
     {                                                                                              \
-        static tap_test test = {#call "_" #variant, 0, NULL, sweep_##call##_##variant, NULL};      \
+        static tap_test test = {#call "_" #variant,       __FILE__, 0, NULL,                       \
+                                sweep_##call##_##variant, NULL};                                   \
         sweep_enter(&scenario_##call##_##variant, &test);                                          \
     }                                                                                              \
     static void play_##call##_##variant(void)

@@ -157,6 +157,7 @@ static factorization of_rank_four(method how)
     rng random = rng_start();
     uni20_stream *stream = test_stream();
     start_afresh();
+    tap_after_test(start_afresh);
     const matrix a = matrix_with_singular_values(&random, UNI20_F64, N, N, values);
     return factorization_of(stream, how, tensor_from(stream, UNI20_F64, a));
 }

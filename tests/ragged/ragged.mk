@@ -1,7 +1,8 @@
-## Ragged batches.
+## Ragged copies, sums and reductions.
 
-test_programs += tests/ragged/test_batch tests/ragged/test_batch_leases tests/ragged/test_batch_refusals
-
-tests_ragged_test_batch_LDADD = $(test_ldadd)
-tests_ragged_test_batch_leases_LDADD = $(test_ldadd)
-tests_ragged_test_batch_refusals_LDADD = $(test_ldadd)
+test_programs += tests/ragged/test_ragged
+tests_ragged_test_ragged_LDADD = $(test_ldadd)
+tests_ragged_test_ragged_SOURCES = \
+	tests/ragged/test_batch.c \
+	tests/ragged/test_batch_leases.c \
+	tests/ragged/test_batch_refusals.c

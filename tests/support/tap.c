@@ -26,11 +26,17 @@ static atomic_int failures;
 static const char *skip_reason;
 static hooks after_test, after_all;
 
+static bool comes_before(const tap_test *a, const tap_test *b)
+{
+    const int order = strcmp(a->file, b->file);
+    return order ? order < 0 : a->line <= b->line;
+}
+
 void tap_register(tap_test *test)
 {
     /* Constructors run in no promised order. */
     tap_test **link = &tests;
-    while (*link && (*link)->line <= test->line)
+    while (*link && comes_before(*link, test))
         link = &(*link)->next;
     test->next = *link;
     *link = test;
@@ -126,33 +132,41 @@ static bool run_test(const tap_test *test, int number)
     return !tap_failed();
 }
 
-static const tap_test *find_test(const char *name)
+static bool has_name(const tap_test *test, const char *name)
+{
+    return strcmp(test->name, name) == 0 || strcmp(basename(test->file), name) == 0;
+}
+
+static void check_name(const char *name)
 {
     for (const tap_test *test = tests; test; test = test->next)
-        if (strcmp(test->name, name) == 0)
-            return test;
+        if (has_name(test, name))
+            return;
     tap_bail_out("no test is named %s; --list gives the names", name);
 }
 
-static bool run_named(char **names, int count)
+/* No names at all select every test. */
+static bool is_selected(const tap_test *test, char **names)
 {
-    bool passed = true;
-    printf("1..%d\n", count);
-    for (int i = 0; i < count; ++i)
-        passed &= run_test(find_test(names[i]), i + 1);
-    return passed;
+    bool selected = !*names;
+    for (; *names && !selected; ++names)
+        selected = has_name(test, *names);
+    return selected;
 }
 
-static bool run_all(void)
+static bool run_selected(char **names)
 {
+    for (char **name = names; *name; ++name)
+        check_name(*name);
     int count = 0;
     for (const tap_test *test = tests; test; test = test->next)
-        ++count;
+        count += is_selected(test, names);
     printf("1..%d\n", count);
     bool passed = true;
     int number = 0;
     for (const tap_test *test = tests; test; test = test->next)
-        passed &= run_test(test, ++number);
+        if (is_selected(test, names))
+            passed &= run_test(test, ++number);
     return passed;
 }
 
@@ -176,7 +190,7 @@ int main(int argc, char **argv)
     setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 1);
     if (!links_cublas())
         setenv("CUDA_MODULE_LOADING", "EAGER", 0);
-    bool passed = argc > 1 ? run_named(argv + 1, argc - 1) : run_all();
+    bool passed = run_selected(argv + 1);
     atomic_store(&failures, 0);
     run_hooks(&after_all);
     return passed && !tap_failed() ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -1,8 +1,8 @@
 /* A small TAP producer. A test program is a list of TEST blocks; main() is in tap.c.
  *
- *     tests/test_x             runs every test, and prints one TAP line for each
- *     tests/test_x NAME...     runs the named tests
- *     tests/test_x --list      prints their names
+ *     tests/x/test_x            runs every test, and prints one TAP line for each
+ *     tests/x/test_x NAME...    runs the named tests, or those of a named file, such as test_y.c
+ *     tests/x/test_x --list     prints their names
  *
  * A check that fails prints why and marks the test, which goes on. Each gives whether it passed,
  * and may be used from any thread. */
@@ -14,7 +14,7 @@
 UNI20__BEGIN_DECLS
 
 typedef struct tap_test {
-    const char *name;
+    const char *name, *file;
     int line;
     const char *(*obstacle)(void);
     void (*run)(void);
@@ -26,7 +26,7 @@ typedef struct tap_test {
     static void name(void);                                                                        \
     __attribute__((constructor)) static void register_##name(void)                                 \
     {                                                                                              \
-        static tap_test test = {#name, __LINE__, obstacle, name, NULL};                            \
+        static tap_test test = {#name, __FILE__, __LINE__, obstacle, name, NULL};                  \
         tap_register(&test);                                                                       \
     }                                                                                              \
     static void name(void)
