@@ -11,6 +11,9 @@
 
 UNI20__BEGIN_DECLS
 
+/* Takes the bytes from an operand's lowest element to its highest. */
+typedef void uni20__range_sink(const void *start, size_t bytes, bool write);
+
 /* A kernel or a host routine. Either takes one struct, which is copied during the launch. */
 typedef struct uni20__launch {
     const void *kernel; /* CUDA: the address of a __global__ function */
@@ -22,6 +25,16 @@ typedef struct uni20__launch {
     size_t params_size;
     unsigned blocks, threads; /* CUDA only, as is the next */
     size_t shared_bytes;      /* dynamic; above 48 KiB only after kernel_prepare */
+    /* CUDA only. All blocks of a cooperative launch are resident at once, so they may wait for each
+     * other; there must be no more than kernel_prepare allows for. */
+    bool cooperative;
+    /* CUDA only, from compute capability 9.0: the blocks in a cluster, or 0 for no clusters. It
+     * divides `blocks`, and is above 8 only after kernel_prepare. */
+    unsigned cluster;
+    /* Lists the memory that the launch reads and writes, which it works out from `plan`, and never
+     * from its leases. Only tests call it, during the launch, to check the leases against it. */
+    void (*list_ranges)(const void *plan, uni20__range_sink *sink);
+    const void *plan;
 } uni20__launch;
 
 /* One end of a copy: a device's context, or NULL for the caller's host memory. */
@@ -76,7 +89,8 @@ typedef struct uni20__driver {
     uni20_status (*pinned_allocate)(void *context, void **memory, size_t bytes);
     void (*pinned_free)(void *context, void *memory);
 
-    /* Lets a kernel use `shared_bytes`, and tells how many of its blocks fit on a multiprocessor.
+    /* Lets a kernel use `shared_bytes` and `cluster`, and tells how many of its blocks fit on a
+     * multiprocessor; with clusters, how many of those fit on the whole device.
      * Slow next to a launch: keep the answer. */
     uni20_status (*kernel_prepare)(void *context, int *blocks, const uni20__launch *launch);
     uni20_status (*launch)(void *context, void *stream, const uni20__launch *launch);

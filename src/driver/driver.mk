@@ -16,6 +16,7 @@ libuni20cuda_a_SOURCES += \
 	src/driver/cuda/cuda_api.h \
 	src/driver/cuda/cuda_gpu.h \
 	src/driver/cuda/cuda_graph.c \
+	src/driver/cuda/cuda_launch.c \
 	src/driver/cuda/cuda_memory.c \
 	src/driver/cuda/cuda_pointer.c \
 	src/driver/cuda/cuda_stamp.c

@@ -214,6 +214,23 @@ static CUresult launch_kernel(CUfunction function, unsigned blocks, unsigned blo
     return fake_driver_call("cuLaunchKernel", SITE_WORK, NEEDS_NOTHING);
 }
 
+static CUresult launch_configured(const CUlaunchConfig *c, CUfunction function, void **params,
+                                  void **extra)
+{
+    for (const CUlaunchAttribute *each = c->attrs; each < c->attrs + c->numAttrs; ++each)
+        if (each->id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
+            CHECK_EQ(c->gridDimX % each->value.clusterDim.x, 0);
+    return launch_kernel(function, c->gridDimX, c->gridDimY, c->gridDimZ, c->blockDimX,
+                         c->blockDimY, c->blockDimZ, c->sharedMemBytes, c->hStream, params, extra);
+}
+
+static CUresult count_clusters(int *clusters, CUfunction function, const CUlaunchConfig *config)
+{
+    CHECK(function && config->numAttrs == 1);
+    *clusters = 1;
+    return fake_driver_call("cuOccupancyMaxActiveClusters", SITE_DRIVER, NEEDS_NOTHING);
+}
+
 static unsigned memory_type(const fake_object *memory)
 {
     if (memory->kind == FAKE_PINNED_MEMORY)
@@ -283,6 +300,8 @@ void *fake_entry_point(const char *name)
         {"cuEventRecord", event_record},
         {"cuEventQuery", event_query},
         {"cuLaunchKernel", launch_kernel},
+        {"cuLaunchKernelEx", launch_configured},
+        {"cuOccupancyMaxActiveClusters", count_clusters},
         {"cuPointerGetAttributes", pointer_attributes},
     };
     if (fake.missing_entry && strcmp(name, fake.missing_entry) == 0)

@@ -1,5 +1,4 @@
-/* The CUDA driver's devices, streams, events and launches. */
-#include <link.h>
+/* The CUDA driver's devices, streams and events. */
 #include <stdio.h>
 
 #include "base/clock.h"
@@ -7,8 +6,7 @@
 #include "driver/cuda/cuda_gpu.h"
 
 enum {
-    MAX_DEVICES = 64,
-    RECENT_KERNELS = 61 /* a prime, since addresses are aligned */
+    MAX_DEVICES = 64
 };
 
 static gpu gpus[MAX_DEVICES];
@@ -252,102 +250,6 @@ static uni20_status event_record(void *context, void *event, void *stream)
     return leave(&call, status ? status : UNI20__CU(event_record, event, stream));
 }
 
-/* The limit only ever rises to the most there is, so threads that want different sizes agree. */
-static uni20_status allow_all_shared_memory(const gpu *device, const void *kernel)
-{
-    struct cudaFuncAttributes attributes;
-    int most = 0;
-    uni20_status status = UNI20__CUDA(cudaFuncGetAttributes, &attributes, kernel);
-    if (!status)
-        status = UNI20__CUDA(cudaDeviceGetAttribute, &most, cudaDevAttrMaxSharedMemoryPerBlockOptin,
-                             device->ordinal);
-    if (!status)
-        status =
-            UNI20__CUDA(cudaFuncSetAttribute, kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                        most - (int)attributes.sharedSizeBytes);
-    return status;
-}
-
-static uni20_status kernel_prepare(void *context, int *blocks, const uni20__launch *launch)
-{
-    visit call;
-    uni20_status status = enter_relaxed(&call, context);
-    if (!status && launch->shared_bytes)
-        status = allow_all_shared_memory(context, launch->kernel);
-    if (!status)
-        status = UNI20__CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor, blocks, launch->kernel,
-                             (int)launch->threads, launch->shared_bytes);
-    return leave(&call, status);
-}
-
-static bool holds(const struct dl_phdr_info *image, const void *address)
-{
-    for (int i = 0; i < image->dlpi_phnum; ++i)
-        if (image->dlpi_phdr[i].p_type == PT_LOAD &&
-            (uintptr_t)address - image->dlpi_addr - image->dlpi_phdr[i].p_vaddr <
-                image->dlpi_phdr[i].p_memsz)
-            return true;
-    return false;
-}
-
-/* Stops at the image that holds this file: positive if it holds the kernel too. */
-static int shares_our_image(struct dl_phdr_info *image, size_t size, void *kernel)
-{
-    (void)size;
-    if (!holds(image, gpus))
-        return 0;
-    return holds(image, kernel) ? 1 : -1;
-}
-
-/* A kernel in another shared object may be unloaded, and its address used for another. */
-static bool lasts_as_long_as_we_do(const void *kernel)
-{
-    return dl_iterate_phdr(shares_our_image, (void *)kernel) > 0;
-}
-
-/* A kernel's handle in the current context, which is the device's and is never destroyed. The
- * runtime would look it up at every launch, which takes a tenth of the launch's time. */
-static uni20_status find_function(CUfunction *function, const gpu *device, const void *kernel)
-{
-    static _Thread_local struct known {
-        const gpu *device;
-        const void *kernel;
-        CUfunction function; /* NULL if it must not be kept */
-    } recent[RECENT_KERNELS];
-    struct known *entry = &recent[((uintptr_t)kernel + (size_t)device->ordinal) % RECENT_KERNELS];
-    bool seen = entry->kernel == kernel && entry->device == device;
-    if (seen && (*function = entry->function))
-        return UNI20_OK;
-    uni20_status status = UNI20__CUDA(cudaGetFuncBySymbol, function, kernel);
-    if (!status && !seen)
-        *entry = (struct known){device, kernel, lasts_as_long_as_we_do(kernel) ? *function : NULL};
-    return status;
-}
-
-/* Such a library may allocate or query, which must not ruin another thread's capture. */
-static uni20_status call_library(void *context, const uni20__launch *launch)
-{
-    visit call;
-    uni20_status status = enter_relaxed(&call, context);
-    return leave(&call, status ? status : launch->call(launch->params));
-}
-
-static uni20_status launch_kernel(void *context, void *stream, const uni20__launch *launch)
-{
-    if (launch->call)
-        return call_library(context, launch);
-    visit call;
-    CUfunction function = NULL;
-    void *params = (void *)launch->params;
-    uni20_status status = enter(&call, context);
-    if (!status)
-        status = find_function(&function, context, launch->kernel);
-    if (!status)
-        status = UNI20__CU(launch_kernel, function, launch->blocks, 1, 1, launch->threads, 1, 1,
-                           (unsigned)launch->shared_bytes, stream, &params, NULL);
-    return leave(&call, status);
-}
-
 const uni20__driver uni20__cuda_driver = {
     .device_count = device_count,
     .device_describe = device_describe,
@@ -372,8 +274,8 @@ const uni20__driver uni20__cuda_driver = {
     .memory_copy = uni20__cuda_memory_copy,
     .pinned_allocate = uni20__cuda_pinned_allocate,
     .pinned_free = uni20__cuda_pinned_free,
-    .kernel_prepare = kernel_prepare,
-    .launch = launch_kernel,
+    .kernel_prepare = uni20__cuda_kernel_prepare,
+    .launch = uni20__cuda_launch,
     .capture_begin = uni20__cuda_capture_begin,
     .capture_end = uni20__cuda_capture_end,
     .graph_launch = uni20__cuda_graph_launch,

@@ -27,6 +27,8 @@ static const struct {
     {"cuEventRecord", &uni20__cu.event_record},
     {"cuEventQuery", &uni20__cu.event_query},
     {"cuLaunchKernel", &uni20__cu.launch_kernel},
+    {"cuLaunchKernelEx", &uni20__cu.launch_configured},
+    {"cuOccupancyMaxActiveClusters", &uni20__cu.count_clusters},
     {"cuPointerGetAttributes", &uni20__cu.pointer_attributes},
 };
 

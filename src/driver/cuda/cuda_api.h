@@ -23,6 +23,8 @@ typedef struct uni20__cuda_api {
     CUresult (*event_query)(CUevent);
     CUresult (*launch_kernel)(CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned,
                               unsigned, unsigned, CUstream, void **, void **);
+    CUresult (*launch_configured)(const CUlaunchConfig *, CUfunction, void **, void **);
+    CUresult (*count_clusters)(int *, CUfunction, const CUlaunchConfig *);
     CUresult (*pointer_attributes)(unsigned, CUpointer_attribute *, void **, CUdeviceptr);
 } uni20__cuda_api;
 

@@ -82,6 +82,10 @@ uni20_status uni20__cuda_memory_copy(void *context, void *stream, const uni20__c
 uni20_status uni20__cuda_pinned_allocate(void *context, void **memory, size_t bytes);
 void uni20__cuda_pinned_free(void *context, void *memory);
 
+/* cuda_launch.c */
+uni20_status uni20__cuda_kernel_prepare(void *context, int *blocks, const uni20__launch *launch);
+uni20_status uni20__cuda_launch(void *context, void *stream, const uni20__launch *launch);
+
 /* cuda_graph.c */
 uni20_status uni20__cuda_capture_begin(void *context, void *stream, void *origin);
 uni20_status uni20__cuda_capture_end(void *context, void **graph, void *origin);
