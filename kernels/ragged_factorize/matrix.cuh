@@ -4,8 +4,8 @@
 #ifndef UNI20_KERNELS_SMALL_MATRIX_CUH
 #define UNI20_KERNELS_SMALL_MATRIX_CUH
 
+#include "kernels/common/number.cuh"
 #include "linalg/ragged_factorize/params.h"
-#include "number.cuh"
 
 namespace uni20::small
 {

@@ -3,9 +3,7 @@
 #ifndef UNI20_LINALG_FACTORIZE_STEP_H
 #define UNI20_LINALG_FACTORIZE_STEP_H
 
-#include <math.h>
-
-#include <uni20/dtype.h>
+#include <uni20/kernel/arithmetic.h>
 
 #include "ops/random/philox.h"
 
@@ -46,12 +44,6 @@ typedef struct uni20__step {
     double factors[2]; /* one could not span the range of a double */
 } uni20__step;
 
-UNI20_INLINE uni20_c128 uni20__step_number(double re, double im)
-{
-    const uni20_c128 z = {re, im};
-    return z;
-}
-
 UNI20_INLINE uni20_c128 uni20__dense_get(const uni20__dense *x, int i, int j)
 {
     const int64_t at = i + (int64_t)j * x->rows;
@@ -59,13 +51,13 @@ UNI20_INLINE uni20_c128 uni20__dense_get(const uni20__dense *x, int i, int j)
     const double *doubles = (const double *)x->data;
     switch (x->dtype) {
     case UNI20_F32:
-        return uni20__step_number(singles[at], 0);
+        return uni20__make_c128(singles[at], 0);
     case UNI20_F64:
-        return uni20__step_number(doubles[at], 0);
+        return uni20__make_c128(doubles[at], 0);
     case UNI20_C64:
-        return uni20__step_number(singles[2 * at], singles[2 * at + 1]);
+        return uni20__make_c128(singles[2 * at], singles[2 * at + 1]);
     default:
-        return uni20__step_number(doubles[2 * at], doubles[2 * at + 1]);
+        return uni20__make_c128(doubles[2 * at], doubles[2 * at + 1]);
     }
 }
 
@@ -91,18 +83,13 @@ UNI20_INLINE void uni20__dense_set(const uni20__dense *x, int i, int j, uni20_c1
     }
 }
 
-UNI20_INLINE uni20_c128 uni20__step_times(uni20_c128 z, double factor)
-{
-    return uni20__step_number(z.re * factor, z.im * factor);
-}
-
 /* z times the phase of d, or with sign -1 over it. */
 UNI20_INLINE uni20_c128 uni20__step_turn(uni20_c128 z, uni20_c128 d, double sign)
 {
     if (d.im == 0)
-        return uni20__step_times(z, d.re < 0 ? -1 : 1);
-    const double size = hypot(d.re, d.im), c = d.re / size, s = sign * d.im / size;
-    return uni20__step_number(z.re * c - z.im * s, z.re * s + z.im * c);
+        return uni20__multiply_by_real_c128(z, d.re < 0 ? -1 : 1);
+    const uni20_c128 phase = uni20__divide_by_real_c128(d, uni20__abs_c128(d));
+    return uni20__multiply_c128(z, uni20__make_c128(phase.re, sign * phase.im));
 }
 
 /* The least of sign * x[0..i], times sign. A NaN at i stays. */
@@ -130,31 +117,32 @@ UNI20_INLINE uni20_c128 uni20__step_element(const uni20__step *step, int i, int 
     case UNI20__STEP_ZERO:
         break;
     case UNI20__STEP_IDENTITY:
-        return uni20__step_number(i == j, 0);
+        return uni20__make_c128(i == j, 0);
     case UNI20__STEP_SCALE:
-        z = uni20__step_times(uni20__dense_get(x, i, j), step->factors[0]);
-        return uni20__step_times(z, step->factors[1]);
+        z = uni20__multiply_by_real_c128(uni20__dense_get(x, i, j), step->factors[0]);
+        return uni20__multiply_by_real_c128(z, step->factors[1]);
     case UNI20__STEP_DITHER:
         z = uni20__dense_get(x, i, j);
-        return uni20__step_number(z.re + step->factors[0] * uni20__step_noise(i, j), z.im);
+        return uni20__make_c128(z.re + step->factors[0] * uni20__step_noise(i, j), z.im);
     case UNI20__STEP_HERMITIAN:
         z = uni20__dense_get(x, i > j ? i : j, i > j ? j : i);
-        return uni20__step_number(z.re, i > j ? z.im : i < j ? -z.im : 0);
+        return uni20__make_c128(z.re, i > j ? z.im : i < j ? -z.im : 0);
     case UNI20__STEP_DILATE:
         return i >= x->columns && j < x->columns ? uni20__dense_get(x, i - x->columns, j) : z;
     case UNI20__STEP_BACKWARDS:
         return uni20__dense_get(x, step->first_row + i, x->columns - 1 - j);
     case UNI20__STEP_WEIGH:
-        return uni20__step_times(uni20__dense_get(x, i, j), uni20__dense_get(y, j, 0).re);
+        return uni20__multiply_by_real_c128(uni20__dense_get(x, i, j),
+                                            uni20__dense_get(y, j, 0).re);
     case UNI20__STEP_FALLING:
         z.re = uni20__step_extreme(x, i, 1);
-        return uni20__step_number(z.re <= 0 ? 0 : z.re, 0);
+        return uni20__make_c128(z.re <= 0 ? 0 : z.re, 0);
     case UNI20__STEP_RISING:
-        return uni20__step_number(uni20__step_extreme(x, i, -1), 0);
+        return uni20__make_c128(uni20__step_extreme(x, i, -1), 0);
     case UNI20__STEP_TRIANGLE:
         if (i <= j)
             z = uni20__step_turn(uni20__dense_get(x, i, j), uni20__dense_get(x, i, i), -1);
-        return uni20__step_number(z.re, i == j ? 0 : z.im);
+        return uni20__make_c128(z.re, i == j ? 0 : z.im);
     case UNI20__STEP_PHASES:
         return uni20__step_turn(uni20__dense_get(x, i, j), uni20__dense_get(y, j, j), 1);
     }

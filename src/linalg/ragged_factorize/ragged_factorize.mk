@@ -4,7 +4,7 @@ libuni20cuda_a_SOURCES += \
 	kernels/ragged_factorize/eigh.cuh \
 	kernels/ragged_factorize/jacobi.cuh \
 	kernels/ragged_factorize/matrix.cuh \
-	kernels/ragged_factorize/number.cuh \
+	kernels/common/number.cuh \
 	kernels/ragged_factorize/qr.cuh \
 	kernels/ragged_factorize/svd.cuh \
 	src/linalg/ragged_factorize/ragged_factorize.c \

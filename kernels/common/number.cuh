@@ -1,11 +1,11 @@
-/* Real and complex numbers under one set of names. */
-#ifndef UNI20_KERNELS_SMALL_NUMBER_CUH
-#define UNI20_KERNELS_SMALL_NUMBER_CUH
+/* Real and complex numbers under one set of names, for kernels that are templates. The complex
+ * arithmetic itself is that of <uni20/kernel/arithmetic.h>. */
+#ifndef UNI20_KERNELS_COMMON_NUMBER_CUH
+#define UNI20_KERNELS_COMMON_NUMBER_CUH
 
-#include <float.h>
-#include <math.h>
+#include <uni20/kernel/arithmetic.h>
 
-namespace uni20::small
+namespace uni20
 {
 
 /* A matrix is scaled so that its largest part lies just below 2^top. Fourth powers of any norm from
@@ -57,6 +57,28 @@ template <class R> struct Number<R, false> {
     }
 };
 
+template <class R> struct Arithmetic;
+
+#define UNI20__ARITHMETIC(R, name)                                                                 \
+    template <> struct Arithmetic<R> {                                                             \
+        using C = uni20_##name;                                                                    \
+        static __device__ C conj(C z)                                                              \
+        {                                                                                          \
+            return uni20__conj_##name(z);                                                          \
+        }                                                                                          \
+        static __device__ R abs2(C z)                                                              \
+        {                                                                                          \
+            return uni20__abs2_##name(z);                                                          \
+        }                                                                                          \
+        static __device__ C multiply_add(C x, C y, C sum)                                          \
+        {                                                                                          \
+            return uni20__multiply_add_##name(x, y, sum);                                          \
+        }                                                                                          \
+    }
+UNI20__ARITHMETIC(float, c64);
+UNI20__ARITHMETIC(double, c128);
+#undef UNI20__ARITHMETIC
+
 template <class R> struct alignas(2 * sizeof(R)) Number<R, true> {
     using Real = R;
     R re, im = 0;
@@ -67,11 +89,12 @@ template <class R> struct alignas(2 * sizeof(R)) Number<R, true> {
     }
     __device__ Number conj() const
     {
-        return {re, -im};
+        const auto z = Arithmetic<R>::conj({re, im});
+        return {z.re, z.im};
     }
     __device__ R abs2() const
     {
-        return re * re + im * im;
+        return Arithmetic<R>::abs2({re, im});
     }
     __device__ R largest_part() const
     {
@@ -83,7 +106,8 @@ template <class R> struct alignas(2 * sizeof(R)) Number<R, true> {
     }
     __device__ Number plus(Number x, Number y) const
     {
-        return {re + x.re * y.re - x.im * y.im, im + x.re * y.im + x.im * y.re};
+        const auto z = Arithmetic<R>::multiply_add({x.re, x.im}, {y.re, y.im}, {re, im});
+        return {z.re, z.im};
     }
 };
 
@@ -115,6 +139,6 @@ template <class T> __device__ T scaled(T x, int exponent)
     return x.map([=](Real<T> part) { return ldexp(part, exponent); });
 }
 
-} // namespace uni20::small
+} // namespace uni20
 
 #endif
