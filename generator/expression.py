@@ -32,9 +32,10 @@ MAX_EXPONENT = 64
 MAX_LENGTH = 500
 # A sum that fills MAX_LENGTH is within this, and clang takes 256 levels of parentheses.
 MAX_DEPTH = 250
-# Each of these becomes dozens of instructions or more.
+# Each of these becomes as many instructions as about COSTLY_WEIGHT sums or products.
 COSTLY = re.compile(r"/|\*\*|\b(?:abs|exp|sqrt)\b")
-MAX_INLINED = 8
+COSTLY_WEIGHT = 8
+MAX_INLINED = 80
 FLOAT_RANGE = (1.5e-45, 3.4028234e38)
 
 
@@ -82,7 +83,8 @@ def depth(tree: ast.AST) -> int:
 
 def is_too_costly_to_inline(text: str) -> bool:
     """Whether nvcc would take long to inline the expression in each unrolled step of a kernel."""
-    return len(COSTLY.findall(text)) > MAX_INLINED
+    cheap = sum(map(text.count, "+-*"))
+    return cheap + COSTLY_WEIGHT * len(COSTLY.findall(text)) > MAX_INLINED
 
 
 def names_in(text: str) -> set[str]:

@@ -22,11 +22,13 @@ custom_sources = \
 	tests/elementwise/op_constant.c \
 	tests/elementwise/op_functions.c \
 	tests/elementwise/op_mixed.c \
+	tests/elementwise/op_scaled.c \
 	tests/elementwise/op_widest.c
 custom_kernels = \
 	tests/elementwise/op_constant_kernels.cu \
 	tests/elementwise/op_functions_kernels.cu \
 	tests/elementwise/op_mixed_kernels.cu \
+	tests/elementwise/op_scaled_kernels.cu \
 	tests/elementwise/op_widest_kernels.cu
 generated_sources += $(custom_sources) $(custom_sources:.c=.h) $(custom_kernels)
 EXTRA_DIST += $(custom_sources:.c=.op)

@@ -5,6 +5,7 @@
 #include "tests/elementwise/op_constant.h"
 #include "tests/elementwise/op_functions.h"
 #include "tests/elementwise/op_mixed.h"
+#include "tests/elementwise/op_scaled.h"
 #include "tests/elementwise/op_widest.h"
 
 static number functions_of(number x, long double r)
@@ -30,6 +31,22 @@ TESTED_FORMULA(every_mixed_operator, op_mixed(stream, t[0], t[1], t[2], s[0]),
 TESTED_FORMULA(the_widest_spec, op_widest(stream, s[0], t[1], s[1], s[2], t[0], t[2], t[3], s[3]),
                s[0] * t[1] + s[1] * conjl(t[2]) - s[2] * t[3] * t[1] + s[3] * t[0], .inputs = 3,
                .scalars = 4, .ulps = 8, .terms = 12)
+
+TESTED_FORMULA(scalars_on_either_side, op_scaled(stream, t[0], t[1], s[0]),
+               -s[0] * t[1] * conjl(s[0]) / (3 + s[0]), .inputs = 1, .scalars = 1, .ulps = 8,
+               .terms = 4)
+
+TEST(a_real_scalar_in_a_spec_acts_on_each_part)
+{
+    uni20_stream *stream = test_stream();
+    const number edges[] = {number_of(INFINITY, 0), number_of(4, -0.0)};
+    const uni20_tensor z = vector_of(stream, UNI20_C128, 2, edges);
+    number got[2];
+    CHECK_OK(op_scaled(stream, z, z, 1));
+    read_numbers(got, stream, z);
+    CHECK(got[0] == -edges[0] && signbit(cimagl(got[0])));
+    CHECK(got[1] == -1 && !signbit(cimagl(got[1])));
+}
 
 TEST(a_message_uses_the_names_in_the_spec)
 {

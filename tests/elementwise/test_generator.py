@@ -187,7 +187,7 @@ def test_expressions_at_the_limits_compile():
     for expression in ("/".join(["x"] * 250), "-" * 250 + "x", "x + 0e-400 + 0.0 + 0x0"):
         assert generate(f"name: f\noutput: w\ninput: x\nexpression: {expression}") == (0, "")
         compile_c("out/f.c")
-        assert ("NOINLINE" in Path("out/f_kernels.cu").read_text()) == ("/" in expression)
+        assert ("NOINLINE" in Path("out/f_kernels.cu").read_text()) == (len(expression) > 99)
 
 
 def test_it_replaces_its_own_files_and_no_others():
