@@ -16,6 +16,9 @@ typedef struct uni20__label {
 /* NULL clears the name. A long one is cut between two UTF-8 characters. */
 void uni20__name_set(uni20__name *name, const char *text);
 
+/* Text from outside, for a message: control characters become `\xNN`, and a long text is cut. */
+uni20__label uni20__printable(const char *text);
+
 /* `noun "name"`, or `noun 7` for an object without a name. */
 uni20__label uni20__name_label(const uni20__name *name, const char *noun, uint32_t number);
 

@@ -6,6 +6,7 @@
 
 #include "base/environment.h"
 #include "base/sized.h"
+#include "core/device/name.h"
 #include "core/memory/storage.h"
 
 enum {
@@ -143,7 +144,8 @@ uni20_status uni20_device_open(uni20_device **device, const char *name)
     if (parse_name(&ordinal, name, UNI20_DEVICE_HOST))
         return open_device(device, UNI20_DEVICE_HOST, ordinal);
     return uni20__fail(UNI20_ERROR_INVALID_ARGUMENT,
-                       "%s is \"%.64s\", not cuda, cuda:N, host, host:N or auto", source, name);
+                       "%s is \"%.64s\", not cuda, cuda:N, host, host:N or auto", source,
+                       uni20__printable(name).text);
 }
 
 static uni20_status check_unused(uni20_device *device)
@@ -183,12 +185,11 @@ static uni20_status try_close(uni20_device *device)
         return UNI20_PENDING;
     device->opens = 0;
     open_devices[device->properties.kind][device->properties.ordinal] = NULL;
-    if (device->traced)
-        uni20__trace_detach(device);
+    status = device->traced ? uni20__trace_detach(device) : UNI20_OK;
     uni20__attachments_drop(device);
     device->driver->device_close(device->context);
     uni20__device_release(device);
-    return UNI20_OK;
+    return status;
 }
 
 uni20_status uni20_device_close(uni20_device *device)

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/environment.h"
 #include "base/memory.h"
 #include "core/stream/stream.h"
 #include "core/stream/trace_file.h"
@@ -13,7 +14,10 @@ enum {
     /* Marks on a track are kept this far apart, so that an arrow can end inside a slice. */
     GAP_NS = 4,
     /* Perfetto takes a track whose number is a device's for that device's main one. */
-    FIRST_TRACK = 1000
+    FIRST_TRACK = 1000,
+    /* The time in a mark's place while it is in the queue. One that was left out has 0. */
+    QUEUED = -1,
+    LEAST_SWEEP = 256
 };
 
 /* A mark that has not been written yet. */
@@ -27,11 +31,12 @@ typedef struct mark {
     uni20__trace_text title;
 } mark;
 
-/* Marks are written in the order of their making, so those that one refers to come before it. This
- * lock is taken last of all, and nothing under it waits for a stream. */
+/* Marks queue in the order of their making, so those that one refers to come before it. This lock
+ * is taken last of all, and nothing under it waits for a stream. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static mark *oldest, **end_of_queue = &oldest;
-static uni20__trace_place *places; /* by mark; a time of 0 means that it was not written */
+static uint64_t queued, queued_after_sweep;
+static uni20__trace_place *places; /* by mark, and so bounded by the file's limit */
 static uint64_t marks_made, places_capacity;
 static int32_t tracks_made;
 static atomic_int devices_attached;
@@ -47,12 +52,16 @@ static uni20__trace_place just_before(uni20__trace_place place, int64_t ns)
     return place;
 }
 
+/* Perfetto points an arrow at whichever of its two slices began later, and a wait often begins
+ * before the work that it waits for. So the arrow goes to a slice of its own, at the wait's end. */
 static void write_arrow(const mark *to)
 {
     char fields[96];
     (void)snprintf(fields, sizeof fields,
                    "\"ph\":\"s\",\"cat\":\"wait\",\"id\":%" PRIu64 ",\"name\":", to->number);
     uni20__trace_file_add(just_before(places[to->arrow_from], 1), fields, "wait", "");
+    uni20__trace_file_add(just_before(places[to->number], 2),
+                          "\"ph\":\"X\",\"dur\":0.002,\"name\":", "resume", "");
     (void)snprintf(
         fields, sizeof fields,
         "\"ph\":\"f\",\"bp\":\"e\",\"cat\":\"wait\",\"id\":%" PRIu64 ",\"name\":", to->number);
@@ -83,17 +92,26 @@ static void write_mark(const mark *passed, int64_t time_ns)
         uni20__trace_file_add(*place, "\"ph\":\"B\",\"name\":", passed->title.text, "");
 }
 
+static bool is_queued(uint64_t number)
+{
+    return number && places[number].time_ns == QUEUED;
+}
+
 /* False if the stream has not got there yet. */
 static bool write_if_passed(mark **link)
 {
     mark *each = *link;
+    if (is_queued(each->previous) || is_queued(each->arrow_from))
+        return false;
     int64_t time_ns = 0;
     uni20_status status =
         each->device->driver->stamp_read(each->device->context, &time_ns, each->stamp);
     if (status == UNI20_PENDING)
         return false;
+    places[each->number].time_ns = 0;
     if (!status)
         write_mark(each, time_ns);
+    --queued;
     *link = each->next;
     if (!each->next)
         end_of_queue = link;
@@ -101,19 +119,22 @@ static bool write_if_passed(mark **link)
     return true;
 }
 
-/* Writes one device's marks, or the host's, out of turn. False if some are still pending. */
-static bool write_those_of(const uni20_device *device)
+/* Goes through the whole queue, so that a stalled stream holds back only its own marks. */
+static void sweep(bool with_gpus)
 {
-    bool all = true;
-    for (mark **link = &oldest; *link;) {
-        const uni20_device *its = (*link)->device;
-        bool wanted = device ? its == device : its->properties.kind == UNI20_DEVICE_HOST;
-        if (wanted && write_if_passed(link))
-            continue;
-        all &= !wanted;
-        link = &(*link)->next;
-    }
-    return all;
+    for (mark **link = &oldest; *link;)
+        if ((!with_gpus && (*link)->device->properties.kind != UNI20_DEVICE_HOST) ||
+            !write_if_passed(link))
+            link = &(*link)->next;
+    queued_after_sweep = queued;
+}
+
+static bool has_queued_marks(const uni20_device *device)
+{
+    const mark *each = oldest;
+    while (each && each->device != device)
+        each = each->next;
+    return each;
 }
 
 void uni20__trace_collect(bool flush)
@@ -123,6 +144,8 @@ void uni20__trace_collect(bool flush)
     pthread_mutex_lock(&lock);
     while (oldest && write_if_passed(&oldest))
         ;
+    if (flush || queued > 2 * queued_after_sweep + LEAST_SWEEP)
+        sweep(true);
     if (flush)
         uni20__trace_file_flush();
     pthread_mutex_unlock(&lock);
@@ -135,7 +158,7 @@ static void write_at_exit(void)
     if (uni20__is_forked() || !devices_attached)
         return;
     pthread_mutex_lock(&lock);
-    (void)write_those_of(NULL);
+    sweep(false);
     uni20__trace_file_flush();
     pthread_mutex_unlock(&lock);
 }
@@ -143,8 +166,8 @@ static void write_at_exit(void)
 uni20_status uni20__trace_attach(uni20_device *device)
 {
     static bool registered;
-    const char *path = getenv("UNI20_TRACE");
-    if (!path || !*path)
+    const char *path = uni20__switched_on("UNI20_TRACE");
+    if (!path)
         return UNI20_OK;
     pthread_mutex_lock(&lock);
     uni20_status status = devices_attached ? UNI20_OK : uni20__trace_file_open(path);
@@ -160,24 +183,27 @@ uni20_status uni20__trace_attach(uni20_device *device)
     return status;
 }
 
-void uni20__trace_detach(uni20_device *device)
+uni20_status uni20__trace_detach(uni20_device *device)
 {
-    uni20__trace_collect(false);
     uni20__timer timer = uni20__timer_start(UNI20_FOREVER);
     pthread_mutex_lock(&lock);
-    while (!write_those_of(device)) {
+    for (sweep(true); has_queued_marks(device); sweep(true)) {
         pthread_mutex_unlock(&lock);
         uni20__timer_pause(&timer);
         pthread_mutex_lock(&lock);
     }
     uni20__trace_file_flush();
     --devices_attached;
+    uni20_status status = uni20__trace_file_check();
     pthread_mutex_unlock(&lock);
+    return status;
 }
 
-/* Gives a mark its number and its place; 0 if memory ran out. */
+/* Gives a mark its number and its place; 0 if the trace has ended or memory ran out. */
 static uint64_t reserve(const uni20_stream *stream)
 {
+    if (uni20__trace_file_has_ended())
+        return 0;
     if (marks_made + 1 >= places_capacity) {
         uni20__trace_place *grown = uni20__realloc(places, 2 * marks_made + 1024, sizeof *grown);
         if (!grown)
@@ -215,6 +241,8 @@ static uint64_t add_mark(uni20_stream *stream, const char *title, bool begins, u
     *track = (uni20__track){number, begins};
 
     pthread_mutex_lock(&lock);
+    places[number].time_ns = QUEUED;
+    ++queued;
     *end_of_queue = made;
     end_of_queue = &made->next;
     pthread_mutex_unlock(&lock);

@@ -1,8 +1,8 @@
 /* UNI20_TRACE: a timeline of what the streams did, in the JSON format that Perfetto opens.
  *
  * A mark is a timestamp that a stream takes when it gets there, so the times are those of the work
- * and not of its submission. Each mark ends the stream's open slice, and may begin another. Nothing
- * here fails or changes the thread's message: a mark that cannot be made is left out.
+ * and not of its submission. Each mark ends the stream's open slice, and may begin another. A mark
+ * never fails or changes the thread's message: one that cannot be made is left out.
  *
  * The callers test `stream->traced`, which is all that tracing costs when it is off. */
 #ifndef UNI20_CORE_TRACE_H
@@ -23,8 +23,8 @@ typedef struct uni20__trace_text {
 /* Sets `device->traced` if the variable is set. UNI20_ERROR_IO if the file cannot be made. */
 uni20_status uni20__trace_attach(uni20_device *device);
 
-/* Writes out the device's marks. Its work is over. */
-void uni20__trace_detach(uni20_device *device);
+/* Writes out the device's marks. Its work is over. UNI20_ERROR_IO if a write has ever failed. */
+uni20_status uni20__trace_detach(uni20_device *device);
 
 /* Writes out the marks that the streams have passed; with `flush`, as far as the file. */
 UNI20__SELDOM void uni20__trace_collect(bool flush);
