@@ -46,6 +46,33 @@ uni20_status uni20__kernel_prepare(int *blocks, uni20_device *device, const uni2
 uni20_status uni20__host_array_check(bool *pinned, uni20_device *device, const void *array,
                                      int64_t bytes);
 
+/* Shortages. Streams, events, kernels' code and other libraries' handles need memory from outside
+ * the pool, which may hold all of the device's in destroyed buffers and freed blocks. */
+
+typedef struct uni20__shortage {
+    int64_t wanted; /* the bytes of a new buffer; 0 for anything else */
+    int64_t tries, most_tries;
+    int64_t free_bytes, pending_bytes; /* as they were before the last try */
+} uni20__shortage;
+
+/* After a try that ran out of memory: frees some, and tells whether to try again. The first call
+ * gives back what is unused, and each later one blocks until another destroyed buffer's work is
+ * over. If that fails it replaces `*status`. Unless bytes are `wanted` it runs no deleter, and is
+ * then safe inside a submission, or with a device or a stream locked. */
+UNI20__SELDOM bool uni20__shortage_ease(uni20__shortage *shortage, uni20_device *device,
+                                        uni20_status *status);
+
+/* Sets `status` to `attempt`, and repeats that while it gives UNI20_ERROR_OUT_OF_MEMORY and the
+ * device has memory to give back. An attempt that fails must have changed nothing. */
+#define UNI20__RETRY_IF_SHORT(status, device, attempt)                                             \
+    for (uni20__shortage shortage = {0}; ((status) = (attempt)) == UNI20_ERROR_OUT_OF_MEMORY &&    \
+                                         uni20__shortage_ease(&shortage, device, &(status));)      \
+    continue
+
+/* For what cannot be tried twice: gives memory back in the same way beforehand, while a GPU has
+ * less than `bytes` free. It is no error if they cannot be had. It asks CUDA, which is slow. */
+uni20_status uni20__shortage_prevent(uni20_device *device, int64_t bytes);
+
 /* Buffers. */
 
 /* What stays the same throughout a buffer's life. No two buffers share an address unless one is a
@@ -93,10 +120,17 @@ typedef enum uni20__owner {
     UNI20__OWNED_BY_TENSOR
 } uni20__owner;
 
-/* These three may run deleters, so never call them inside a submission. Destroy leaves the thread's
- * message alone when it succeeds. */
+/* These four may run deleters, so never call them inside a submission. Destroy leaves the thread's
+ * message alone when it succeeds.
+ *
+ * On a recording stream, uni20__buffer_create() gives a temporary, which may be larger than `size`.
+ * Other operations of the graph use the same memory, so use it on that stream alone, write it
+ * before reading it, and destroy it before the public call returns. A buffer that is the caller's,
+ * or must keep its contents, comes from uni20__buffer_create_lasting(). */
 uni20_status uni20__buffer_create(uni20_buffer *buffer, uni20_stream *stream, int64_t size,
                                   int64_t element_size, uni20__owner owner);
+uni20_status uni20__buffer_create_lasting(uni20_buffer *buffer, uni20_stream *stream, int64_t size,
+                                          int64_t element_size, uni20__owner owner);
 uni20_status uni20__buffer_wrap(uni20_buffer *buffer, uni20_device *device, void *data,
                                 int64_t size, int64_t element_size,
                                 const uni20_wrap_options *options, uni20__owner owner);
@@ -149,6 +183,7 @@ typedef struct uni20__submission {
     uni20_stream *stream; /* for an automatic stream, the one that it chose */
     uni20__claim *claims;
     int64_t count;
+    const void *host_memory; /* of its latest copy to or from the host, or NULL */
 } uni20__submission;
 
 /* Checks the stream, takes the leases and makes the stream wait. After a failure, do not end. */
@@ -176,7 +211,8 @@ enum {
 uni20_status uni20__scratch_claim(uni20__claim *claims, int64_t count, char **data,
                                   uni20_stream **stream);
 
-/* The same for a second buffer, which has the same `bytes` at every call. */
+/* The same for a second buffer, which has the same `bytes` at every call on a device. Graphs share
+ * theirs. */
 uni20_status uni20__workspace_claim(uni20__claim *claims, int64_t count, char **data, int64_t bytes,
                                     uni20_stream **stream);
 

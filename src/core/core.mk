@@ -18,6 +18,7 @@ libuni20cuda_a_SOURCES += \
 	src/core/manage/device_open.c \
 	src/core/manage/upkeep.c \
 	src/core/memory/addresses.c \
+	src/core/memory/allocate.c \
 	src/core/memory/buffer.h \
 	src/core/memory/cover.c \
 	src/core/memory/graveyard.c \
@@ -25,8 +26,11 @@ libuni20cuda_a_SOURCES += \
 	src/core/memory/partition.c \
 	src/core/memory/pinned.c \
 	src/core/memory/pointer.c \
+	src/core/memory/shortage.c \
 	src/core/memory/storage.c \
 	src/core/memory/storage.h \
+	src/core/memory/temporaries.c \
+	src/core/memory/tidy.c \
 	src/core/stream/attachment.c \
 	src/core/stream/automatic.c \
 	src/core/stream/automatic.h \

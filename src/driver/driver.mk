@@ -1,6 +1,7 @@
 ## The drivers.
 
 libuni20cuda_a_SOURCES += \
+	src/driver/cuda/cuda_memory.h \
 	src/driver/driver.h \
 	src/driver/drivers.c \
 	src/driver/host/host.c \

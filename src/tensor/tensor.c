@@ -27,8 +27,8 @@ static uni20_status hand_over(uni20_tensor *tensor, const uni20_tensor *made)
     return UNI20_OK;
 }
 
-uni20_status uni20__tensor_create(uni20_tensor *tensor, uni20_stream *stream, uni20_dtype dtype,
-                                  int rank, const int64_t *extents, const int64_t *strides)
+static uni20_status create(uni20_tensor *tensor, uni20_stream *stream, uni20_dtype dtype, int rank,
+                           const int64_t *extents, const int64_t *strides, bool lasting)
 {
     if (!tensor)
         return uni20__fail_null("tensor");
@@ -36,9 +36,16 @@ uni20_status uni20__tensor_create(uni20_tensor *tensor, uni20_stream *stream, un
     int64_t storage = 0;
     uni20_status status = lay_out(&made, &storage, dtype, rank, extents, strides);
     if (!status)
-        status = uni20__buffer_create(&made.buffer, stream, storage, uni20__dtype_size(dtype),
-                                      UNI20__OWNED_BY_TENSOR);
+        status = (lasting ? uni20__buffer_create_lasting : uni20__buffer_create)(
+            &made.buffer, stream, storage, uni20__dtype_size(dtype), UNI20__OWNED_BY_TENSOR);
     return status ? status : hand_over(tensor, &made);
+}
+
+/* On a recording stream this gives a temporary, as uni20__buffer_create() does. */
+uni20_status uni20__tensor_create(uni20_tensor *tensor, uni20_stream *stream, uni20_dtype dtype,
+                                  int rank, const int64_t *extents, const int64_t *strides)
+{
+    return create(tensor, stream, dtype, rank, extents, strides, false);
 }
 
 static uni20_status dense_strides(int64_t *strides, int rank, const int64_t *extents,
@@ -70,7 +77,7 @@ uni20_status uni20_tensor_create(uni20_tensor *tensor, uni20_stream *stream, uni
     uni20_status status = uni20__enter(__func__);
     if (!status)
         status = dense_strides(strides, rank, extents, order);
-    return status ? status : uni20__tensor_create(tensor, stream, dtype, rank, extents, strides);
+    return status ? status : create(tensor, stream, dtype, rank, extents, strides, true);
 }
 
 uni20_status uni20_tensor_create_strided(uni20_tensor *tensor, uni20_stream *stream,
@@ -78,7 +85,7 @@ uni20_status uni20_tensor_create_strided(uni20_tensor *tensor, uni20_stream *str
                                          const int64_t *strides)
 {
     const uni20_status status = uni20__enter(__func__);
-    return status ? status : uni20__tensor_create(tensor, stream, dtype, rank, extents, strides);
+    return status ? status : create(tensor, stream, dtype, rank, extents, strides, true);
 }
 
 /* Gives a laid-out tensor the memory around `data`. */

@@ -16,6 +16,7 @@ tests_core_test_core_SOURCES = \
 	tests/core/test_lease_order.c \
 	tests/core/test_lease_owning.c \
 	tests/core/test_lease_steady.c \
+	tests/core/test_memory.c \
 	tests/core/test_partition.c \
 	tests/core/test_pinned.c \
 	tests/core/test_pointer.c \
@@ -28,7 +29,9 @@ tests_core_test_core_SOURCES = \
 	tests/core/test_wrap.c
 
 if UNI20_HAVE_CUDA
+tests_core_test_core_LDFLAGS += -Wl,--wrap=uni20__cuda_inspect_pointer,--wrap=cudaDeviceGetAttribute
 tests_core_test_core_SOURCES += \
+	tests/core/test_memory_cuda.c \
 	tests/core/test_pointer_cuda.c \
 	tests/core/test_races_cuda.c \
 	tests/core/test_stream_cuda.c

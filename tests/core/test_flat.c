@@ -293,3 +293,38 @@ TEST(parts_whose_work_is_over_do_not_burden_later_leases_of_the_whole)
     leased_read(l.streams[0], whole);
     CHECK_EQ(dependencies_in(test_counted()), 0);
 }
+
+/* The reader must still follow every write, so it is held until the last gate opens. A GPU's queue
+ * has no room for so many records behind a gate. */
+TEST_IF(needs_host, a_read_of_the_whole_costs_the_same_however_many_parts_are_busy)
+{
+    enum {
+        BUSY_PARTS = 100000
+    };
+    uni20_buffer whole = test_buffer(BUSY_PARTS, 0);
+    int64_t *sizes = allocate(BUSY_PARTS, sizeof *sizes);
+    const load l = load_on(allocate(BUSY_PARTS, sizeof(uni20_buffer)), BUSY_PARTS);
+    uni20_stream *reader = test_stream(), *late = test_stream();
+    for (int i = 0; i < BUSY_PARTS; ++i)
+        sizes[i] = 1;
+    CHECK_OK(uni20_buffer_partition(l.buffers, whole, BUSY_PARTS, NULL, sizes));
+    gate *first = gate_shut(l.streams[0]), *second = gate_shut(l.streams[1]);
+    leased_set(l.streams[0], l.buffers[0], 1);
+    test_counted();
+    for (int i = 1; i < BUSY_PARTS && !tap_failed(); ++i) {
+        lease_pair(l.streams[1], l.buffers[i], l.buffers[i], false);
+        leased_read(i % 100 ? l.streams[1] : reader, whole);
+        CHECK(dependencies_in(test_counted()) <= 24);
+    }
+    leased_read(late, whole);
+    gate_open(second);
+    CHECK(stream_is_held(reader) && stream_is_held(late));
+    gate_open(first);
+    CHECK(stream_finishes(reader) && stream_finishes(late));
+    leased_read(late, whole);
+    test_counted();
+    leased_read(late, whole);
+    CHECK_EQ(dependencies_in(test_counted()), 0);
+    free(l.buffers);
+    free(sizes);
+}

@@ -3,6 +3,7 @@
 
 #include <uni20/copy.h>
 
+#include "core/core.h"
 #include "tests/support/support.h"
 
 static uint32_t *pinned_words(void)
@@ -106,4 +107,60 @@ TEST(pinned_memory_is_not_freed_while_a_buffer_wraps_part_of_it)
     CHECK(buffer_holds(buffer, 5));
     CHECK_OK(uni20_buffer_destroy(&buffer));
     CHECK_OK(uni20_pinned_free(test_device(), words));
+}
+
+static void check_free_waits_for_a_transfer(uni20_stream *stream, bool upload)
+{
+    uni20_stream *unrelated = test_stream();
+    uint32_t *words = pinned_words();
+    uni20_tensor x = UNI20_EMPTY;
+    CHECK_OK(
+        uni20_tensor_create(&x, stream, UNI20_F32, 1, (int64_t[]){TEST_WORDS}, UNI20_ROW_MAJOR));
+    for (int i = 0; i < TEST_WORDS; ++i)
+        words[i] = 7;
+    leased_set(stream, x.buffer, upload ? 0 : 7);
+    /* Freeing pinned memory waits for a whole GPU. */
+    if (!test_on_gpu())
+        gate_shut(unrelated);
+    gate *shut = gate_shut(stream);
+    CHECK_OK(upload ? uni20_upload_async(stream, x, (float *)words, NULL)
+                    : uni20_download_async(stream, (float *)words, x, NULL));
+    gate_open_soon(shut);
+    CHECK_OK(uni20_pinned_free(test_device(), words));
+    CHECK(gate_is_open(shut));
+    CHECK(buffer_holds(x.buffer, 7));
+    CHECK_OK(uni20_tensor_destroy(&x));
+}
+
+TEST_IF(needs_gates, a_free_waits_for_a_pending_upload_and_no_other_work)
+{
+    check_free_waits_for_a_transfer(test_stream(), true);
+}
+
+TEST_IF(needs_gates, a_free_waits_for_a_pending_download)
+{
+    check_free_waits_for_a_transfer(test_stream(), false);
+}
+
+TEST_IF(needs_gates, a_free_waits_for_a_transfer_on_another_device)
+{
+    check_free_waits_for_a_transfer(test_other_host_stream(), true);
+}
+
+TEST_IF(needs_gates, a_free_waits_for_the_first_of_two_copies_in_one_submission)
+{
+    uni20_stream *stream = test_stream();
+    uint32_t *first = pinned_words(), *second = pinned_words();
+    void *from = test_memory(TEST_BYTES);
+    uni20__submission work;
+    uni20__claim claim = {test_buffer(1, 0), .role = "any"};
+    gate *shut = gate_shut(stream);
+    CHECK_OK(uni20__submission_begin(&work, stream, &claim, 1));
+    CHECK_OK(uni20__submit_copy(&work, first, NULL, from, test_device(), TEST_BYTES));
+    CHECK_OK(uni20__submit_copy(&work, second, NULL, from, test_device(), TEST_BYTES));
+    CHECK_OK(uni20__submission_end(&work, UNI20_OK, NULL));
+    gate_open_soon(shut);
+    CHECK_OK(uni20_pinned_free(test_device(), first));
+    CHECK(gate_is_open(shut));
+    CHECK_OK(uni20_pinned_free(test_device(), second));
 }

@@ -81,7 +81,14 @@ const uni20_device_properties *uni20__device_properties(const uni20_device *devi
 
 uni20_status uni20__kernel_prepare(int *blocks, uni20_device *device, const uni20__launch *launch)
 {
-    return UNI20__DRIVE(device, kernel_prepare, blocks, launch);
+    uni20_status status;
+    UNI20__DRIVE_OR_RETRY(status, device, kernel_prepare, blocks, launch);
+    return status;
+}
+
+bool uni20__shortage_ease(uni20__shortage *shortage, uni20_device *device, uni20_status *status)
+{
+    return device->ease_shortage(shortage, device, status);
 }
 
 const char *uni20_device_name(const uni20_device *device)

@@ -3,6 +3,12 @@
 
 #include "base/memory.h"
 #include "core/lease/shadow.h"
+#include "core/memory/storage.h"
+
+enum {
+    /* Ending a capture cannot be tried twice, so this much is kept free for the graph. */
+    ROOM_FOR_A_GRAPH = 64 * 1024 * 1024
+};
 
 struct uni20_graph {
     uni20__recording recording; /* its lock guards the rest */
@@ -29,8 +35,8 @@ static uni20_status add_stream(uni20_stream **stream, uni20_graph *graph)
     if (status)
         return status;
     made->recording = &graph->recording;
-    status =
-        UNI20__DRIVE(graph->device, capture_begin, made->native, origin ? origin->native : NULL);
+    UNI20__DRIVE_OR_RETRY(status, graph->device, capture_begin, made->native,
+                          origin ? origin->native : NULL);
     if (!status && origin)
         status = uni20__stream_wait(made, graph->start);
     if (status) {
@@ -65,6 +71,8 @@ static uni20_status end_capture(uni20_graph *graph, bool keep)
         status = uni20__shadows_summarize(&graph->claims, &graph->claim_count, &graph->recording,
                                           graph->token);
     if (!status && keep)
+        status = uni20__shortage_prevent(graph->device, ROOM_FOR_A_GRAPH);
+    if (!status && keep)
         return UNI20__DRIVE(graph->device, capture_end, &graph->executable, graph->origin->native);
     uni20__saved_error saved;
     uni20__error_save(&saved);
@@ -98,12 +106,15 @@ static uni20_status stop_recording(uni20_graph *graph, bool keep)
 {
     uni20_stream *origin = graph->origin;
     uni20_stream *allocator = graph->recording.allocator;
+    uni20__buffer *temporaries = graph->recording.temporaries;
+    graph->recording.temporaries = NULL;
     uni20_status status = origin ? end_capture(graph, keep) : UNI20_OK;
     uni20__shadows_end(&graph->recording);
     uni20_completion_release(graph->start);
     graph->start = NULL;
     graph->origin = graph->recording.allocator = NULL;
     pthread_mutex_unlock(&graph->recording.lock);
+    uni20__temporaries_destroy(temporaries);
     destroy_streams(origin, allocator);
     return status;
 }
@@ -114,6 +125,7 @@ static void free_graph(void *context)
     uni20_graph *graph = context;
     if (graph->executable)
         graph->device->driver->graph_destroy(graph->device->context, graph->executable);
+    uni20__pinned_let_go(graph->recording.pinned);
     pthread_mutex_destroy(&graph->recording.lock);
     uni20__free(graph->claims);
     uni20__free(graph);

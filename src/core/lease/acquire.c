@@ -51,15 +51,12 @@ static uni20_completion *next_to_wait_for(const uni20__claim *claim)
     uni20__buffer *buffer = claim->buffer;
     uni20_completion *latest = NULL;
     uni20__take_lock(&claim->whole->slot.lock);
-    uni20__buffer_tidy(buffer, false);
-    for (const uni20__buffer *each = buffer; each; each = uni20__next_related(buffer, each)) {
-        for (int i = 0; i < each->ledger.count; ++i) {
-            uni20_completion *work = each->ledger.entries[i].completion;
-            if ((claim->write || each->ledger.entries[i].write) &&
-                (!latest || (work->stream == latest->stream && work->sequence > latest->sequence)))
-                latest = work;
-        }
-    }
+    uni20__buffer_tidy(buffer, claim->write, false);
+    for (const uni20__buffer *each = buffer; each;
+         each = uni20__next_related(buffer, each, claim->write))
+        for (int i = 0; i < each->ledger.count; ++i)
+            if (claim->write || each->ledger.entries[i].write)
+                latest = uni20__later_of(latest, each->ledger.entries[i].completion);
     if (latest)
         uni20__completion_retain(latest);
     uni20__unlock(&claim->whole->slot.lock);

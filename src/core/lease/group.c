@@ -158,21 +158,27 @@ uni20_status uni20__group_lock(uni20__group *group, uni20__claim *claims, int64_
     return status;
 }
 
+static void gather_from(uni20__waits *waits, const uni20__ledger *ledger, bool write)
+{
+    for (int i = 0; i < ledger->count; ++i)
+        if (uni20__ledger_blocks(ledger, &ledger->entries[i], write))
+            uni20__waits_add(waits, ledger->entries[i].completion);
+}
+
 static void gather_waits(uni20__waits *waits, const uni20__claim *group)
 {
     /* Parts whose work is over must not cost every later lease of the whole. */
     for (const uni20__claim *claim = group; claim; claim = claim->next)
-        if (claim->buffer == claim->whole && claim->whole->next_busy)
-            uni20__buffer_tidy(claim->buffer, true);
+        if (claim->whole->next_part && claim->buffer == claim->whole &&
+            uni20__next_related(claim->whole, claim->whole, claim->write))
+            uni20__buffer_tidy(claim->buffer, claim->write, true);
 
     for (const uni20__claim *claim = group; claim; claim = claim->next) {
-        const uni20__buffer *buffer = claim->buffer;
-        for (const uni20__buffer *each = buffer; each; each = uni20__next_related(buffer, each)) {
-            const uni20__ledger *ledger = &each->ledger;
-            for (int i = 0; i < ledger->count; ++i)
-                if (uni20__ledger_blocks(ledger, &ledger->entries[i], claim->write))
-                    uni20__waits_add(waits, ledger->entries[i].completion);
-        }
+        const uni20__buffer *each = claim->buffer;
+        do
+            gather_from(waits, &each->ledger, claim->write);
+        while (claim->whole->next_part &&
+               (each = uni20__next_related(claim->buffer, each, claim->write)));
     }
     uni20__waits_keep(waits);
 }

@@ -102,9 +102,9 @@ static void try_again(uni20__loan *loan)
     loan->taken = true;
     const uint64_t latest = searches;
     pthread_mutex_unlock(&overdue_lock);
-    uni20__graveyard_hold_back(true);
+    uni20__graveyard_hold_deleters(1);
     const bool ended = try_to_end(loan);
-    uni20__graveyard_hold_back(false);
+    uni20__graveyard_hold_deleters(-1);
     pthread_mutex_lock(&overdue_lock);
     loan->taken = false;
     loan->tried = latest;

@@ -10,7 +10,7 @@ static void drop_followed(uni20__buffer *buffer, uint64_t stamp)
         return;
     for (uni20__buffer *part = buffer->next_busy; part; part = part->next_busy)
         uni20__ledger_drop_before(&part->ledger, stamp);
-    uni20__buffer_tidy(buffer, false);
+    uni20__buffer_tidy(buffer, true, false);
 }
 
 static bool publish(uni20__buffer *buffer, bool write, uint64_t stamp, uni20__outcome outcome)
@@ -23,11 +23,8 @@ static bool publish(uni20__buffer *buffer, bool write, uint64_t stamp, uni20__ou
         return false;
     if (outcome.follows && !write && ledger->read_past < stamp)
         ledger->read_past = stamp;
-    if (buffer != whole && !buffer->listed_as_busy) {
-        buffer->listed_as_busy = true;
-        buffer->next_busy = whole->next_busy;
-        whole->next_busy = buffer;
-    }
+    if (buffer != whole)
+        uni20__part_list(buffer, whole, write);
     return true;
 }
 
@@ -50,7 +47,7 @@ bool uni20__lease_end(uni20__buffer *buffer, uni20__holder holder, bool write, u
     uni20__buffer *whole = uni20__whole(buffer);
     uni20_completion *completion = outcome->completion;
     if (!completion)
-        uni20__buffer_tidy(buffer, outcome->synchronized);
+        uni20__buffer_tidy(buffer, write, outcome->synchronized);
     else if (!uni20__can_wait_for(buffer->facts.device, completion) ||
              !publish(buffer, write, stamp, *outcome))
         outcome->lost |= !wait_unlocked(whole, completion);

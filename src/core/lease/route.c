@@ -64,7 +64,8 @@ uni20_stream *uni20__lanes_choose(uni20__lanes *lanes, const uni20__claim *claim
         uni20__buffer *buffer = uni20__buffer_lock(claim->handle);
         if (!buffer)
             continue;
-        for (const uni20__buffer *each = buffer; each; each = uni20__next_related(buffer, each))
+        for (const uni20__buffer *each = buffer; each;
+             each = uni20__next_related(buffer, each, claim->write))
             consider(&best, lanes, &each->ledger, claim->write);
         uni20__buffer_unlock(buffer);
     }

@@ -36,7 +36,7 @@ static uni20_status begin_submission(uni20__submission *submission, uni20_stream
     if (status || (status = uni20__group_lock(&group, claims, count, stream)))
         return status;
     uni20__group_grant(&group, UNI20__OPERATION);
-    *submission = (uni20__submission){stream, claims, count};
+    *submission = (uni20__submission){stream, claims, count, NULL};
     if ((status = uni20__group_unlock(&group)))
         bury_all(end_leases(submission, &(uni20__outcome){0}));
     return status;
@@ -61,6 +61,8 @@ uni20_status uni20__submission_end(uni20__submission *submission, uni20_status s
     if (status && submission->stream->recording)
         uni20__recording_spoil(submission->stream->recording, status);
     status = uni20__tail_record_after(&tail, submission->stream, status);
+    if (submission->host_memory && tail.completion)
+        uni20__pinned_note_transfer(submission->host_memory, tail.completion);
     uni20__outcome outcome = {tail.completion, .follows = true, .lost = !tail.sequence};
     const uni20__claim *dead = end_leases(submission, &outcome);
     if (outcome.lost && !status)
@@ -79,14 +81,37 @@ uni20_status uni20__submit_launch(const uni20__submission *submission, const uni
     return UNI20__DRIVE(stream->device, launch, stream->native, launch);
 }
 
+/* The submission's completion will tell when the memory may be freed. There is room for one
+ * address, so an earlier copy gets a completion of its own, or else is waited for. */
+static void remember_host_memory(uni20__submission *submission, const void *host)
+{
+    uni20_access_completion tail;
+    if (submission->host_memory && !uni20__tail_record(&tail, submission->stream) &&
+        tail.completion) {
+        uni20__pinned_note_transfer(submission->host_memory, tail.completion);
+        uni20__completion_release(tail.completion);
+    }
+    submission->host_memory = host;
+}
+
 uni20_status uni20__submit_copy(const uni20__submission *submission, void *to,
                                 uni20_device *to_device, const void *from,
                                 uni20_device *from_device, int64_t bytes)
 {
-    const uni20_stream *stream = submission->stream;
-    if (stream->recording && (!to_device || !from_device))
+    if (!bytes)
+        return UNI20_OK;
+    uni20_stream *stream = submission->stream;
+    const void *host = !to_device ? to : !from_device ? from : NULL;
+    uni20_status status = UNI20_OK;
+    if (host && stream->recording) {
         stream->recording->uses_host_memory = true;
+        if ((status = uni20__pinned_keep(stream->recording, host)))
+            return status;
+    }
     uni20__copy copy = {to, to_device ? to_device->context : NULL, from,
                         from_device ? from_device->context : NULL, (size_t)bytes};
-    return bytes ? UNI20__DRIVE(stream->device, memory_copy, stream->native, &copy) : UNI20_OK;
+    status = UNI20__DRIVE(stream->device, memory_copy, stream->native, &copy);
+    if (!status && host && !stream->recording)
+        remember_host_memory((uni20__submission *)submission, host);
+    return status;
 }

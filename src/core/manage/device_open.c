@@ -78,6 +78,7 @@ static uni20_status start_device(uni20_device **device, uni20_device_kind kind, 
         return status;
     }
     made->driver = driver;
+    made->ease_shortage = uni20__storage_ease_shortage;
     made->properties = properties;
     made->poison = uni20__switched_on("UNI20_POISON");
     made->pool_size = 8;

@@ -47,8 +47,8 @@ static uni20_status publish_allocation(uni20__buffer *buffer, uni20_stream *stre
     return status;
 }
 
-uni20_status uni20__buffer_create(uni20_buffer *buffer, uni20_stream *stream, int64_t size,
-                                  int64_t element_size, uni20__owner owner)
+uni20_status uni20__buffer_create_lasting(uni20_buffer *buffer, uni20_stream *stream, int64_t size,
+                                          int64_t element_size, uni20__owner owner)
 {
     int64_t bytes = 0;
     uni20_status status = uni20__stream_check_ready(stream);
@@ -75,6 +75,18 @@ uni20_status uni20__buffer_create(uni20_buffer *buffer, uni20_stream *stream, in
     return UNI20_OK;
 }
 
+uni20_status uni20__buffer_create(uni20_buffer *buffer, uni20_stream *stream, int64_t size,
+                                  int64_t element_size, uni20__owner owner)
+{
+    if (!stream || !stream->recording)
+        return uni20__buffer_create_lasting(buffer, stream, size, element_size, owner);
+    int64_t bytes = 0;
+    uni20_status status = uni20__stream_check(stream);
+    if (status || (status = check_size(&bytes, size, element_size)))
+        return status;
+    return uni20__temporaries_take(buffer, stream, bytes, element_size, owner);
+}
+
 uni20_status uni20_buffer_create(uni20_buffer *buffer, uni20_stream *stream, int64_t size,
                                  int64_t element_size)
 {
@@ -83,7 +95,7 @@ uni20_status uni20_buffer_create(uni20_buffer *buffer, uni20_stream *stream, int
         return status;
     if (!buffer)
         return uni20__fail_null("buffer");
-    return uni20__buffer_create(buffer, stream, size, element_size, UNI20__OWNED_BY_HANDLE);
+    return uni20__buffer_create_lasting(buffer, stream, size, element_size, UNI20__OWNED_BY_HANDLE);
 }
 
 static uni20_status check_alignment(const void *data, int64_t element_size, int64_t alignment)
@@ -174,7 +186,7 @@ uni20_status uni20__buffer_destroy(uni20_buffer buffer, uni20__owner owner)
     if (status)
         return status;
     if (!(status = uni20__buffer_check_owner(found, owner)))
-        found->destroyed = true;
+        *(found->recorder ? &found->idle : &found->destroyed) = true;
     if (uni20__buffer_unlock(found))
         uni20__storage_bury(found);
     return status;

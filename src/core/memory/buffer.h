@@ -68,17 +68,26 @@ typedef struct uni20__buffer {
     uni20__holds holds;
     struct uni20__buffer *next_busy; /* a list, from the whole, of the parts with entries */
     struct uni20__buffer *next_part; /* a list, from the whole, of all its parts */
-    bool listed_as_busy;
+    /* A list, from the whole, of the parts with writers that `digest` does not stand for. */
+    struct uni20__buffer *next_written;
+    bool listed_as_busy, listed_as_written;
     uint32_t part_number;
     uni20_buffer shadow_of; /* see lease/shadow.h; null for a real buffer */
 
     /* The rest is for a whole buffer only, but for the name. */
     bool destroyed;
+    bool idle;                    /* a temporary of a recording that its operation has given up */
+    const uni20_stream *recorder; /* the recording stream that it is a temporary of, or NULL */
+    struct uni20__buffer *next_temporary;
     uni20__owner owner;
     uni20__lease_counts held_in_parts;
     int64_t leases; /* of any kind, on the whole or a part: each keeps the buffer */
+    int streams;    /* that have it as their scratch or workspace */
     uint64_t clock;
     uint64_t next_in_line; /* the turn of the group that has waited longest, or 0 */
+    /* An empty part that no handle reaches, or NULL. Its ledger has each stream's last write to the
+     * parts that have left the written list, so that a read of the whole need not visit them. */
+    struct uni20__buffer *digest;
     uni20__storage storage;
     uni20__name name;
 } uni20__buffer;
@@ -88,14 +97,29 @@ static inline uni20__buffer *uni20__whole(const uni20__buffer *buffer)
     return atomic_load_explicit(&buffer->whole, memory_order_acquire);
 }
 
-/* Walks the buffers whose ledgers bear on `buffer`, starting from `each = buffer`. */
+/* Walks the buffers whose ledgers bear on a lease of `buffer`, starting from `each = buffer`. */
 static inline uni20__buffer *uni20__next_related(const uni20__buffer *buffer,
-                                                 const uni20__buffer *each)
+                                                 const uni20__buffer *each, bool write)
 {
     uni20__buffer *whole = uni20__whole(buffer);
     if (whole == buffer)
-        return each->next_busy;
+        return write ? each->next_busy : each->next_written;
     return each == buffer ? whole : NULL;
+}
+
+/* With the buffer locked: for a part whose ledger has gained an entry. */
+static inline void uni20__part_list(uni20__buffer *part, uni20__buffer *whole, bool written)
+{
+    if (!part->listed_as_busy) {
+        part->listed_as_busy = true;
+        part->next_busy = whole->next_busy;
+        whole->next_busy = part;
+    }
+    if (written && !part->listed_as_written) {
+        part->listed_as_written = true;
+        part->next_written = whole->next_written;
+        whole->next_written = part;
+    }
 }
 
 /* buffer_handle.c */
@@ -136,13 +160,15 @@ bool uni20__buffer_unlock(uni20__buffer *buffer);
 /* With the buffer locked. */
 UNI20__SELDOM uni20__label uni20__buffer_label(const uni20__buffer *buffer);
 
-/* With the buffer locked: drops finished entries from the ledgers that bear on it. With `ask` it
- * queries the driver, until it meets a part that is still busy. */
-__attribute__((noinline)) void uni20__buffer_tidy(uni20__buffer *buffer, bool ask);
-
 /* With the buffer locked: refuses one that `owner` may not destroy. */
 UNI20__SELDOM uni20_status uni20__buffer_check_owner(const uni20__buffer *buffer,
                                                      uni20__owner owner);
+
+/* tidy.c */
+
+/* With the buffer locked: drops finished entries from the ledgers that bear on a lease of it. With
+ * `ask` it queries the driver, until it meets a part that is still busy. */
+void uni20__buffer_tidy(uni20__buffer *buffer, bool write, bool ask);
 
 /* holds.c */
 

@@ -103,27 +103,6 @@ uni20__label uni20__buffer_label(const uni20__buffer *buffer)
     return both;
 }
 
-void uni20__buffer_tidy(uni20__buffer *buffer, bool ask)
-{
-    uni20__buffer *whole = uni20__whole(buffer);
-    uni20__ledger_drop_finished(&buffer->ledger, ask);
-    if (buffer != whole) {
-        uni20__ledger_drop_finished(&whole->ledger, ask);
-        return;
-    }
-    uni20__buffer *kept = buffer;
-    for (uni20__buffer *part = buffer->next_busy; part; part = part->next_busy) {
-        uni20__ledger_drop_finished(&part->ledger, ask);
-        part->listed_as_busy = part->ledger.count > 0;
-        ask &= !part->listed_as_busy;
-        if (part->listed_as_busy) {
-            kept->next_busy = part;
-            kept = part;
-        }
-    }
-    kept->next_busy = NULL;
-}
-
 uni20_status uni20__buffer_check_owner(const uni20__buffer *buffer, uni20__owner owner)
 {
     if (buffer != uni20__whole(buffer))

@@ -3,7 +3,7 @@
 #include "core/memory/storage.h"
 
 static _Thread_local int deleters_running;
-static _Thread_local bool held_back;
+static _Thread_local int deleters_held;
 
 static uni20__graveyard *graveyard_of(const uni20__buffer *buffer)
 {
@@ -80,6 +80,7 @@ static void free_all(uni20_device *device, uni20__buffer *list)
     for (uni20__buffer *buffer; (buffer = list);) {
         uni20__storage storage = buffer->storage;
         uni20__buffer_facts facts = buffer->facts;
+        int64_t capacity = storage.wrapped ? 0 : uni20__capacity(buffer);
         list = storage.older;
         uni20__buffer_delete(buffer);
         if (storage.deleter) {
@@ -87,11 +88,12 @@ static void free_all(uni20_device *device, uni20__buffer *list)
             storage.deleter(storage.context);
             --deleters_running;
         } else if (facts.data && !storage.wrapped) {
-            device->driver->memory_free(device->context, facts.data,
-                                        storage.range.end - storage.range.start, device->poison);
+            device->driver->memory_free(device->context, facts.data, (size_t)capacity,
+                                        device->poison);
         }
         pthread_mutex_lock(&uni20__memory_lock);
         device->memory.bytes_pending -= storage.wrapped ? 0 : facts.bytes;
+        device->memory.bytes_held -= capacity;
         --device->memory.being_freed;
         pthread_mutex_unlock(&uni20__memory_lock);
     }
@@ -113,21 +115,20 @@ static void collect(uni20__buffer **list, uni20__graveyard *graveyard, int64_t p
     }
 }
 
-void uni20__graveyard_hold_back(bool hold)
+void uni20__graveyard_hold_deleters(int change)
 {
-    held_back = hold;
+    deleters_held += change;
 }
 
 void uni20__graveyard_poll(uni20_device *device, int64_t patience)
 {
-    if (held_back)
-        return;
     uni20__saved_error saved;
     uni20__error_save(&saved);
     uni20__buffer *list = NULL;
     pthread_mutex_lock(&uni20__memory_lock);
     /* Allocations end up first, so that a deleter that allocates does not wait for them. */
-    collect(&list, &device->memory.wrapped, patience);
+    if (!deleters_held)
+        collect(&list, &device->memory.wrapped, patience);
     collect(&list, &device->memory.allocated, patience);
     pthread_mutex_unlock(&uni20__memory_lock);
     free_all(device, list);

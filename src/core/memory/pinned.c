@@ -1,4 +1,5 @@
-/* Page-locked host memory. */
+/* Page-locked host memory. A free waits for the transfers that use it, and is put off while a graph
+ * has some. */
 #include <inttypes.h>
 
 #include "base/memory.h"
@@ -6,10 +7,18 @@
 
 typedef struct allocation {
     uni20__range range;
-    const uni20_device *device;
+    void *data;
+    uni20_device *device;
+    uni20__ledger transfers;
+    atomic_long references; /* one until it is freed, and one for each recorded transfer */
 } allocation;
 
-/* Guarded by the memory lock. */
+typedef struct uni20__pinned_use {
+    allocation *memory;
+    struct uni20__pinned_use *next;
+} uni20__pinned_use;
+
+/* The memory lock guards this set, the ledgers in it, and recordings' lists of uses. */
 static uni20__range *allocations;
 
 static allocation *find(const void *address)
@@ -56,17 +65,71 @@ uni20_status uni20_pinned_allocate(void **memory, uni20_device *device, int64_t 
     allocation *made = uni20__malloc(1, sizeof *made);
     if (!made)
         return UNI20_ERROR_OUT_OF_MEMORY;
-    if ((status = UNI20__DRIVE(device, pinned_allocate, memory, (size_t)bytes))) {
+    UNI20__DRIVE_OR_RETRY(status, device, pinned_allocate, memory, (size_t)bytes);
+    if (status) {
         uni20__free(made);
         return status;
     }
     uintptr_t start = (uintptr_t)*memory;
-    *made = (allocation){{.start = start, .end = start + (uintptr_t)bytes}, device};
+    *made = (allocation){
+        {.start = start, .end = start + (uintptr_t)bytes}, *memory, device, .references = 1};
+    uni20__ledger_init(&made->transfers);
     pthread_mutex_lock(&uni20__memory_lock);
     uni20__range_insert(&allocations, &made->range);
     ++device->memory.pinned_live;
     pthread_mutex_unlock(&uni20__memory_lock);
     return UNI20_OK;
+}
+
+/* The device may close as soon as the allocation is no longer counted, so that comes last. */
+static void let_go(allocation *memory)
+{
+    uni20_device *device = memory->device;
+    if (--memory->references)
+        return;
+    device->driver->pinned_free(device->context, memory->data);
+    uni20__free(memory);
+    pthread_mutex_lock(&uni20__memory_lock);
+    --device->memory.pinned_live;
+    pthread_mutex_unlock(&uni20__memory_lock);
+}
+
+uni20_status uni20__pinned_keep(uni20__recording *recording, const void *address)
+{
+    uni20__pinned_use *use = uni20__malloc(1, sizeof *use);
+    if (!use)
+        return UNI20_ERROR_OUT_OF_MEMORY;
+    pthread_mutex_lock(&uni20__memory_lock);
+    allocation *found = find(address);
+    if (found) {
+        ++found->references;
+        *use = (uni20__pinned_use){found, recording->pinned};
+        recording->pinned = use;
+    }
+    pthread_mutex_unlock(&uni20__memory_lock);
+    if (!found)
+        uni20__free(use);
+    return UNI20_OK;
+}
+
+void uni20__pinned_let_go(uni20__pinned_use *uses)
+{
+    for (uni20__pinned_use *use; (use = uses);) {
+        uses = use->next;
+        let_go(use->memory);
+        uni20__free(use);
+    }
+}
+
+void uni20__pinned_note_transfer(const void *address, uni20_completion *done)
+{
+    pthread_mutex_lock(&uni20__memory_lock);
+    allocation *found = find(address);
+    const bool noted =
+        !found || uni20__ledger_add(&found->transfers, (uni20__entry){.completion = done});
+    pthread_mutex_unlock(&uni20__memory_lock);
+    if (!noted)
+        uni20__completion_outlast(done);
 }
 
 /* With the memory lock held. */
@@ -83,7 +146,6 @@ static uni20_status unlist(allocation **freed, uni20_device *device, void *memor
                            "over",
                            memory);
     uni20__range_remove(&allocations, &found->range);
-    --device->memory.pinned_live;
     *freed = found;
     return UNI20_OK;
 }
@@ -102,7 +164,9 @@ uni20_status uni20_pinned_free(uni20_device *device, void *memory)
     pthread_mutex_unlock(&uni20__memory_lock);
     if (status)
         return status;
-    uni20__free(freed);
-    device->driver->pinned_free(device->context, memory);
+    for (int i = 0; i < freed->transfers.count; ++i)
+        uni20__completion_outlast(freed->transfers.entries[i].completion);
+    uni20__ledger_destroy(&freed->transfers);
+    let_go(freed);
     return UNI20_OK;
 }

@@ -3,6 +3,7 @@
 
 #include "base/sized.h"
 #include "core/memory/storage.h"
+#include "driver/cuda/cuda_memory.h"
 
 uni20_status uni20_pointer_type_of(uni20_memory_type *type, const void *address)
 {
@@ -48,6 +49,24 @@ static uni20_status check_within(const char *role, const void *data, int64_t byt
     return UNI20_OK;
 }
 
+/* Without concurrent access, a touch by the host crashes whenever any kernel is running. */
+static uni20_status check_host_may_touch(const uni20_pointer *pointer, const char *role)
+{
+    bool shared = true;
+    uni20_status status = UNI20_OK;
+#if UNI20_WITH_CUDA
+    if (pointer->type == UNI20_MEMORY_MANAGED)
+        status = uni20__cuda_shares_managed(&shared, pointer->device < 0 ? 0 : pointer->device);
+#endif
+    if (!status && !shared)
+        return uni20__fail(UNI20_ERROR_WRONG_DEVICE,
+                           "%s (%p) is managed memory, which the host cannot touch while a kernel "
+                           "runs, since this system has no concurrent managed access; use it on "
+                           "the GPU, or use pinned memory",
+                           role, pointer->address);
+    return status;
+}
+
 /* A lost GPU does not take the host device with it. */
 static uni20_status inspect_for(uni20_pointer *pointer, uni20_device *device, const void *data)
 {
@@ -66,6 +85,8 @@ static uni20_status inspect_range(uni20_pointer *pointer, uni20_device *device, 
                            "%s's %" PRId64 " bytes at %p overflow the address space", role, bytes,
                            data);
     uni20_status status = inspect_for(pointer, device, data);
+    if (!status && device->properties.kind == UNI20_DEVICE_HOST)
+        status = check_host_may_touch(pointer, role);
     if (status || !pointer->range_bytes)
         return status;
     uintptr_t start = (uintptr_t)pointer->range_start;

@@ -2,12 +2,18 @@
  *
  * A destroyed buffer waits in its device's graveyard, ledger and all, until the host has seen its
  * work end. Nothing is enqueued for it, so a destroy can stall no stream and ruin no capture. Until
- * then, only an allocation on a stream that already follows that work may take its memory. */
+ * then, only an allocation on a stream that follows that work may take its memory. */
 #ifndef UNI20_CORE_STORAGE_H
 #define UNI20_CORE_STORAGE_H
 
 #include "core/memory/buffer.h"
 #include "core/stream/stream.h"
+
+/* The size of the block under a whole buffer. */
+static inline int64_t uni20__capacity(const uni20__buffer *buffer)
+{
+    return (int64_t)(buffer->storage.range.end - buffer->storage.range.start);
+}
 
 /* storage.c */
 
@@ -29,8 +35,8 @@ static inline void uni20__loans_end_overdue(uni20__loan_filter filter)
 
 uni20__device_memory uni20__storage_snapshot(const uni20_device *device);
 
-/* Finds memory for a new buffer's `facts.bytes`, and sets its `facts.data`. */
-uni20_status uni20__storage_allocate(uni20__buffer *buffer, uni20_stream *stream);
+/* With the memory lock held: counts a new buffer as live, over `capacity` bytes at `data`. */
+void uni20__storage_enrol(uni20__buffer *buffer, char *data, int64_t capacity);
 
 /* Registers a new buffer's range. Its ledger gets the work of destroyed buffers over that range. */
 uni20_status uni20__storage_wrap(uni20__buffer *buffer);
@@ -40,6 +46,30 @@ void uni20__storage_bury(uni20__buffer *buffer);
 
 /* For one who has kept a whole buffer by counting among its `leases`. May bury it. */
 void uni20__storage_let_go(uni20__buffer *whole);
+
+/* allocate.c */
+
+/* Finds memory for a new buffer's `facts.bytes`, and sets its `facts.data`. */
+uni20_status uni20__storage_allocate(uni20__buffer *buffer, uni20_stream *stream);
+
+/* shortage.c */
+
+/* A device's `ease_shortage`. */
+bool uni20__storage_ease_shortage(uni20__shortage *shortage, uni20_device *device,
+                                  uni20_status *status);
+
+/* Blocks until the bytes that wait to be freed are no longer `pending`. Gives
+ * UNI20_ERROR_OUT_OF_MEMORY if the driver can tell nothing about their work. */
+uni20_status uni20__storage_await_a_free(uni20_device *device, int64_t pending);
+
+/* temporaries.c */
+
+/* As uni20__buffer_create(), for a recording stream. */
+uni20_status uni20__temporaries_take(uni20_buffer *buffer, uni20_stream *stream, int64_t bytes,
+                                     int64_t element_size, uni20__owner owner);
+
+/* Destroys a recording's list of temporaries, once it has ended. May run deleters. */
+void uni20__temporaries_destroy(uni20__buffer *list);
 
 /* addresses.c: with the memory lock held. */
 
@@ -73,8 +103,9 @@ bool uni20__graveyard_work_is_over(uni20__buffer *buffer);
  * deleters, so no lock may be held. Leaves the thread's message alone. */
 void uni20__graveyard_poll(uni20_device *device, int64_t patience);
 
-/* While this is on, the thread's polls do nothing. */
-void uni20__graveyard_hold_back(bool hold);
+/* Adds to a count of the thread's. While that is not zero, its polls run no deleter, and so may
+ * be made with a device or a stream locked. */
+void uni20__graveyard_hold_deleters(int change);
 
 /* Whether allocations wait to be freed, and asking about the work of each gives an error. */
 bool uni20__graveyard_is_stuck(uni20_device *device);
@@ -90,6 +121,15 @@ void uni20__graveyard_drain(uni20_device *device);
 /* Whether the address is in one of our pinned allocations, and that allocation's range. */
 bool uni20__pinned_find(uintptr_t *start, uintptr_t *end, uni20_device_kind kind,
                         const void *address);
+
+/* These do nothing for an address outside our pinned allocations. */
+
+/* Makes a free wait for `done`, which follows a copy to or from the address. */
+void uni20__pinned_note_transfer(const void *address, uni20_completion *done);
+
+/* Before such a copy is recorded: keeps the memory until the recording's list is let go. */
+uni20_status uni20__pinned_keep(uni20__recording *recording, const void *address);
+void uni20__pinned_let_go(struct uni20__pinned_use *uses);
 
 /* pointer.c */
 

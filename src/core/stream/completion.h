@@ -47,6 +47,14 @@ static inline uni20_completion *uni20__completion_retain(uni20_completion *compl
     return completion;
 }
 
+/* For picking work to wait for: `first`, which may be NULL, unless `other` is later on its stream.
+ */
+static inline uni20_completion *uni20__later_of(uni20_completion *first, uni20_completion *other)
+{
+    return !first || (other->stream == first->stream && other->sequence > first->sequence) ? other
+                                                                                           : first;
+}
+
 void uni20__completion_release(uni20_completion *completion);
 
 /* Keeps the event bound to this point until unpinned. False if the point is passed. */

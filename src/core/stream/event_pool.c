@@ -95,7 +95,9 @@ static __attribute__((noinline)) uni20_status find_event(void **event, uni20_str
     if (*event)
         return UNI20_OK;
     uni20_status status = uni20__device_health(device);
-    if (status || (status = UNI20__DRIVE(device, event_create, event)))
+    if (!status)
+        UNI20__DRIVE_OR_RETRY(status, device, event_create, event);
+    if (status)
         return status;
     ++pool->events;
     ++device->events_created;

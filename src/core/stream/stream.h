@@ -26,12 +26,14 @@ typedef struct uni20__peer {
 
 /* What the streams that record one graph share. */
 typedef struct uni20__recording {
-    pthread_mutex_t lock;          /* taken before all others; guards the shadows and the graph */
+    pthread_mutex_t lock;          /* taken before all others; guards the lists and the graph */
     uni20_stream *allocator;       /* a real stream, since memory is allocated at once */
     struct uni20__shadow *shadows; /* each of a whole keeps the real one, as a lease would */
     struct uni20__range *by_handle;
-    atomic_bool uses_host_memory; /* it has transfers or host functions */
-    _Atomic uni20_status fault;   /* some work may be recorded in part */
+    struct uni20__buffer *temporaries;
+    struct uni20__pinned_use *pinned; /* the allocations that its transfers keep */
+    atomic_bool uses_host_memory;     /* it has transfers or host functions */
+    _Atomic uni20_status fault;       /* some work may be recorded in part */
     char fault_message[UNI20__MESSAGE_SIZE];
 } uni20__recording;
 

@@ -30,7 +30,9 @@ uni20_status uni20__streams_add(uni20_stream **stream, uni20_device *device,
     if (!made)
         return UNI20_ERROR_OUT_OF_MEMORY;
     void *native = adopted ? adopted->native : NULL;
-    uni20_status status = adopted ? UNI20_OK : UNI20__DRIVE(device, stream_create, &native);
+    uni20_status status = UNI20_OK;
+    if (!adopted)
+        UNI20__DRIVE_OR_RETRY(status, device, stream_create, &native);
     if (status) {
         uni20__table_give_back(&table, &made->slot);
         return status;

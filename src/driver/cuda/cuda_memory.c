@@ -1,4 +1,6 @@
 /* The CUDA driver's memory and copies. */
+#include "driver/cuda/cuda_memory.h"
+
 #include "driver/cuda/cuda_gpu.h"
 
 uni20_status uni20__cuda_memory_allocate(void *context, void **memory, size_t bytes, void *stream)
@@ -25,22 +27,51 @@ void uni20__cuda_memory_free(void *context, void *memory, size_t bytes, bool poi
     leave(&call, UNI20_OK);
 }
 
+uni20_status uni20__cuda_free_bytes(void *context, int64_t *bytes)
+{
+    visit call;
+    size_t available = 0;
+    size_t total = 0;
+    uni20_status status = enter_relaxed(&call, context);
+    if (!status)
+        status = UNI20__CUDA(cudaMemGetInfo, &available, &total);
+    if (!status)
+        *bytes = (int64_t)available;
+    return leave(&call, status);
+}
+
 uni20_status uni20__cuda_memory_trim(void *context, int64_t *free_bytes)
 {
     const gpu *device = context;
     visit call;
-    size_t available = 0;
-    size_t total = 0;
     uni20_status status = enter_relaxed(&call, device);
     if (!status)
         status = UNI20__CUDA(cudaStreamSynchronize, device->housekeeping);
     if (!status)
         status = UNI20__CUDA(cudaMemPoolTrimTo, device->pool, 0);
+    return leave(&call, status ? status : uni20__cuda_free_bytes(context, free_bytes));
+}
+
+uni20_status uni20__cuda_pool_shrink(void *context, int64_t bytes)
+{
+    const gpu *device = context;
+    visit call;
+    uni20_status status = enter_relaxed(&call, device);
+    if (status)
+        return leave(&call, status);
+    /* The pool counts a free as done only once the host has seen its stream pass it. */
+    (void)uni20__cu.stream_query(device->housekeeping);
+    return leave(&call, UNI20__CUDA(cudaMemPoolTrimTo, device->pool, (size_t)bytes));
+}
+
+uni20_status uni20__cuda_shares_managed(bool *shares, int ordinal)
+{
+    int concurrent = 0;
+    uni20_status status = UNI20__CUDA(cudaDeviceGetAttribute, &concurrent,
+                                      cudaDevAttrConcurrentManagedAccess, ordinal);
     if (!status)
-        status = UNI20__CUDA(cudaMemGetInfo, &available, &total);
-    if (!status)
-        *free_bytes = (int64_t)available;
-    return leave(&call, status);
+        *shares = concurrent;
+    return status;
 }
 
 uni20_status uni20__cuda_memory_set(void *context, void *stream, void *memory, int byte,
