@@ -143,8 +143,8 @@ tidy: $(patsubst %.c,%.tidy,$(filter %.c,$(SOURCES)))
 relative_path = $(shell realpath -m -s --relative-to='$2' '$1')
 
 ## Automake removes files only. A folder stays if something else has been put in it.
-own_folders = $(kernelincludedir) $(uni20includedir) $(generatordir) $(templatesdir) \
-	$(pkgdatadir)/templates $(pkgdatadir) $(cmakedir)
+own_folders = '$(kernelincludedir)' '$(uni20includedir)' '$(generatordir)' '$(templatesdir)' \
+	'$(pkgdatadir)/templates' '$(pkgdatadir)' '$(cmakedir)'
 uninstall-hook:
 	for folder in $(own_folders); do rmdir "$(DESTDIR)$$folder" 2>/dev/null || :; done
 

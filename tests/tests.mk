@@ -21,6 +21,8 @@ tests_libsupport_a_SOURCES = \
 	tests/support/process.h \
 	tests/support/random.c \
 	tests/support/random.h \
+	tests/support/ranges.c \
+	tests/support/ranges.h \
 	tests/support/recordings.c \
 	tests/support/recordings.h \
 	tests/support/seam.c \

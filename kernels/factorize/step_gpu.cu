@@ -1,4 +1,4 @@
-/* The passes around a factorization's driver. */
+/* The passes around a factorization's routine. */
 #include "linalg/factorize/step.h"
 
 /* Not in an unnamed namespace, where nvcc would still make its stub a global symbol. */

@@ -57,13 +57,15 @@ __device__ void take_terms(uni20__total &total, const uni20__sum_pass &pass, con
     UNI20__ROLLED
     for (; first < pass.terms; first += step) {
         /* As uni20__sum_locate(), but for a batch at once, so that its loads start together. */
-        int64_t numbers[UNI20__SUM_BATCH], offsets[UNI20__SUM_BATCH] = {};
+        uint64_t numbers[UNI20__SUM_BATCH], offsets[UNI20__SUM_BATCH] = {};
         for (int r = 0; r < UNI20__SUM_BATCH; ++r)
             numbers[r] = first + r * lanes;
         UNI20__ROLLED
         for (int a = pass.kept_rank; a < last; ++a)
             for (int r = 0; r < UNI20__SUM_BATCH; ++r)
-                offsets[r] += uni20__sum_next_index(&numbers[r], &pass.axes[a]) * pass.axes[a].from;
+                offsets[r] +=
+                    static_cast<int64_t>(uni20__take_index64(&numbers[r], &pass.axes[a].extent)) *
+                    pass.axes[a].from;
         T values[UNI20__SUM_BATCH] = {};
         for (int r = 0; r < UNI20__SUM_BATCH; ++r)
             if (first + r * lanes < pass.terms)

@@ -31,16 +31,16 @@ static bool continues(const uni20__loop_axis *inner, const uni20__loop_axis *out
     return true;
 }
 
-static void merge_axes(uni20__loop *loop)
+int uni20__axes_merge(uni20__loop_axis *axes, int count, int operands)
 {
-    int last = 0;
-    for (int a = 1; a < loop->rank; ++a) {
-        if (continues(&loop->axes[last], &loop->axes[a], loop->operands))
-            loop->axes[last].extent *= loop->axes[a].extent;
+    int kept = count > 0;
+    for (int a = 1; a < count; ++a) {
+        if (continues(&axes[kept - 1], &axes[a], operands))
+            axes[kept - 1].extent *= axes[a].extent;
         else
-            loop->axes[++last] = loop->axes[a];
+            axes[kept++] = axes[a];
     }
-    loop->rank = last + 1;
+    return kept;
 }
 
 /* Makes a loop of no element or of one. */
@@ -90,7 +90,7 @@ void uni20__loop_init(uni20__loop *loop, int rank, const int64_t *extents,
     if (loop->rank == 0)
         make_trivial(loop, 1);
     else
-        merge_axes(loop);
+        loop->rank = uni20__axes_merge(loop->axes, loop->rank, count);
 }
 
 int uni20__loop_widest(const uni20__loop *loop)

@@ -21,15 +21,6 @@ typedef struct draft {
 } draft;
 
 /* The bits that the numbers below `count` need. */
-static int bits_below(uint32_t count)
-{
-    return count > 1 ? 32 - __builtin_clz(count - 1) : 0;
-}
-
-/* Gives each axis a field whose guard bit is set by an index at or past the tile's length.
- *
- * A walk may overshoot an axis's length, so the field holds nearly twice that. An axis still takes
- * at most two bits for each doubling of the tile, which leaves the top bit free. */
 static void assign_fields(uni20__tile_grid *grid, draft *d)
 {
     int bit = 0;
@@ -40,7 +31,7 @@ static void assign_fields(uni20__tile_grid *grid, draft *d)
         d->units[a] = 0;
         if (length == 1)
             continue;
-        const int width = length == 2 ? 1 : bits_below(2 * length - 2);
+        const int width = length == 2 ? 1 : uni20__bits_below(2 * length - 2);
         d->units[a] = UINT32_C(1) << bit;
         grid->bias += ((UINT32_C(1) << width) - length) << bit;
         grid->guards |= UINT32_C(1) << (bit + width);
@@ -50,8 +41,7 @@ static void assign_fields(uni20__tile_grid *grid, draft *d)
 
 static void add_column_axis(uni20__tile_walk *walk, uni20__tile_slot step, uint32_t length)
 {
-    const uint32_t reciprocal = (UINT32_C(1) << UNI20__TILE_RECIPROCAL_BITS) / length + 1;
-    walk->column_divisors[walk->column_axes] = (uni20__tile_divisor){length, reciprocal};
+    walk->column_divisors[walk->column_axes] = uni20__divisor32_of(length);
     walk->column_steps[walk->column_axes++] = step;
     walk->columns *= length;
 }
@@ -100,11 +90,9 @@ static void add_grid_axis(uni20__tile_plan *plan, const draft *d, int axis, uint
 {
     const uni20__loop_axis *along = &d->loop->axes[axis];
     const int64_t length = d->shape.lengths[axis];
-    const int shift = bits_below(count);
+
     plan->grid.axes[plan->grid.rank] = (uni20__tile_grid_axis){
-        .count = count,
-        .multiplier = (uint32_t)(((UINT64_C(1) << (31 + shift)) + count - 1) / count),
-        .shift = (uint32_t)shift,
+        .count = uni20__divisor32_of(count),
         .trim = (uint32_t)(count * length - along->extent) * d->units[axis],
     };
     for (int k = 0; k < d->loop->operands; ++k)

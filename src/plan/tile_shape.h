@@ -2,6 +2,7 @@
 #ifndef UNI20_TENSOR_TILE_SHAPE_H
 #define UNI20_TENSOR_TILE_SHAPE_H
 
+#include <uni20/kernel/divisor.h>
 #include <uni20/kernel/loop.h>
 
 typedef struct uni20__tile_shape {
@@ -14,11 +15,5 @@ typedef struct uni20__tile_shape {
 
 /* Gives a tile of at most `capacity` elements, a power of two, for a loop that is not empty. */
 void uni20__tile_shape_choose(uni20__tile_shape *shape, const uni20__loop *loop, int capacity);
-
-/* For a positive `a`. */
-static inline int64_t uni20__divide_up(int64_t a, int64_t b)
-{
-    return (a - 1) / b + 1;
-}
 
 #endif

@@ -1,20 +1,26 @@
-## Ragged batches.
+## Lists of blocks, their tables and plans; and the plans of pairs that copies and sums run over.
 
 libuni20cuda_a_SOURCES += \
-	kernels/ragged/batch.cuh \
-	src/ragged/batch.h \
-	src/ragged/batch_map.c \
-	src/ragged/batch_overlap.c \
-	src/ragged/batch_plan.c \
-	src/ragged/batch_reduce.c \
-	src/ragged/batch_run.c \
-	src/ragged/batch_table.c \
-	src/ragged/batch_update.c \
-	src/ragged/batch_update.h \
-	src/ragged/params.h
+	kernels/pairs/pairs.cuh \
+	src/ragged/blocks.c \
+	src/ragged/blocks.h \
+	src/ragged/pairs/pair_launch.c \
+	src/ragged/pairs/pair_map.c \
+	src/ragged/pairs/pair_plan.c \
+	src/ragged/pairs/pair_reduce.c \
+	src/ragged/pairs/pairs.h \
+	src/ragged/pairs/params.h \
+	src/ragged/piece.h \
+	src/ragged/plan.c \
+	src/ragged/plan.h \
+	src/ragged/run.c \
+	src/ragged/survey.c \
+	src/ragged/table.c \
+	src/ragged/table.h
 
 if UNI20_HAVE_CUDA
-batch_sources = generated/ragged/batch_map_gpu.cu generated/ragged/batch_reduce_gpu.cu
-generated_sources += $(batch_sources)
-nodist_libuni20cuda_a_SOURCES += $(batch_sources)
+libuni20cuda_a_SOURCES += kernels/ragged/piece_gpu.cu
+pair_sources = generated/pairs/pair_map_gpu.cu generated/pairs/pair_reduce_gpu.cu
+generated_sources += $(pair_sources)
+nodist_libuni20cuda_a_SOURCES += $(pair_sources)
 endif

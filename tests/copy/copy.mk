@@ -7,7 +7,7 @@ tests_copy_test_copy_SOURCES = \
 	tests/copy/test_copy_across.c \
 	tests/copy/test_copy_overlap.c \
 	tests/copy/test_copy_threads.c \
-	tests/copy/test_copy_touch.c \
+	tests/copy/test_copy_ranges.c \
 	tests/copy/test_print.c \
 	tests/copy/test_transfer.c
 

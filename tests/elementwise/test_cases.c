@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "formula.h"
-#include "ops/common/touch.h"
+#include "tests/support/ranges.h"
 
 static number only_value(uni20_stream *stream, uni20_tensor view)
 {
@@ -130,18 +130,18 @@ TEST(a_real_factor_leaves_an_infinite_part_alone)
 
 static int launches;
 
-static void count_launch(uni20_stream *stream, const void *start, size_t bytes, bool write)
+static void count_launch(const void *start, size_t bytes, bool write)
 {
-    (void)stream, (void)start, (void)bytes;
+    (void)start, (void)bytes;
     launches += write;
 }
 
 static int launches_to_add(uni20_stream *stream, uni20_tensor out, uni20_tensor x, uni20_tensor y)
 {
     launches = 0;
-    uni20__touch_hook = count_launch;
+    watch_ranges(count_launch);
     CHECK_OK(uni20_add(stream, out, x, y));
-    uni20__touch_hook = NULL;
+    watch_ranges(NULL);
     return launches;
 }
 

@@ -2,7 +2,6 @@
 
 #include "core/stream/stream.h"
 #include "fault.h"
-#include "ops/common/touch.h"
 #include "tests/support/recordings.h"
 #include "tests/support/tap.h"
 #include "timeline.h"
@@ -273,8 +272,17 @@ static uni20_status kernel_prepare(void *context, int *blocks, const uni20__laun
     return status;
 }
 
+static _Thread_local void *launching_stream;
+
+static void launch_touches(const void *start, size_t bytes, bool write)
+{
+    touch(launching_stream, start, bytes, write);
+}
+
 static uni20_status launch(void *context, void *stream, const uni20__launch *work)
 {
+    launching_stream = stream;
+    work->list_ranges(work->plan, launch_touches);
     FORWARD(SITE_WORK, launch, stream, work);
     return finish_work(context, stream, status);
 }
@@ -327,11 +335,6 @@ static uni20_status stamp_record(void *context, void **stamp, void *stream)
 const void *faulty_driver_handle(const uni20_stream *stream)
 {
     return stream ? stream->native : NULL;
-}
-
-static void launch_touches(uni20_stream *stream, const void *start, size_t bytes, bool write)
-{
-    touch(stream->native, start, bytes, write);
 }
 
 static void block_is_freed(const void *block)
@@ -394,7 +397,6 @@ void faulty_driver_install(bool beneath)
     sites_are_beneath = beneath;
     wrap(UNI20_DEVICE_HOST);
     wrap(UNI20_DEVICE_CUDA);
-    uni20__touch_hook = launch_touches;
     heap_free_hook = block_is_freed;
 }
 

@@ -19,6 +19,7 @@ ROWS = [
     "krylov",
     "symmetric",
     "linalg/blas linalg/contract linalg/factorize linalg/ragged_gemm linalg/ragged_factorize",
+    "ragged/pairs",
     "ragged",
     "ops/common ops/map ops/copy ops/reduce ops/random",
     "plan",
@@ -35,9 +36,6 @@ ROWS = [
 ]
 DEPTH = {folder: depth for depth, row in enumerate(ROWS) for folder in row.split()}
 AREAS = {folder.rpartition("/")[2]: folder for folder in DEPTH if not folder.startswith("core")}
-
-# Checks that are known to fail, each with its reason.
-TODO = {"the_folders_of_one_layer_form_no_cycle": "ops/ and linalg/ have cycles"}
 
 
 class Use(NamedTuple):
@@ -154,8 +152,7 @@ def main():
     print(f"1..{len(checks)}")
     for number, (title, found) in enumerate(checks.items(), 1):
         faults = "".join(f"# {fault}\n" for fault in found)
-        todo = f" # TODO {TODO[title]}" if faults and title in TODO else ""
-        print(f"{faults}{'not ok' if faults else 'ok'} {number} - {title}{todo}", flush=True)
+        print(f"{faults}{'not ok' if faults else 'ok'} {number} - {title}", flush=True)
 
 
 if __name__ == "__main__":

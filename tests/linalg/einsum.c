@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "ops/common/touch.h"
+#include "tests/support/ranges.h"
 
 /* A sum, and that of its terms' magnitudes, which bounds the rounding errors. */
 typedef struct total {
@@ -116,9 +116,8 @@ enum {
     LEAST_WORKSPACE = 4 << 20
 };
 
-static void note_touch(uni20_stream *stream, const void *start, size_t bytes, bool write)
+static void note_touch(const void *start, size_t bytes, bool write)
 {
-    (void)stream;
     if (!write || bytes >= LEAST_WORKSPACE)
         return;
     ++watch.seen.launches;
@@ -134,7 +133,7 @@ static void start_watching(const arena *c)
     CHECK_OK(uni20_release(&access));
     watch.c_bytes = view_bytes(&c->whole);
     watch.seen = (effort){0};
-    uni20__touch_hook = note_touch;
+    watch_ranges(note_touch);
 }
 
 static uni20_status call_with_arrays(uni20_stream *stream, const einsum *call)
@@ -158,7 +157,7 @@ effort check_einsum(uni20_stream *stream, const einsum *call)
                  ? call_with_arrays(stream, call)
                  : uni20_contract(stream, call->views[C], call->scalars[0], call->views[A],
                                   call->views[B], call->scalars[1], text));
-    uni20__touch_hook = NULL;
+    watch_ranges(NULL);
     check_values(stream, call, want);
     free(want);
     if (tap_failed()) {

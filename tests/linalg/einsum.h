@@ -26,7 +26,7 @@ typedef struct einsum {
     bool as_arrays; /* it calls uni20_contract_arrays() */
 } einsum;
 
-/* What a call did, as the touch hook saw it. */
+/* What a call did, by its launches' ranges. */
 typedef struct effort {
     int launches;
     int64_t packed_bytes; /* written elsewhere than to c's buffer and to cuBLAS's workspace */

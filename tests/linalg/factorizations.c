@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "linalg/blas/linalg.h"
-
 factorization factorization_of(uni20_stream *stream, method how, uni20_tensor a)
 {
     const int64_t m = a.extents[0], n = a.extents[1], k = m < n ? m : n;
@@ -20,7 +18,7 @@ factorization factorization_of(uni20_stream *stream, method how, uni20_tensor a)
 
 uni20_svd_driver absent_driver(const uni20_stream *stream)
 {
-    return uni20__linalg_on_gpu(stream) ? UNI20_SVD_DIVIDE : UNI20_SVD_POLAR;
+    return test_on_gpu() ? UNI20_SVD_DIVIDE : UNI20_SVD_POLAR;
 }
 
 uni20_status factorization_run(const factorization *f)

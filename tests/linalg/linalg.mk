@@ -33,5 +33,5 @@ endif
 if UNI20_HAVE_LAPACK
 tests_linalg_test_linalg_LDFLAGS = \
 	$(patsubst %,$(wrap_option)LAPACKE_%_work,dgesdd dgesvd dsyevd dorgqr cgesdd cgesvd) \
-	$(wrap_option)uni20__driver_run
+	$(wrap_option)uni20__routine_run
 endif

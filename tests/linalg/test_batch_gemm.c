@@ -7,8 +7,8 @@
 
 #include <uni20/uni20.h>
 
-#include "ops/common/touch.h"
 #include "tests/support/numbers.h"
+#include "tests/support/ranges.h"
 #include "tests/support/support.h"
 #include "tests/support/views.h"
 
@@ -143,9 +143,9 @@ static int writes;
 static size_t watched_bytes;
 
 /* Counts the launches that write this many bytes: in a plan of one output, all that compute it. */
-static void count_write(uni20_stream *stream, const void *first, size_t bytes, bool write)
+static void count_write(const void *first, size_t bytes, bool write)
 {
-    (void)stream, (void)first;
+    (void)first;
     writes += write && bytes == watched_bytes;
 }
 
@@ -156,10 +156,10 @@ static char *run_once(uni20_stream *stream, uni20_batch *batch, const arena *con
     char *got = malloc(view_bytes(&in[C]->whole));
     CHECK_OK(uni20_upload(stream, in[C]->whole, in[C]->mirror));
     writes = 0;
-    uni20__touch_hook = count_write;
+    watch_ranges(count_write);
     CHECK_OK(uni20_batch_gemm(stream, batch, in[C]->whole.buffer, alpha, in[A]->whole.buffer,
                               in[B]->whole.buffer, beta));
-    uni20__touch_hook = NULL;
+    watch_ranges(NULL);
     CHECK_OK(uni20_download(stream, got, in[C]->whole));
     return got;
 }

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "factorizations.h"
-#include "linalg/blas/linalg.h"
 
 static bool factorizes(const factorization *f)
 {
@@ -113,7 +112,7 @@ TEST_IF(needs_linalg, each_driver_gives_sound_factors_or_says_that_it_cannot)
                 factorization f = made_up(&random, stream, SVD, dtype, kind, extents);
                 f.options.driver = driver;
                 const bool regular = kind == MATRIX_RANDOM || kind == MATRIX_REPEATED;
-                check_new(f, uni20__linalg_on_gpu(stream) && driver != UNI20_SVD_QR && !regular);
+                check_new(f, test_on_gpu() && driver != UNI20_SVD_QR && !regular);
             }
 }
 

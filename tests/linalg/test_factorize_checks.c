@@ -4,7 +4,7 @@
 #include <math.h>
 
 /* First, since its parameters would shadow the test support's `arena`. */
-#include "linalg/factorize/driver.h"
+#include "linalg/factorize/routine.h"
 
 #include "factorizations.h"
 #include "tests/faults/wrap.h"
@@ -134,11 +134,11 @@ WRAP(lapack_int, LAPACKE_cgesdd_work)
 static double gesdd_perturbation;
 
 /* Only a GPU's gesvdp reports a perturbation, so gesdd stands in for it. */
-WRAP(uni20_status, uni20__driver_run)
+WRAP(uni20_status, uni20__routine_run)
 (double *perturbation, const uni20__arena *memory, uni20__routine routine,
  const uni20__operands *operands)
 {
-    const uni20_status status = REAL(uni20__driver_run)(perturbation, memory, routine, operands);
+    const uni20_status status = REAL(uni20__routine_run)(perturbation, memory, routine, operands);
     if (routine == UNI20__GESDD)
         *perturbation = gesdd_perturbation;
     return status;

@@ -4,27 +4,27 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "linalg/blas/linalg.h"
-#include "ops/common/touch.h"
 #include "sectors.h"
+#include "tests/support/ranges.h"
 
 static int touches;
 
-static void count_touch(uni20_stream *stream, const void *start, size_t bytes, bool write)
+static void count_touch(const void *start, size_t bytes, bool write)
 {
-    (void)stream, (void)start, (void)bytes, (void)write;
+    (void)start, (void)bytes, (void)write;
     ++touches;
 }
 
 /* A kernel touches each sector's tensors and its table. Any block left to cuSOLVER adds more. */
 static void check_without_fallback(sectors *list, int launches)
 {
+    const int sends = 1 + list->count / 256; /* of the table, in pieces */
     touches = 0;
-    uni20__touch_hook = count_touch;
+    watch_ranges(count_touch);
     CHECK_OK(sectors_run(list));
-    uni20__touch_hook = NULL;
-    if (uni20__linalg_on_gpu(list->stream))
-        CHECK(touches <= (list->method == SVD ? 4 : 3) * list->count + launches);
+    watch_ranges(NULL);
+    if (test_on_gpu())
+        CHECK(touches <= (list->method == SVD ? 4 : 3) * list->count + launches + sends);
     sectors_check(list);
 }
 

@@ -1,4 +1,6 @@
 /* Steps for ragged batches and graphs. The automatic stream takes part in the other steps. */
+#include <stdatomic.h>
+
 #include <uni20/uni20.h>
 
 #include "world.h"
@@ -49,6 +51,23 @@ static bool pick_list(list *picked, actor *self, bool write)
     return whole.handle.id != 0;
 }
 
+/* The lease of this thread's latest plan's table, which planning writes and every run reads. */
+static _Thread_local order_lease table;
+
+static void begin_planning(const char *name)
+{
+    static _Atomic uint64_t plans;
+    table = (order_lease){.memory = UINT64_MAX - ++plans, .part = ORDER_WHOLE, .write = true};
+    order_call_begin(name, &table, 1);
+}
+
+static bool finish_planning(uni20_status status)
+{
+    const bool planned = finish_call(status);
+    table.write = false;
+    return planned;
+}
+
 /* Picks two lists on one device, and plans for them. NULL if it cannot. */
 static uni20_batch *plan_lists(actor *self, list *first, list *second, bool write_first)
 {
@@ -60,8 +79,8 @@ static uni20_batch *plan_lists(actor *self, list *first, list *second, bool writ
         return NULL;
     uni20_batch *batch = NULL;
     uni20_stream *stream = pick_stream_on(self, first->device);
-    order_call_begin("plan a batch", NULL, 0);
-    finish_call((write_first ? uni20_batch_create : uni20_batch_create_read_only)(
+    begin_planning("plan a batch");
+    finish_planning((write_first ? uni20_batch_create : uni20_batch_create_read_only)(
         &batch, stream, COUNT_OF(first->views), first->views, second->views));
     return batch;
 }
@@ -72,14 +91,14 @@ bool step_batch(actor *self)
     uni20_batch *batch = plan_lists(self, &to, &from, true);
     if (!batch)
         return false;
-    order_lease leases[] = {to.leases[0], to.leases[1], from.leases[0], from.leases[1]};
+    order_lease leases[] = {table, to.leases[0], to.leases[1], from.leases[0], from.leases[1]};
     /* A run within one buffer may stage its inputs, under a lease of the whole. */
     if (to.whole.id == from.whole.id)
-        leases[2].part = ORDER_WHOLE;
+        leases[3].part = ORDER_WHOLE;
     bool ran = false;
     for (int run = 0; run < 3; ++run) {
         uni20_stream *stream = pick_operation_stream(self, to.device);
-        order_call_begin(self->step_name, leases, run ? COUNT_OF(leases) : 2);
+        order_call_begin(self->step_name, leases, run ? COUNT_OF(leases) : 3);
         ran |= finish_call(run == 0 ? uni20_batch_fill(stream, batch, to.whole, 1)
                            : run == 1
                                ? uni20_batch_copy(stream, batch, to.whole, from.whole)
@@ -94,7 +113,7 @@ bool step_batch_gemm(actor *self)
 {
     list lists[3];
     uni20_tensor views[3][2];
-    order_lease leases[3 * 2];
+    order_lease leases[3 * 2 + 1];
     for (int k = 0; k < 3; ++k) {
         bool found = false;
         for (int tries = 0; tries < MAX_TRIES && !found; ++tries)
@@ -111,10 +130,11 @@ bool step_batch_gemm(actor *self)
         }
     }
     uni20_batch *batch = NULL;
-    order_call_begin("plan products", NULL, 0);
-    if (!finish_call(uni20_batch_create_gemm(&batch, pick_stream_on(self, lists[0].device), 2,
-                                             views[0], views[1], views[2])))
+    begin_planning("plan products");
+    if (!finish_planning(uni20_batch_create_gemm(&batch, pick_stream_on(self, lists[0].device), 2,
+                                                 views[0], views[1], views[2])))
         return false;
+    leases[COUNT_OF(leases) - 1] = table;
     uni20_stream *stream = pick_operation_stream(self, lists[0].device);
     order_call_begin(self->step_name, leases, COUNT_OF(leases));
     const bool ran = finish_call(
@@ -129,9 +149,10 @@ static bool reduce_lists(actor *self, uni20_batch *batch, const list *x, const l
     if (!pick_target_on(&to, self, x->device, true))
         return false;
     const uni20_tensor out = pick_element(self, &to);
-    const order_lease leases[] = {to.lease, x->leases[0], x->leases[1], y->leases[0], y->leases[1]};
+    const order_lease leases[] = {table,        to.lease,     x->leases[0],
+                                  x->leases[1], y->leases[0], y->leases[1]};
     uni20_stream *stream = pick_operation_stream(self, x->device);
-    order_call_begin(self->step_name, leases, dot ? COUNT_OF(leases) : 1 + COUNT_OF(x->leases));
+    order_call_begin(self->step_name, leases, dot ? COUNT_OF(leases) : 2 + COUNT_OF(x->leases));
     return finish_call(dot ? uni20_batch_dot(stream, batch, out, x->whole, y->whole)
                            : uni20_batch_norm(stream, batch, out, x->whole));
 }

@@ -28,15 +28,14 @@ static void check_caught(mutation mutated, const step *faulty, order_fault fault
 static uni20_status fill_leasing(const operand *dst, bool write)
 {
     uni20__placed placed;
-    uni20_status status = uni20__operation_begin(__func__, dst->stream);
-    if (status || (status = uni20__operand_check(&placed, dst->stream, &dst->view, true, 0, "dst")))
-        return status;
-    uni20__claim claim = uni20__claim_of(&placed, write);
-    uni20__submission submission;
-    if ((status = uni20__submission_begin(&submission, dst->stream, &claim, 1)))
-        return status;
-    status = uni20__map_fill(&submission, &placed, &(double){1});
-    return uni20__submission_end(&submission, status, NULL);
+    uni20__op op;
+    uni20_status status = uni20__op_begin(&op, __func__, dst->stream);
+    if (!status &&
+        !(status = uni20__operand_check(&placed, dst->stream, &dst->view, true, 0, "dst"))) {
+        uni20__op_claim(&op, dst->view.buffer, write, "dst");
+        status = uni20__op_lease(&op);
+    }
+    return uni20__op_end(&op, status ? status : uni20__map_fill(&op, &placed, &(double){1}));
 }
 
 static bool own_fill(actor *self, bool write)
@@ -122,5 +121,5 @@ TEST(a_repeated_wait_is_caught)
 
 TEST(a_launch_that_tells_no_ranges_is_caught)
 {
-    check_caught(MUTATE_SILENCE_LAUNCHES, NULL, ORDER_SILENT_LAUNCH, "touch hook");
+    check_caught(MUTATE_SILENCE_LAUNCHES, NULL, ORDER_SILENT_LAUNCH, "no ranges");
 }

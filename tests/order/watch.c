@@ -8,7 +8,6 @@
 #include "checker.h"
 #include "core/stream/stream.h"
 #include "devices.h"
-#include "ops/common/touch.h"
 #include "tests/support/fixture.h"
 #include "tests/support/recordings.h"
 
@@ -205,9 +204,8 @@ static uni20_status memory_copy(void *context, void *stream, const uni20__copy *
 }
 
 /* The accesses take their place at the launch, on the stream that it really goes to. */
-static void note_touch(uni20_stream *stream, const void *start, size_t bytes, bool write)
+static void note_touch(const void *start, size_t bytes, bool write)
 {
-    (void)stream;
     if (touch_count == MAX_TOUCHES)
         tap_bail_out("a launch has more than %d ranges", MAX_TOUCHES);
     touches[touch_count].start = start;
@@ -218,9 +216,11 @@ static void note_touch(uni20_stream *stream, const void *start, size_t bytes, bo
 static uni20_status launch(void *context, void *stream, const uni20__launch *work)
 {
     enter();
+    if (chosen.mutation != MUTATE_SILENCE_LAUNCHES)
+        work->list_ranges(work->plan, note_touch);
     const uni20_status status = real->launch(context, stream, work);
     if (touch_count == 0)
-        order_report(ORDER_SILENT_LAUNCH, "a launch did not tell the touch hook its ranges");
+        order_report(ORDER_SILENT_LAUNCH, "a launch listed no ranges");
     for (int i = 0; i < touch_count && !status; ++i)
         note_access(stream, touches[i].start, touches[i].bytes, touches[i].write, "a launch");
     touch_count = 0;
@@ -320,7 +320,6 @@ void watch_start(watch_options options)
 {
     (void)watch_device_kind();
     chosen = options;
-    uni20__touch_hook = options.mutation == MUTATE_SILENCE_LAUNCHES ? NULL : note_touch;
     order_reset();
 }
 

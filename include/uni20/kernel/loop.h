@@ -39,6 +39,10 @@ typedef struct uni20__loop_operand {
 void uni20__loop_init(uni20__loop *loop, int rank, const int64_t *extents,
                       const uni20__loop_operand *operands, int count);
 
+/* Merges each two neighbouring axes that every operand steps through as one. Gives how many are
+ * left. */
+int uni20__axes_merge(uni20__loop_axis *axes, int count, int operands);
+
 /* The largest element size. */
 int uni20__loop_widest(const uni20__loop *loop);
 

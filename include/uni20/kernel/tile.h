@@ -3,6 +3,7 @@
 #ifndef UNI20_KERNEL_TILE_H
 #define UNI20_KERNEL_TILE_H
 
+#include <uni20/kernel/divisor.h>
 #include <uni20/kernel/loop.h>
 
 UNI20__BEGIN_DECLS
@@ -12,8 +13,7 @@ enum {
     UNI20__TILE_COLUMN_AXES = 8, /* each at least doubles the columns, of which a thread has one */
     UNI20__TILE_ROWS = 32,       /* over half the threads have a column, so 4096 elements fit */
     UNI20__TILE_ROW_BATCH = 4,   /* the rows are padded to a multiple of this */
-    UNI20__TILE_GRID_AXES = 30,  /* each at least doubles the tiles, which are below 2^31 */
-    UNI20__TILE_RECIPROCAL_BITS = 20
+    UNI20__TILE_GRID_AXES = 30   /* each at least doubles the tiles, which are below 2^31 */
 };
 
 /* The `indices` of a row that only pads: a guard bit above all the fields. */
@@ -26,11 +26,6 @@ typedef struct uni20__tile_slot {
     uint32_t indices;                  /* one bit field an axis, each below a guard bit */
 } uni20__tile_slot;
 
-typedef struct uni20__tile_divisor {
-    uint32_t length;
-    uint32_t reciprocal; /* of the length, in fixed point */
-} uni20__tile_divisor;
-
 /* How the threads go through one operand's tile, in that operand's memory order. Each has a column,
  * which it decodes from its index, and they visit the rows together. */
 typedef struct uni20__tile_walk {
@@ -40,16 +35,15 @@ typedef struct uni20__tile_walk {
      * row * columns + column, instead of at their places. Copies to scattered places are slower. */
     bool serial;
     uint32_t buffer; /* where its staged tile starts in shared memory, in bytes */
-    uni20__tile_divisor column_divisors[UNI20__TILE_COLUMN_AXES];
+    uni20__divisor32 column_divisors[UNI20__TILE_COLUMN_AXES];
     uni20__tile_slot column_steps[UNI20__TILE_COLUMN_AXES];
     uni20__tile_slot row_slots[UNI20__TILE_ROWS];
     int64_t tile_steps[UNI20__TILE_GRID_AXES]; /* bytes to the next tile along each grid axis */
 } uni20__tile_walk;
 
-/* An axis with more than one tile. n / count is the high word of 2 n multiplier, shifted. */
+/* An axis with more than one tile. */
 typedef struct uni20__tile_grid_axis {
-    UNI20__ALIGNAS(16) uint32_t count;
-    uint32_t multiplier, shift;
+    UNI20__ALIGNAS(16) uni20__divisor32 count;
     uint32_t trim; /* what the last tile lacks, in this axis's field of `indices` */
 } uni20__tile_grid_axis;
 
@@ -79,16 +73,6 @@ bool uni20__tile_plan_init(uni20__tile_plan *plan, const uni20__loop *loop);
 #define UNI20__ROLLED
 #endif
 
-/* Takes the index along the next grid axis out of a tile's number. */
-UNI20_INLINE uint32_t uni20__tile_next_index(uint32_t *number, const uni20__tile_grid_axis *axis)
-{
-    const uint32_t rest =
-        (uint32_t)((uint64_t)(2 * *number) * axis->multiplier >> 32) >> axis->shift;
-    const uint32_t index = *number - rest * axis->count;
-    *number = rest;
-    return index;
-}
-
 /* Sets each operand's offset to a tile, and gives what to add to that tile's `indices`. */
 UNI20_INLINE uint32_t uni20__tile_locate(int64_t *offsets, const uni20__tile_grid *grid,
                                          const uni20__tile_walk *walks, int operands,
@@ -99,8 +83,8 @@ UNI20_INLINE uint32_t uni20__tile_locate(int64_t *offsets, const uni20__tile_gri
         offsets[k] = 0;
     UNI20__ROLLED
     for (uint32_t a = 0; a < grid->rank; ++a) {
-        const uint32_t index = uni20__tile_next_index(&number, &grid->axes[a]);
-        bias += index + 1 == grid->axes[a].count ? grid->axes[a].trim : 0;
+        const uint32_t index = uni20__take_index32(&number, &grid->axes[a].count);
+        bias += index + 1 == grid->axes[a].count.value ? grid->axes[a].trim : 0;
         for (int k = 0; k < operands; ++k)
             offsets[k] += index * walks[k].tile_steps[a];
     }
@@ -121,12 +105,9 @@ UNI20_INLINE uni20__tile_slot uni20__tile_column(uni20__tile_slot slot,
                                                  const uni20__tile_walk *walk, uint32_t column)
 {
     UNI20__ROLLED
-    for (uint32_t a = 0; a < walk->column_axes; ++a) {
-        const uni20__tile_divisor divisor = walk->column_divisors[a];
-        const uint32_t rest = column * divisor.reciprocal >> UNI20__TILE_RECIPROCAL_BITS;
-        slot = uni20__tile_advance(slot, walk->column_steps[a], column - rest * divisor.length);
-        column = rest;
-    }
+    for (uint32_t a = 0; a < walk->column_axes; ++a)
+        slot = uni20__tile_advance(slot, walk->column_steps[a],
+                                   uni20__take_index32(&column, &walk->column_divisors[a]));
     return slot;
 }
 

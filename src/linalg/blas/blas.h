@@ -29,7 +29,7 @@ typedef struct uni20__blas_product {
     uni20_dtype dtype;
     int64_t m, n, k, batch;
     uni20__blas_matrix c, a, b;
-    const uni20__linalg_submission *work; /* for cuBLAS, which is called at once */
+    const uni20__op *op; /* for cuBLAS, which is called at once */
 } uni20__blas_product;
 
 /* A launch's routine and call, which take a uni20__blas_product. */

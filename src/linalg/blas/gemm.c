@@ -1,7 +1,6 @@
 #include "linalg/blas/gemm.h"
 
 #include "linalg/blas/blas.h"
-#include "ops/common/touch.h"
 
 static uni20__matrix transposed(uni20__matrix x)
 {
@@ -81,33 +80,32 @@ bool uni20__gemm_fits(const uni20__product *product)
     return describe(&made, product);
 }
 
-static void report_touch(uni20_stream *stream, const uni20__blas_product *product,
-                         const uni20__blas_matrix *x, int64_t rows, int64_t columns)
+static void list_matrix(uni20__range_sink *sink, const uni20__blas_product *product,
+                        const uni20__blas_matrix *x, int64_t rows, int64_t columns)
 {
     const bool plain = x->op == UNI20__BLAS_PLAIN;
     const int64_t reach = (product->batch - 1) * x->batch_stride +
                           ((plain ? columns : rows) - 1) * x->leading + (plain ? rows : columns);
-    uni20__touch_hook(stream, x->data, (size_t)(reach * uni20__dtype_size(product->dtype)),
-                      x == &product->c);
+    sink(x->data, (size_t)(reach * uni20__dtype_size(product->dtype)), x == &product->c);
 }
 
-static void report_touches(const uni20__linalg_submission *work, const uni20__blas_product *product)
+static void list_ranges(const void *plan, uni20__range_sink *sink)
 {
-    uni20_stream *stream = work->submission.stream;
-    report_touch(stream, product, &product->c, product->m, product->n);
-    report_touch(stream, product, &product->a, product->m, product->k);
-    report_touch(stream, product, &product->b, product->k, product->n);
-    if (work->workspace)
-        uni20__touch_hook(stream, work->workspace, (size_t)work->workspace_bytes, true);
+    const uni20__blas_product *product = plan;
+    list_matrix(sink, product, &product->c, product->m, product->n);
+    list_matrix(sink, product, &product->a, product->m, product->k);
+    list_matrix(sink, product, &product->b, product->k, product->n);
+    if (product->op->workspace)
+        sink(product->op->workspace, (size_t)product->op->workspace_bytes, true);
 }
 
-uni20_status uni20__gemm_submit(const uni20__linalg_submission *work, const uni20__product *product)
+uni20_status uni20__gemm_launch(const uni20__op *op, const uni20__product *product)
 {
     uni20__blas_product made;
     (void)describe(&made, product);
     uni20__element_set(&made.alpha, made.dtype, product->alpha.re, product->alpha.im);
     uni20__element_set(&made.beta, made.dtype, product->beta.re, product->beta.im);
-    made.work = work;
+    made.op = op;
     const uni20__launch launch = {
 #if UNI20_WITH_CUDA
         .call = uni20__cublas_gemm,
@@ -117,8 +115,8 @@ uni20_status uni20__gemm_submit(const uni20__linalg_submission *work, const uni2
 #endif
         .params = &made,
         .params_size = sizeof made,
+        .list_ranges = list_ranges,
+        .plan = &made,
     };
-    if (uni20__touch_hook)
-        report_touches(work, &made);
-    return uni20__submit_launch(&work->submission, &launch);
+    return uni20__op_launch(op, &launch);
 }

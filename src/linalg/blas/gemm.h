@@ -27,8 +27,7 @@ uni20_status uni20__gemm_check(const uni20__placed *c, const uni20__placed *a,
 /* Whether BLAS can take these strides and conjugations as they are. */
 bool uni20__gemm_fits(const uni20__product *product);
 
-/* Launches a product that fits. The submission holds the matrices' leases. */
-uni20_status uni20__gemm_submit(const uni20__linalg_submission *work,
-                                const uni20__product *product);
+/* Launches a product that fits. The op's lease holds the matrices, after uni20__linalg_claim(). */
+uni20_status uni20__gemm_launch(const uni20__op *op, const uni20__product *product);
 
 #endif

@@ -58,13 +58,13 @@ static uni20_status multiply(cublasHandle_t handle, const uni20__blas_product *p
 uni20_status uni20__cublas_gemm(const void *params)
 {
     const uni20__blas_product *product = params;
-    const uni20__linalg_submission *work = product->work;
+    const uni20__op *op = product->op;
     void *handle = NULL;
-    uni20_status status = uni20__vendor_handle(&handle, work, &cublas);
+    uni20_status status = uni20__vendor_handle(&handle, op, &cublas);
     /* In this order, since setting the stream drops the workspace. */
     if (!status)
-        status = CUBLAS(cublasSetStream, handle, uni20_stream_native(work->submission.stream));
+        status = CUBLAS(cublasSetStream, handle, uni20_stream_native(op->submission.stream));
     if (!status)
-        status = CUBLAS(cublasSetWorkspace, handle, work->workspace, (size_t)work->workspace_bytes);
+        status = CUBLAS(cublasSetWorkspace, handle, op->workspace, (size_t)op->workspace_bytes);
     return status ? status : multiply(handle, product);
 }

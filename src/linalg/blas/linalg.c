@@ -1,38 +1,24 @@
 #include "linalg/blas/linalg.h"
 
-/* What NVIDIA advises for cuBLAS, before Hopper and from it on. */
-static int64_t workspace_bytes(const uni20_stream *stream)
+uni20_status uni20__linalg_check(const uni20__op *op)
 {
-    const int capability =
-        uni20__device_properties(uni20_stream_device(stream))->compute_capability;
-    return (capability < 90 ? INT64_C(4) : INT64_C(32)) << 20;
-}
-
-bool uni20__linalg_on_gpu(const uni20_stream *stream)
-{
-    return uni20__device_properties(uni20_stream_device(stream))->kind == UNI20_DEVICE_CUDA;
-}
-
-uni20_status uni20__linalg_begin(const char *call, const uni20_stream *stream)
-{
-    const uni20_status status = uni20__operation_begin(call, stream);
-    if (!status && !UNI20_WITH_LAPACK && !uni20__linalg_on_gpu(stream))
+    if (!UNI20_WITH_LAPACK && !uni20__op_on_gpu(op))
         return uni20__fail(UNI20_ERROR_UNSUPPORTED,
                            "the host device has no linear algebra, since the library was built "
                            "without CBLAS and LAPACKE");
-    return status;
+    return UNI20_OK;
 }
 
-uni20_status uni20__linalg_submission_begin(uni20__linalg_submission *work, uni20_stream *stream,
-                                            uni20__claim *claims, int64_t count)
+uni20_status uni20__linalg_begin(uni20__op *op, const char *call, uni20_stream *stream)
 {
-    *work = (uni20__linalg_submission){0};
-    if (uni20__linalg_on_gpu(stream)) {
-        work->workspace_bytes = workspace_bytes(stream);
-        const uni20_status status = uni20__workspace_claim(claims, count++, &work->workspace,
-                                                           work->workspace_bytes, &stream);
-        if (status)
-            return status;
-    }
-    return uni20__submission_begin(&work->submission, stream, claims, count);
+    const uni20_status status = uni20__op_begin(op, call, stream);
+    return status ? status : uni20__linalg_check(op);
+}
+
+/* The sizes are what NVIDIA advises for cuBLAS, before Hopper and from it on. */
+void uni20__linalg_claim(uni20__op *op)
+{
+    const int capability = uni20__device_properties(uni20__op_device(op))->compute_capability;
+    if (uni20__op_on_gpu(op))
+        op->workspace_bytes = (capability < 90 ? INT64_C(4) : INT64_C(32)) << 20;
 }

@@ -35,10 +35,9 @@ static uni20_status attach_handle(kept_handle **kept, uni20_stream *stream,
     return UNI20_OK;
 }
 
-uni20_status uni20__vendor_handle(void **handle, const uni20__linalg_submission *work,
-                                  const uni20__vendor *vendor)
+uni20_status uni20__vendor_handle(void **handle, const uni20__op *op, const uni20__vendor *vendor)
 {
-    uni20_stream *stream = work->submission.stream;
+    uni20_stream *stream = op->submission.stream;
     kept_handle *kept = (kept_handle *)uni20__attachment_find(stream, vendor);
     const uni20_status status = kept ? UNI20_OK : attach_handle(&kept, stream, vendor);
     if (!status)

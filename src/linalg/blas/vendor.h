@@ -11,8 +11,7 @@ typedef struct uni20__vendor {
 } uni20__vendor;
 
 /* The stream's handle, made on first use. It may have served another stream before. */
-uni20_status uni20__vendor_handle(void **handle, const uni20__linalg_submission *work,
-                                  const uni20__vendor *vendor);
+uni20_status uni20__vendor_handle(void **handle, const uni20__op *op, const uni20__vendor *vendor);
 
 /* Sets the message for a failed call. If the device is lost, the end of the submission finds out.
  */

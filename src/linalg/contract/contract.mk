@@ -3,6 +3,7 @@
 libuni20cuda_a_SOURCES += \
 	kernels/contract/contract.cuh \
 	src/linalg/contract/contract.c \
+	src/linalg/contract/contract_plan.c \
 	src/linalg/contract/contract_run.c \
 	src/linalg/contract/contraction.h \
 	src/linalg/contract/fused.c \

@@ -3,6 +3,7 @@
 #define UNI20_LINALG_CONTRACT_CONTRACTION_H
 
 #include "linalg/blas/gemm.h"
+#include "linalg/contract/fused_params.h"
 
 /* A contraction's tensors. */
 enum {
@@ -35,18 +36,52 @@ typedef struct uni20__mode {
     unsigned in;
 } uni20__mode;
 
-typedef struct uni20__contraction {
-    uni20_stream *stream;
-    uni20_dtype dtype;
-    /* An operand's `data` is where all modes are at zero. A scalar on the host has no view. */
+/* A call's checked tensors and scalars. A scalar on the host has no view. */
+typedef struct uni20__contraction_operands {
     uni20__placed tensors[UNI20__CONTRACTION_TENSORS];
     uni20_scalar alpha, beta;
-    unsigned overlapping; /* a bit for each tensor that may overlap c */
-    unsigned lone;        /* a bit for each operand that has modes of its own */
-    unsigned packed;      /* a bit for each tensor that goes through a temporary */
+} uni20__contraction_operands;
+
+typedef enum uni20__contraction_method {
+    UNI20__NOTHING, /* c is empty, or stays as it is */
+    UNI20__SCALING, /* there are no terms, so the fused kernel only scales c */
+    UNI20__FUSED,
+    UNI20__BLAS
+} uni20__contraction_method;
+
+typedef struct uni20__fused_choice {
+    int wide;       /* the input that a thread keeps in registers */
+    bool pointwise; /* a thread gives one element of c, and not all of a row */
+} uni20__fused_choice;
+
+/* A plan. It holds no address, and suits any operands that have the same layouts, overlaps and
+ * kinds of scalar. Each `unsigned` has a bit for each tensor. */
+typedef struct uni20__contraction {
+    uni20_dtype dtype;
+    bool on_gpu;
+    unsigned conjugated, on_device;
+    unsigned overlapping;                        /* those that may overlap c, */
+    unsigned identical;                          /* and those of them that are c itself */
+    unsigned lone;                               /* the operands that have modes of their own */
+    unsigned packed;                             /* those that go through a temporary */
+    int64_t offsets[UNI20__CONTRACTION_TENSORS]; /* in bytes, to where all modes are at zero */
     int mode_count;
     uni20__mode modes[2 * UNI20_MAX_RANK]; /* once they are simplified, no extent is below 2 */
+    uni20__contraction_method method;
+    union { /* all but the addresses and the scalars */
+        uni20__product product;
+        struct {
+            uni20__fused_choice choice;
+            uni20__fused params;
+            uni20__launch launch;
+        } fused;
+    };
 } uni20__contraction;
+
+static inline bool uni20__scalar_is_one(const uni20_scalar *scalar)
+{
+    return !scalar->on_device && scalar->re == 1 && scalar->im == 0;
+}
 
 /* Stores the two numbers as an array of the dtype. */
 static inline void uni20__contraction_scalars(void *array, uni20_dtype dtype,
@@ -67,10 +102,11 @@ typedef struct uni20__labels {
 typedef int uni20__label_room[UNI20__CONTRACTION_OPERANDS][UNI20_MAX_RANK];
 
 uni20_status uni20__labels_parse(uni20__labels *labels, uni20__label_room room, const char *text,
-                                 const uni20__contraction *work);
+                                 const uni20__placed *tensors);
 
 /* Checks the labels against the operands, and sets the modes. */
-uni20_status uni20__labels_bind(uni20__contraction *work, const uni20__labels *labels);
+uni20_status uni20__labels_bind(uni20__contraction *work, const uni20__placed *tensors,
+                                const uni20__labels *labels);
 
 /* modes.c */
 
@@ -99,6 +135,10 @@ static inline void uni20__modes_of_kind(uni20__mode_list *list, uni20__contracti
     uni20__modes_select(list, work, kind, UNI20__BATCH & ~kind, lead);
 }
 
+/* Merges the listed modes that the operands with a bit in `operands` step through as one, by their
+ * `used` strides. Gives the number of axes. */
+int uni20__modes_merge(uni20__loop_axis *axes, const uni20__mode_list *list, unsigned operands);
+
 /* The number of indices. */
 int64_t uni20__modes_size(const uni20__mode_list *list);
 int64_t uni20__kind_size(const uni20__contraction *work, unsigned kind);
@@ -118,27 +158,47 @@ int64_t uni20__modes_pack(const uni20__mode_list *list, int operand, int64_t str
 
 /* gemm_plan.c */
 
-/* Sets `packed` and the `used` strides for BLAS, moving the fewest bytes. Of the product it sets
- * all but the addresses and the scalars. */
-void uni20__gemm_plan(uni20__product *product, uni20__contraction *work);
+/* The operands that BLAS would need packed, moving the fewest bytes. */
+unsigned uni20__blas_packing(uni20__contraction *work);
+
+/* Sets `packed` to those, and the `used` strides and the product to suit. */
+void uni20__blas_plan(uni20__contraction *work, unsigned packed);
 
 /* fused.c */
 
-typedef struct uni20__fused_choice {
-    int wide;       /* the input that a thread keeps in registers */
-    bool pointwise; /* a thread gives one element of c, and not all of a row */
-} uni20__fused_choice;
+/* Whether our own kernels beat a BLAS that needs these operands packed. */
+bool uni20__fused_choose(uni20__fused_choice *choice, const uni20__contraction *work,
+                         unsigned blas_packed);
 
-/* Whether our own kernels beat the plan for BLAS that `work` holds. If so, this replaces it. */
-bool uni20__fused_plan(uni20__fused_choice *choice, uni20__contraction *work);
+/* Sets `packed`, the `used` strides and `fused`. The method is set already. */
+void uni20__fused_plan(uni20__contraction *work, uni20__fused_choice choice);
 
-/* `used` has the tensors or their temporaries. Without `terms`, it only scales c by beta. */
-uni20_status uni20__fused_submit(const uni20__submission *submission, uni20__contraction *work,
-                                 const uni20__placed *used, uni20__fused_choice choice, bool terms);
+/* `used` has the tensors, or their temporaries. */
+uni20_status uni20__fused_launch(const uni20__op *op, const uni20__contraction *work,
+                                 const uni20__contraction_operands *used);
+
+/* contract_plan.c */
+
+/* Completes a plan whose modes are bound. */
+void uni20__contraction_plan(uni20__contraction *work, const uni20__contraction_operands *operands);
 
 /* contract_run.c */
 
-/* Plans and submits a contraction whose modes are bound. */
-uni20_status uni20__contraction_run(uni20__contraction *work);
+/* One run of a plan. It points into itself, so it must not be moved. */
+typedef struct uni20__contraction_run {
+    const uni20__contraction *plan;
+    uni20__contraction_operands used; /* each tensor, or its temporary */
+    /* A packed tensor as the caller gave it, with an axis for each mode. */
+    uni20__own_view given[UNI20__CONTRACTION_TENSORS];
+    uint64_t summed_axes[UNI20__CONTRACTION_TENSORS];
+} uni20__contraction_run;
+
+/* Claims the operands, and makes the temporaries. */
+uni20_status uni20__contraction_claim(uni20__op *op, uni20__contraction_run *run,
+                                      const uni20__contraction *plan,
+                                      const uni20__contraction_operands *operands);
+
+/* Packs, multiplies and unpacks, under the op's lease. */
+uni20_status uni20__contraction_launch(const uni20__op *op, const uni20__contraction_run *run);
 
 #endif

@@ -2,10 +2,7 @@
 #include <stdlib.h>
 
 #include "linalg/contract/contraction.h"
-#include "linalg/contract/fused_params.h"
-#include "ops/common/touch.h"
 #include "ops/map/map.h"
-#include "plan/tile_shape.h"
 
 enum {
     TINY_PRODUCT = 4096, /* multiplications in one product of a batch, below which BLAS idles */
@@ -35,13 +32,13 @@ static int choose_wide(const uni20__contraction *work, int64_t m, int64_t n)
 }
 
 static bool rows_beat_blas(const uni20__contraction *work, uni20__fused_choice choice,
-                           int64_t columns, int64_t depth)
+                           int64_t columns, int64_t depth, unsigned blas_packed)
 {
-    const bool moves_much = work->packed & ~work->lone & free_kind(choice.wide);
-    if (!uni20__linalg_on_gpu(work->stream))
+    const bool moves_much = blas_packed & ~work->lone & free_kind(choice.wide);
+    if (!work->on_gpu)
         return moves_much && columns <= HOST_GATE / depth;
     if (columns > UNI20__FUSED_COLUMNS)
-        return work->packed & UNI20__IN_C && uni20__fastest_kind(work) == free_kind(choice.wide);
+        return blas_packed & UNI20__IN_C && uni20__fastest_kind(work) == free_kind(choice.wide);
     const bool scatters = uni20__fastest_kind(work) == free_kind(narrow_of(choice));
     return moves_much || !scatters || columns < BLAS_TILE || depth < BLAS_TILE;
 }
@@ -51,7 +48,7 @@ static bool rows_beat_blas(const uni20__contraction *work, uni20__fused_choice c
 static bool works_in_place(const uni20__contraction *work, uni20__fused_choice choice, int input)
 {
     const unsigned columns = free_kind(narrow_of(choice));
-    if (uni20__needs_staging(&work->tensors[UNI20__C], &work->tensors[input]) ||
+    if (!(work->identical >> input & 1) ||
         (!choice.pointwise &&
          (input != choice.wide || uni20__kind_size(work, columns) > UNI20__FUSED_COLUMNS)))
         return false;
@@ -80,7 +77,8 @@ static void pack_what_must_be(uni20__contraction *work, uni20__fused_choice choi
     }
 }
 
-bool uni20__fused_plan(uni20__fused_choice *choice, uni20__contraction *work)
+bool uni20__fused_choose(uni20__fused_choice *choice, const uni20__contraction *work,
+                         unsigned blas_packed)
 {
     const int64_t depth = uni20__kind_size(work, UNI20__DEPTH);
     if (depth > UNI20__FUSED_DEPTH)
@@ -89,13 +87,11 @@ bool uni20__fused_plan(uni20__fused_choice *choice, uni20__contraction *work)
                   n = uni20__kind_size(work, UNI20__COLUMNS);
     choice->wide = choose_wide(work, m, n);
     const int64_t rows = choice->wide == UNI20__A ? m : n, columns = m * n / rows;
-    const int64_t tiny = uni20__linalg_on_gpu(work->stream) ? TINY_PRODUCT : HOST_GATE;
-    const bool by_rows = rows >= LEAST_ROWS && rows_beat_blas(work, *choice, columns, depth);
+    const int64_t tiny = work->on_gpu ? TINY_PRODUCT : HOST_GATE;
+    const bool by_rows =
+        rows >= LEAST_ROWS && rows_beat_blas(work, *choice, columns, depth, blas_packed);
     choice->pointwise = !by_rows;
-    if (!by_rows && m * n > tiny / depth)
-        return false;
-    pack_what_must_be(work, *choice);
-    return true;
+    return by_rows || m * n <= tiny / depth;
 }
 
 /* Rows go in c's order. Once they fill a warp, the wide input's fastest comes next, so that its
@@ -125,34 +121,16 @@ typedef struct draft {
     int axis_count;
 } draft;
 
-static bool continues(const uni20__fused_axis *axis, const uni20__fused_offsets *strides)
-{
-    bool same = true;
-    for (int k = 0; k < UNI20__FUSED_OPERANDS; ++k)
-        same &= strides->of[k] == axis->strides.of[k] * (int64_t)axis->extent;
-    return same;
-}
-
-static uint64_t reciprocal_of(uint64_t extent)
-{
-    const int bits = 64 - __builtin_clzll(extent - 1);
-    return (uint64_t)((((__uint128_t)1 << (63 + bits)) + extent - 1) / extent);
-}
-
 static uni20__fused_range add_axes(draft *d, const uni20__mode_list *list)
 {
-    uni20__fused_axis *axes = &d->params->axes[d->axis_count];
-    int count = 0;
-    for (int i = 0; i < list->count; ++i) {
-        uni20__fused_offsets strides;
+    uni20__loop_axis merged[UNI20_MAX_RANK];
+    const int count = uni20__modes_merge(merged, list, UNI20__BATCH);
+    for (int a = 0; a < count; ++a) {
+        uni20__fused_axis *axis = &d->params->axes[d->axis_count++];
+        axis->extent = uni20__divisor64_of((uint64_t)merged[a].extent);
         for (int k = 0; k < UNI20__FUSED_OPERANDS; ++k)
-            strides.of[k] = list->modes[i]->used[d->operands[k]] * d->element_size;
-        if (count == 0 || !continues(&axes[count - 1], &strides))
-            axes[count++] = (uni20__fused_axis){.extent = 1, .strides = strides};
-        axes[count - 1].extent *= (uint64_t)list->modes[i]->extent;
-        axes[count - 1].reciprocal = reciprocal_of(axes[count - 1].extent);
+            axis->strides.of[k] = merged[a].strides[d->operands[k]] * d->element_size;
     }
-    d->axis_count += count;
     return (uni20__fused_range){uni20__modes_size(list), d->axis_count - count, count};
 }
 
@@ -192,51 +170,6 @@ static void describe_modes(draft *d, uni20__contraction *work, uni20__fused_choi
     params->columns = add_axes(d, &list);
 }
 
-static void describe_arguments(const draft *d, const uni20__contraction *work,
-                               const uni20__placed *used)
-{
-    uni20__map_arguments *arguments = &d->params->arguments;
-    *arguments = (uni20__map_arguments){0};
-    for (int k = 0; k < UNI20__FUSED_OPERANDS; ++k)
-        arguments->data[k] = used[d->operands[k]].data;
-    /* conj(x) y = conj(x conj(y)), so that nothing waits for the wide input as it is loaded. */
-    const uint8_t wide = uni20__map_flips(used[d->operands[UNI20__FUSED_WIDE]].view);
-    arguments->flips[UNI20__FUSED_OUT] = wide;
-    arguments->flips[UNI20__FUSED_NARROW] =
-        wide ^ uni20__map_flips(used[d->operands[UNI20__FUSED_NARROW]].view);
-    uni20__contraction_scalars(arguments->scalars, work->dtype, &work->alpha, &work->beta);
-    for (int k = UNI20__ALPHA; k <= UNI20__BETA; ++k)
-        if (used[k].view)
-            uni20__map_set_source(arguments, k - UNI20__ALPHA, &used[k]);
-}
-
-static void report_touch(uni20_stream *stream, const draft *d, int k)
-{
-    const uni20__fused *params = d->params;
-    const int64_t *terms = k == UNI20__FUSED_WIDE ? params->wide_terms : params->narrow_terms;
-    int64_t low = 0, high = 0;
-    for (int term = 0; k != UNI20__FUSED_OUT && term < params->depth; ++term) {
-        low = terms[term] < low ? terms[term] : low;
-        high = terms[term] > high ? terms[term] : high;
-    }
-    for (int a = 0; a < d->axis_count; ++a) {
-        const int64_t reach = ((int64_t)params->axes[a].extent - 1) * params->axes[a].strides.of[k];
-        *(reach < 0 ? &low : &high) += reach;
-    }
-    uni20__touch_hook(stream, params->arguments.data[k] + low,
-                      (size_t)(high - low + d->element_size), k == UNI20__FUSED_OUT);
-}
-
-static void report_touches(uni20_stream *stream, const draft *d, const uni20__placed *used)
-{
-    for (int k = 0; k < (d->params->depth > 0 ? UNI20__FUSED_OPERANDS : 1); ++k)
-        report_touch(stream, d, k);
-    for (int k = UNI20__ALPHA; k <= UNI20__BETA; ++k)
-        if (used[k].view)
-            uni20__touch_hook(stream, d->params->arguments.sources[k - UNI20__ALPHA],
-                              (size_t)uni20__placed_bytes(&used[k]), false);
-}
-
 #if UNI20_WITH_CUDA
 /* The output is real memory, so its blocks are far fewer than a launch can have. */
 static void choose_kernel(uni20__launch *launch, uni20__fused *params, int instance, bool pointwise)
@@ -257,24 +190,77 @@ static void choose_kernel(uni20__launch *launch, uni20__fused *params, int insta
 }
 #endif
 
-uni20_status uni20__fused_submit(const uni20__submission *submission, uni20__contraction *work,
-                                 const uni20__placed *used, uni20__fused_choice choice, bool terms)
+void uni20__fused_plan(uni20__contraction *work, uni20__fused_choice choice)
 {
     const int instance = (int)work->dtype - UNI20_F32;
-    uni20__fused params;
+    uni20__fused *params = &work->fused.params;
     draft d = {
-        &params, {UNI20__C, choice.wide, narrow_of(choice)}, uni20__dtype_size(work->dtype), 0};
+        params, {UNI20__C, choice.wide, narrow_of(choice)}, uni20__dtype_size(work->dtype), 0};
+    pack_what_must_be(work, choice);
     describe_modes(&d, work, choice);
-    describe_arguments(&d, work, used);
-    if (!terms)
-        params.depth = 0;
-    uni20__launch launch = {.routine = uni20__fused_routines[instance],
-                            .params = &params,
-                            .params_size = sizeof params};
+    if (work->method == UNI20__SCALING)
+        params->depth = 0;
+    work->fused.choice = choice;
+    work->fused.launch =
+        (uni20__launch){.routine = uni20__fused_routines[instance], .params_size = sizeof *params};
 #if UNI20_WITH_CUDA
-    choose_kernel(&launch, &params, instance, choice.pointwise);
+    choose_kernel(&work->fused.launch, params, instance, choice.pointwise);
 #endif
-    if (uni20__touch_hook)
-        report_touches(submission->stream, &d, used);
-    return uni20__submit_launch(submission, &launch);
+}
+
+typedef struct fused_run {
+    uni20__fused params;
+    const uni20__placed *tensors;
+} fused_run;
+
+static void list_operand(uni20__range_sink *sink, const fused_run *run, int k)
+{
+    const uni20__fused *params = &run->params;
+    const int64_t *terms = k == UNI20__FUSED_WIDE ? params->wide_terms : params->narrow_terms;
+    int64_t low = 0, high = 0;
+    for (int term = 0; k != UNI20__FUSED_OUT && term < params->depth; ++term) {
+        low = terms[term] < low ? terms[term] : low;
+        high = terms[term] > high ? terms[term] : high;
+    }
+    for (int a = 0; a < params->batch.count + params->rows.count + params->columns.count; ++a) {
+        const int64_t reach =
+            ((int64_t)params->axes[a].extent.value - 1) * params->axes[a].strides.of[k];
+        *(reach < 0 ? &low : &high) += reach;
+    }
+    const int64_t size = uni20__dtype_size(run->tensors->view->dtype);
+    sink(params->arguments.data[k] + low, (size_t)(high - low + size), k == UNI20__FUSED_OUT);
+}
+
+static void list_ranges(const void *plan, uni20__range_sink *sink)
+{
+    const fused_run *run = plan;
+    for (int k = 0; k < (run->params.depth > 0 ? UNI20__FUSED_OPERANDS : 1); ++k)
+        list_operand(sink, run, k);
+    for (int k = UNI20__ALPHA; k <= UNI20__BETA; ++k)
+        if (run->tensors[k].view)
+            uni20__list_addresses(sink, run->tensors[k].begin, run->tensors[k].end, false);
+}
+
+uni20_status uni20__fused_launch(const uni20__op *op, const uni20__contraction *work,
+                                 const uni20__contraction_operands *used)
+{
+    fused_run run = {work->fused.params, used->tensors};
+    const uni20__placed *wide = &used->tensors[work->fused.choice.wide],
+                        *narrow = &used->tensors[narrow_of(work->fused.choice)];
+    uni20__map_arguments *arguments = &run.params.arguments;
+    *arguments =
+        (uni20__map_arguments){.data = {used->tensors[UNI20__C].data, wide->data, narrow->data}};
+    /* conj(x) y = conj(x conj(y)), so that nothing waits for the wide input as it is loaded. */
+    arguments->flips[UNI20__FUSED_OUT] = uni20__map_flips(work->dtype, wide->view->conjugate);
+    arguments->flips[UNI20__FUSED_NARROW] =
+        uni20__map_flips(work->dtype, wide->view->conjugate != narrow->view->conjugate);
+    uni20__contraction_scalars(arguments->scalars, work->dtype, &used->alpha, &used->beta);
+    for (int k = UNI20__ALPHA; k <= UNI20__BETA; ++k)
+        if (used->tensors[k].view)
+            uni20__map_set_source(arguments, k - UNI20__ALPHA, &used->tensors[k]);
+    uni20__launch launch = work->fused.launch;
+    launch.params = &run.params;
+    launch.list_ranges = list_ranges;
+    launch.plan = &run;
+    return uni20__op_launch(op, &launch);
 }

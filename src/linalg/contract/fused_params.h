@@ -27,8 +27,7 @@ typedef struct uni20__fused_offsets {
 } uni20__fused_offsets;
 
 typedef struct uni20__fused_axis {
-    uint64_t extent;     /* at least 2 */
-    uint64_t reciprocal; /* 2^(63 + bits) / extent, rounded up, where extent - 1 has `bits` bits */
+    uni20__divisor64 extent;
     uni20__fused_offsets strides;
 } uni20__fused_axis;
 
@@ -59,33 +58,19 @@ extern const uni20__fused_kernel *const uni20__fused_row_kernels[];
 extern const void *const uni20__fused_point_kernels[];
 extern void (*const uni20__fused_routines[])(const void *params);
 
-/* Exact for any index below 2^63. */
-UNI20_INLINE uint64_t uni20__fused_quotient(uint64_t index, const uni20__fused_axis *axis)
-{
-#ifdef __CUDA_ARCH__
-    return __umul64hi(index, axis->reciprocal) >> (63 - __clzll((long long)axis->extent - 1));
-#else
-    return (uint64_t)((__uint128_t)index * axis->reciprocal >> 64) >>
-           (63 - __builtin_clzll(axis->extent - 1));
-#endif
-}
-
 /* Adds the offsets of a range's index to `at`. */
 UNI20_INLINE uni20__fused_offsets uni20__fused_locate(const uni20__fused *params,
                                                       const uni20__fused_range *range,
                                                       uint64_t index, uni20__fused_offsets at)
 {
     const int end = range->first + range->count;
-#ifdef __CUDA_ARCH__
-#pragma unroll 1
-#endif
+    UNI20__ROLLED
     for (int a = range->first; a < end; ++a) {
         const uni20__fused_axis *axis = &params->axes[a];
-        const uint64_t rest = a + 1 < end ? uni20__fused_quotient(index, axis) : 0;
-        const int64_t own = (int64_t)(index - rest * axis->extent);
+        const int64_t own =
+            (int64_t)(a + 1 < end ? uni20__take_index64(&index, &axis->extent) : index);
         for (int k = 0; k < UNI20__FUSED_OPERANDS; ++k)
             at.of[k] += own * axis->strides.of[k];
-        index = rest;
     }
     return at;
 }

@@ -16,35 +16,24 @@ typedef struct indices {
     uni20__mode_list rows, columns, depth, batch;
 } indices;
 
-/* How many modes, from `first` on, the operands step through as one. */
-static int run_length(const uni20__mode_list *list, int first, unsigned operands)
+/* Sorts a kind's modes by an operand that stays as it lies, and merges them into `axes`. */
+static int gather(uni20__loop_axis *axes, uni20__mode_list *list, uni20__contraction *work,
+                  unsigned kind)
 {
-    int end = first + 1;
-    for (; end < list->count; ++end) {
-        const uni20__mode *inner = list->modes[end - 1], *outer = list->modes[end];
-        for (int k = 0; k < UNI20__CONTRACTION_OPERANDS; ++k)
-            if (operands >> k & 1 && outer->given[k] != inner->given[k] * inner->extent)
-                return end - first;
-    }
-    return list->count - first;
-}
-
-/* Sorts a kind's modes by an operand that stays as it lies. Gives the length of their first run. */
-static int gather(uni20__mode_list *list, uni20__contraction *work, unsigned kind, unsigned packed)
-{
-    const unsigned direct = kind & ~packed;
+    const unsigned direct = kind & ~work->packed;
     uni20__modes_of_kind(list, work, kind, __builtin_ctz(direct ? direct : kind));
-    return run_length(list, 0, direct);
+    return uni20__modes_merge(axes, list, direct);
 }
 
-/* Moves one of a list's two runs to the batch: the first if `outer_stays`, else the second. */
-static bool split(uni20__mode_list *list, uni20__mode_list *batch, int cut, unsigned direct,
+/* Moves the modes of one of a list's two axes to the batch: the first if `outer_stays`, else the
+ * second. */
+static bool split(uni20__mode_list *list, uni20__mode_list *batch, int64_t inner_extent,
                   bool outer_stays)
 {
-    const int rest = list->count - cut;
-    if (batch->count > 0 || run_length(list, cut, direct) < rest)
-        return false;
-    batch->count = outer_stays ? cut : rest;
+    int cut = 0;
+    for (int64_t size = 1; size < inner_extent; ++cut)
+        size *= list->modes[cut]->extent;
+    batch->count = outer_stays ? cut : list->count - cut;
     memcpy(batch->modes, list->modes + (outer_stays ? 0 : cut),
            (size_t)batch->count * sizeof *batch->modes);
     list->count -= batch->count;
@@ -53,26 +42,23 @@ static bool split(uni20__mode_list *list, uni20__mode_list *batch, int cut, unsi
     return uni20__modes_size(list) >= LEAST_PIECE;
 }
 
-static bool gather_whole(uni20__mode_list *list, uni20__contraction *work, unsigned kind,
-                         unsigned packed)
+/* Whether the kind's modes make one axis; or two, of which an empty `batch`, if given, can take
+ * one. */
+static bool gather_index(uni20__mode_list *list, uni20__mode_list *batch, uni20__contraction *work,
+                         unsigned kind, bool outer_stays)
 {
-    const int run = gather(list, work, kind, packed);
-    return run == list->count;
+    uni20__loop_axis axes[UNI20_MAX_RANK];
+    const int count = gather(axes, list, work, kind);
+    return count <= 1 || (count == 2 && batch && batch->count == 0 &&
+                          split(list, batch, axes[0].extent, outer_stays));
 }
 
-static bool gather_free(uni20__mode_list *list, uni20__mode_list *batch, uni20__contraction *work,
-                        unsigned kind, unsigned packed, bool outer_stays)
+static bool assign(indices *of, uni20__contraction *work, bool outer_stays)
 {
-    const int run = gather(list, work, kind, packed);
-    return run == list->count || split(list, batch, run, kind & ~packed, outer_stays);
-}
-
-static bool assign(indices *of, uni20__contraction *work, unsigned packed, bool outer_stays)
-{
-    return gather_whole(&of->depth, work, UNI20__DEPTH, packed) &&
-           gather_whole(&of->batch, work, UNI20__BATCH, packed) &&
-           gather_free(&of->rows, &of->batch, work, UNI20__ROWS, packed, outer_stays) &&
-           gather_free(&of->columns, &of->batch, work, UNI20__COLUMNS, packed, outer_stays);
+    return gather_index(&of->depth, NULL, work, UNI20__DEPTH, outer_stays) &&
+           gather_index(&of->batch, NULL, work, UNI20__BATCH, outer_stays) &&
+           gather_index(&of->rows, &of->batch, work, UNI20__ROWS, outer_stays) &&
+           gather_index(&of->columns, &of->batch, work, UNI20__COLUMNS, outer_stays);
 }
 
 static int64_t stride_of(const uni20__mode_list *list, int operand)
@@ -94,7 +80,7 @@ static uni20__matrix lay_out(const uni20__contraction *work, int operand,
     return (uni20__matrix){.row_stride = stride_of(rows, operand),
                            .column_stride = stride_of(columns, operand),
                            .batch_stride = stride_of(batch, operand),
-                           .conjugate = !packed && work->tensors[operand].view->conjugate};
+                           .conjugate = !packed && work->conjugated >> operand & 1};
 }
 
 static bool fits(uni20__product *product, const uni20__contraction *work, const indices *of,
@@ -121,7 +107,7 @@ static bool try_packing(uni20__product *product, uni20__contraction *work, unsig
     indices of;
     uni20__modes_reset(work, packed);
     for (int outer_stays = 0; outer_stays < 2; ++outer_stays)
-        if (assign(&of, work, packed, outer_stays) &&
+        if (assign(&of, work, outer_stays) &&
             (fits(product, work, &of, row_major) || fits(product, work, &of, !row_major)))
             return true;
     return false;
@@ -132,8 +118,8 @@ static bool is_allowed(const uni20__contraction *work, unsigned packed)
 {
     if (work->lone & ~packed)
         return false;
-    return packed & UNI20__IN_C || (!(work->overlapping & UNI20__DEPTH & ~packed) &&
-                                    !work->alpha.on_device && !work->beta.on_device);
+    return packed & UNI20__IN_C ||
+           (!(work->overlapping & UNI20__DEPTH & ~packed) && !work->on_device);
 }
 
 /* Between equals an input goes first, since unpacking may have to read c too. */
@@ -146,14 +132,18 @@ static double cost_of(const uni20__contraction *work, unsigned packed)
 }
 
 /* Packing all three always fits. */
-void uni20__gemm_plan(uni20__product *product, uni20__contraction *work)
+unsigned uni20__blas_packing(uni20__contraction *work)
 {
-    if (is_allowed(work, 0) && try_packing(product, work, 0))
-        return;
+    uni20__product trial;
     unsigned best = WAYS - 1;
-    for (unsigned packed = 1; packed < WAYS - 1; ++packed)
+    for (unsigned packed = 0; packed < WAYS - 1 && best != 0; ++packed)
         if (is_allowed(work, packed) && cost_of(work, packed) < cost_of(work, best) &&
-            try_packing(product, work, packed))
+            try_packing(&trial, work, packed))
             best = packed;
-    (void)try_packing(product, work, best);
+    return best;
+}
+
+void uni20__blas_plan(uni20__contraction *work, unsigned packed)
+{
+    (void)try_packing(&work->product, work, packed);
 }

@@ -46,7 +46,7 @@ static int64_t read_letters(int *letters, const char **at)
 }
 
 uni20_status uni20__labels_parse(uni20__labels *labels, uni20__label_room room, const char *text,
-                                 const uni20__contraction *work)
+                                 const uni20__placed *tensors)
 {
     if (!text)
         return uni20__fail_null("labels");
@@ -64,7 +64,7 @@ uni20_status uni20__labels_parse(uni20__labels *labels, uni20__label_room room, 
     if (*at)
         return fail_character(text, at, "the end");
     for (int k = 0; k < UNI20__CONTRACTION_OPERANDS; ++k) {
-        const uni20__placed *operand = &work->tensors[k];
+        const uni20__placed *operand = &tensors[k];
         if (counts[k] != operand->view->rank)
             return uni20__fail(UNI20_ERROR_RANK,
                                "labels \"%.200s\" has %" PRId64
@@ -81,10 +81,10 @@ typedef struct origin {
     int label, operand, axis;
 } origin;
 
-static uni20_status fail_extent(const uni20__contraction *work, const uni20__labels *labels,
+static uni20_status fail_extent(const uni20__placed *tensors, const uni20__labels *labels,
                                 origin first, origin other)
 {
-    const uni20__placed *x = &work->tensors[first.operand], *y = &work->tensors[other.operand];
+    const uni20__placed *x = &tensors[first.operand], *y = &tensors[other.operand];
     return uni20__fail(UNI20_ERROR_SHAPE,
                        "label %s has extent %" PRId64 " on axis %d of %s, but %" PRId64
                        " on axis %d of %s",
@@ -92,10 +92,10 @@ static uni20_status fail_extent(const uni20__contraction *work, const uni20__lab
                        x->role, y->view->extents[other.axis], other.axis, y->role);
 }
 
-static uni20_status bind_axis(uni20__contraction *work, origin *origins,
-                              const uni20__labels *labels, origin here)
+static uni20_status bind_axis(uni20__contraction *work, const uni20__placed *tensors,
+                              origin *origins, const uni20__labels *labels, origin here)
 {
-    const uni20__placed *operand = &work->tensors[here.operand];
+    const uni20__placed *operand = &tensors[here.operand];
     const int64_t extent = operand->view->extents[here.axis];
     int index = 0;
     while (index < work->mode_count && origins[index].label != here.label)
@@ -111,14 +111,15 @@ static uni20_status bind_axis(uni20__contraction *work, origin *origins,
         *mode = (uni20__mode){.extent = extent};
     }
     if (mode->extent != extent)
-        return fail_extent(work, labels, origins[index], here);
+        return fail_extent(tensors, labels, origins[index], here);
     mode->in |= 1U << here.operand;
     if (extent > 1 && operand->size > 0)
         mode->given[here.operand] += operand->view->strides[here.axis];
     return UNI20_OK;
 }
 
-uni20_status uni20__labels_bind(uni20__contraction *work, const uni20__labels *labels)
+uni20_status uni20__labels_bind(uni20__contraction *work, const uni20__placed *tensors,
+                                const uni20__labels *labels)
 {
     static const int order[] = {UNI20__A, UNI20__B, UNI20__C};
     static const char *const names[] = {"c_labels", "a_labels", "b_labels"};
@@ -126,11 +127,12 @@ uni20_status uni20__labels_bind(uni20__contraction *work, const uni20__labels *l
     uni20_status status = UNI20_OK;
     work->mode_count = 0;
     for (int i = 0; i < UNI20__CONTRACTION_OPERANDS && !status; ++i) {
-        const int k = order[i], rank = work->tensors[k].view->rank;
+        const int k = order[i], rank = tensors[k].view->rank;
         if (rank > 0 && !labels->of[k])
             return uni20__fail_null(names[k]);
         for (int axis = 0; axis < rank && !status; ++axis)
-            status = bind_axis(work, origins, labels, (origin){labels->of[k][axis], k, axis});
+            status =
+                bind_axis(work, tensors, origins, labels, (origin){labels->of[k][axis], k, axis});
     }
     return status;
 }

@@ -6,16 +6,14 @@
 static void turn(uni20__contraction *work, uni20__mode *mode)
 {
     for (int k = 0; k < UNI20__CONTRACTION_OPERANDS; ++k) {
-        work->tensors[k].data +=
-            (mode->extent - 1) * mode->given[k] * uni20__dtype_size(work->dtype);
+        work->offsets[k] += (mode->extent - 1) * mode->given[k] * uni20__dtype_size(work->dtype);
         mode->given[k] = -mode->given[k];
     }
 }
 
 void uni20__modes_drop_inputs(uni20__contraction *work)
 {
-    work->alpha = (uni20_scalar){0};
-    work->tensors[UNI20__ALPHA].view = NULL;
+    work->overlapping &= work->on_device;
     for (uni20__mode *mode = work->modes; mode < work->modes + work->mode_count; ++mode) {
         const bool kept = mode->in & UNI20__IN_C;
         *mode = (uni20__mode){.extent = kept ? mode->extent : 1,
@@ -27,7 +25,6 @@ void uni20__modes_drop_inputs(uni20__contraction *work)
 void uni20__modes_simplify(uni20__contraction *work)
 {
     int kept = 0;
-    work->lone = 0;
     for (int i = 0; i < work->mode_count; ++i) {
         uni20__mode mode = work->modes[i];
         if (mode.extent == 1)
@@ -57,6 +54,16 @@ void uni20__modes_select(uni20__mode_list *list, uni20__contraction *work, unsig
             list->modes[place] = list->modes[place - 1];
         list->modes[place] = mode;
     }
+}
+
+int uni20__modes_merge(uni20__loop_axis *axes, const uni20__mode_list *list, unsigned operands)
+{
+    for (int i = 0; i < list->count; ++i) {
+        axes[i].extent = list->modes[i]->extent;
+        for (int k = 0; k < UNI20__CONTRACTION_OPERANDS; ++k)
+            axes[i].strides[k] = operands >> k & 1 ? list->modes[i]->used[k] : 0;
+    }
+    return uni20__axes_merge(axes, list->count, UNI20__CONTRACTION_OPERANDS);
 }
 
 int64_t uni20__modes_size(const uni20__mode_list *list)

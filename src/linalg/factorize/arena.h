@@ -6,12 +6,11 @@
 
 #include "linalg/factorize/problem.h"
 #include "linalg/factorize/step.h"
-#include "ops/common/staging.h"
 #include "ops/reduce/reduce.h"
 
 /* The report holds these, as real numbers, and then the values. */
 enum {
-    UNI20__REPORT_INFO,     /* the driver's, as an int in the first bytes */
+    UNI20__REPORT_INFO,     /* the routine's, as an int in the first bytes */
     UNI20__REPORT_NORM,     /* of a */
     UNI20__REPORT_RESIDUAL, /* its norm */
     UNI20__REPORT_SKEW,     /* the largest entry of the Gram matrices less the identity */
@@ -19,15 +18,14 @@ enum {
     UNI20__REPORT_FIGURES
 };
 
-/* It points into itself, so it must not be moved. */
 typedef struct uni20__arena {
-    uni20_stream *stream;
-    uni20__temporary memory;
+    uni20__op *op; /* owns the memory, and holds no lease between the calls below */
+    const uni20__placed *memory;
     uni20__dense a;           /* (m, n): the input, scaled; for an SVD, m >= n */
-    uni20__dense work;        /* (m, n): what a driver destroys, and later the residual */
+    uni20__dense work;        /* (m, n): what a routine destroys, and later the residual */
     uni20__dense left, right; /* (m, k) and (k, n) */
     uni20__dense grams;       /* (k, k) for each orthonormal factor, side by side */
-    uni20__dense raw;         /* (k): a driver's values, or its reflectors' coefficients */
+    uni20__dense raw;         /* (k): a routine's values, or its reflectors' coefficients */
     uni20__dense values;      /* (k): within the report */
     uni20__dense report;
     /* These are empty unless the SVD may go by way of the dilation. */
@@ -37,13 +35,10 @@ typedef struct uni20__arena {
     uni20__dense fetched;      /* room for the report on the host */
 } uni20__arena;
 
-/* The problem is not empty. */
-uni20_status uni20__arena_create(uni20__arena *arena, uni20_stream *stream,
+/* The problem is not empty. The caller frees `fetched.data`, even after a failure. */
+uni20_status uni20__arena_create(uni20__arena *arena, uni20__op *op,
                                  const uni20__factor_problem *problem, bool transposed,
                                  bool dilated);
-
-/* As uni20__temporary_destroy(). */
-uni20_status uni20__arena_destroy(uni20__arena *arena, uni20_status status);
 
 static inline int64_t uni20__dense_bytes(uni20__dense x)
 {
@@ -53,21 +48,18 @@ static inline int64_t uni20__dense_bytes(uni20__dense x)
 /* `count` columns from `first` on. */
 uni20__dense uni20__dense_columns(uni20__dense x, int first, int count);
 
-/* Tells the touch hook, if there is one, of a matrix, if it has data. */
-void uni20__dense_touch(uni20_stream *stream, uni20__dense x, bool write);
-
-/* Describes a matrix of the arena as a tensor. Do not destroy it. */
-void uni20__arena_view(uni20__temporary *view, const uni20__arena *arena, uni20__dense x);
+/* Describes a matrix of the arena as a tensor. */
+void uni20__arena_view(uni20__own_view *view, const uni20__arena *arena, uni20__dense x);
 
 static inline uni20__step uni20__step_copy(uni20__dense out, uni20__dense x)
 {
     return (uni20__step){.kind = UNI20__STEP_SCALE, .out = out, .x = x, .factors = {1, 1}};
 }
 
-/* Launches a step inside a submission that holds the arena. */
-uni20_status uni20__step_submit(const uni20__submission *submission, const uni20__step *step);
+/* Launches a step under a lease of the arena's op. */
+uni20_status uni20__step_launch(const uni20__op *op, const uni20__step *step);
 
-/* The rest are submissions of their own. */
+/* The rest lease and release. */
 
 uni20_status uni20__arena_steps(const uni20__arena *arena, const uni20__step *steps, int count);
 

@@ -1,4 +1,4 @@
-/* A driver, with the steps around it. */
+/* A routine, with the steps around it. */
 #include "linalg/factorize/attempt.h"
 
 /* Reflectors leave R's diagonal with any signs, which Q takes over. */
@@ -7,15 +7,15 @@ uni20_status uni20__orthonormalize(const uni20__arena *arena, const uni20__opera
     const uni20__step copy = uni20__step_copy(qr->left, qr->work);
     const uni20__step turn = {
         .kind = UNI20__STEP_PHASES, .out = qr->left, .x = qr->left, .y = qr->work};
-    uni20_status status = uni20__driver_run(NULL, arena, UNI20__GEQRF, qr);
+    uni20_status status = uni20__routine_run(NULL, arena, UNI20__GEQRF, qr);
     if (!status)
         status = uni20__arena_steps(arena, &copy, 1);
     if (!status)
-        status = uni20__driver_run(NULL, arena, UNI20__UNGQR, qr);
+        status = uni20__routine_run(NULL, arena, UNI20__UNGQR, qr);
     return status ? status : uni20__arena_steps(arena, &turn, 1);
 }
 
-static uni20_status run_driver(uni20__attempt *attempt, const uni20__arena *arena)
+static uni20_status run_routine(uni20__attempt *attempt, const uni20__arena *arena)
 {
     if (attempt->routine == UNI20__DILATION)
         return uni20__dilation_run(arena);
@@ -32,7 +32,7 @@ static uni20_status run_driver(uni20__attempt *attempt, const uni20__arena *aren
         return status;
     return attempt->routine == UNI20__GEQRF
                ? uni20__orthonormalize(arena, &operands)
-               : uni20__driver_run(&attempt->perturbation, arena, attempt->routine, &operands);
+               : uni20__routine_run(&attempt->perturbation, arena, attempt->routine, &operands);
 }
 
 /* Values at the level of rounding may be negative or out of order. They are forced into order, and
@@ -49,11 +49,11 @@ static uni20__step last_step(const uni20__attempt *attempt, const uni20__arena *
 
 uni20_status uni20__attempt_run(uni20__attempt *attempt, const uni20__arena *arena)
 {
-    /* A driver need not write its info if all is well. */
+    /* A routine need not write its info if all is well. */
     const uni20__step clear = {.kind = UNI20__STEP_ZERO, .out = arena->report};
     const uni20__step last = last_step(attempt, arena);
     uni20_status status = uni20__arena_steps(arena, &clear, 1);
     if (!status)
-        status = run_driver(attempt, arena);
+        status = run_routine(attempt, arena);
     return status ? status : uni20__arena_steps(arena, &last, 1);
 }

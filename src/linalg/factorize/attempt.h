@@ -1,8 +1,8 @@
-/* One try at a factorization by one driver, and the verdict on it. */
+/* One try at a factorization by one routine, and the verdict on it. */
 #ifndef UNI20_LINALG_FACTORIZE_ATTEMPT_H
 #define UNI20_LINALG_FACTORIZE_ATTEMPT_H
 
-#include "linalg/factorize/driver.h"
+#include "linalg/factorize/routine.h"
 
 /* The routines to try, in order. */
 typedef struct uni20__choice {
@@ -16,8 +16,8 @@ uni20__choice uni20__routines_choose(const uni20__factor_problem *problem, bool 
 typedef struct uni20__attempt {
     uni20__routine routine; /* for a QR, UNI20__GEQRF */
     bool vectors;           /* else only singular values are computed */
-    bool dithered;          /* the driver gets the matrix with noise at the level of rounding */
-    double perturbation;    /* as the driver reports it */
+    bool dithered;          /* the routine gets the matrix with noise at the level of rounding */
+    double perturbation;    /* as the routine reports it */
 } uni20__attempt;
 
 /* Whether the arena's `right` then holds V, and not V^H. */

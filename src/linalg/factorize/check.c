@@ -6,13 +6,7 @@
 #include "base/sized.h"
 #include "tensor/overlap.h"
 
-uni20_status uni20__factor_begin(const char *call, const uni20_stream *stream)
-{
-    const uni20_status status = uni20__linalg_begin(call, stream);
-    return status ? status : uni20__stream_check_eager(stream, "a factorization");
-}
-
-uni20_status uni20__svd_driver_read(uni20_svd_driver *driver, const uni20_stream *stream,
+uni20_status uni20__svd_driver_read(uni20_svd_driver *driver, const uni20__op *op,
                                     const uni20_svd_options *options)
 {
     uni20_svd_options read;
@@ -23,11 +17,11 @@ uni20_status uni20__svd_driver_read(uni20_svd_driver *driver, const uni20_stream
     if ((unsigned)read.driver > UNI20_SVD_DIVIDE)
         return uni20__fail(UNI20_ERROR_INVALID_ARGUMENT,
                            "options->driver is %d, which is no uni20_svd_driver", (int)read.driver);
-    const bool on_gpu = uni20__linalg_on_gpu(stream);
+    const bool on_gpu = uni20__op_on_gpu(op);
     if (read.driver == (on_gpu ? UNI20_SVD_DIVIDE : UNI20_SVD_POLAR))
         return uni20__fail(UNI20_ERROR_UNSUPPORTED, "options->driver is %s, which %s lacks",
                            on_gpu ? "UNI20_SVD_DIVIDE" : "UNI20_SVD_POLAR",
-                           uni20_device_name(uni20_stream_device(stream)));
+                           uni20_device_name(uni20__op_device(op)));
     *driver = read.driver;
     return UNI20_OK;
 }
@@ -52,6 +46,13 @@ static uni20_status measure(uni20__factor_problem *problem)
     if (problem->kind == UNI20__EIGH && problem->m != problem->n)
         return uni20__fail(UNI20_ERROR_SHAPE, "%s has extents %s, but must be square", a->role,
                            UNI20__TUPLE(2, a->view->extents));
+    /* The libraries index with ints, and LAPACK's workspace holds several times the matrix. */
+    const int64_t most = INT64_C(1)
+                         << (uni20_device_kind_of(a->device) == UNI20_DEVICE_CUDA ? 30 : 28);
+    if (a->size >= most)
+        return uni20__fail(UNI20_ERROR_OVERFLOW,
+                           "%s has %" PRId64 " elements, but must have fewer than %" PRId64,
+                           a->role, a->size, most);
     if (problem->wanted > problem->k)
         return uni20__fail(
             UNI20_ERROR_SHAPE,
@@ -103,22 +104,13 @@ static uni20_status check_apart(const uni20__factor_problem *problem, int which)
     return UNI20_OK;
 }
 
-uni20_status uni20__factor_check(uni20__factor_problem *problem, const uni20_stream *stream,
-                                 uni20__factor_kind kind,
-                                 const uni20_tensor *const views[UNI20__FACTOR_TENSORS],
-                                 const char *const roles[UNI20__FACTOR_TENSORS])
+uni20_status uni20__factor_check(uni20__factor_problem *problem)
 {
-    *problem = (uni20__factor_problem){.kind = kind};
     uni20_status status = UNI20_OK;
-    for (int i = 0; i < UNI20__FACTOR_TENSORS && !status; ++i) {
-        if (i != UNI20__INPUT && !views[i])
-            continue;
-        status = uni20__operand_check(&problem->tensors[i], stream, views[i], i != UNI20__INPUT, 0,
-                                      roles[i]);
-        if (!status)
+    for (int i = 0; i < UNI20__FACTOR_TENSORS && !status; ++i)
+        if (problem->tensors[i].view)
             status = i == UNI20__VALUES ? check_vector(&problem->tensors[i])
                                         : uni20__matrix_check(&problem->tensors[i]);
-    }
     if (!status)
         status = measure(problem);
     for (int i = 0; i < UNI20__INPUT && !status; ++i) {

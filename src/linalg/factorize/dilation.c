@@ -28,7 +28,7 @@ uni20_status uni20__dilation_run(const uni20__arena *arena)
                               .x = {arena->eigenvalues.data, real, 1, order}};
     uni20_status status = uni20__arena_steps(arena, &dilate, 1);
     if (!status)
-        status = uni20__driver_run(NULL, arena, UNI20__HEEVD, &eigh);
+        status = uni20__routine_run(NULL, arena, UNI20__HEEVD, &eigh);
     if (!status)
         status = uni20__arena_steps(arena, &pick, 1);
     if (!status)

@@ -8,10 +8,9 @@ libuni20cuda_a_SOURCES += \
 	src/linalg/factorize/check.c \
 	src/linalg/factorize/choice.c \
 	src/linalg/factorize/dilation.c \
-	src/linalg/factorize/driver.c \
-	src/linalg/factorize/driver.h \
-	src/linalg/factorize/factorize.c \
 	src/linalg/factorize/problem.h \
+	src/linalg/factorize/routine.c \
+	src/linalg/factorize/routine.h \
 	src/linalg/factorize/solve.c \
 	src/linalg/factorize/step.h \
 	src/linalg/factorize/truncation.c \
@@ -23,5 +22,5 @@ nodist_libuni20cuda_a_SOURCES += generated/factorize/factorize_host.c
 endif
 
 if UNI20_HAVE_CUDA
-libuni20cuda_a_SOURCES += kernels/factorize/step_gpu.cu src/linalg/factorize/driver_cusolver.c
+libuni20cuda_a_SOURCES += kernels/factorize/step_gpu.cu src/linalg/factorize/routine_cusolver.c
 endif

@@ -35,10 +35,9 @@ typedef struct uni20__factor_problem {
     uni20__placed tensors[UNI20__FACTOR_TENSORS]; /* all zero for an output that the kind lacks */
 } uni20__factor_problem;
 
-static inline bool uni20__is_svd(const uni20__factor_problem *problem)
+static inline bool uni20__is_svd(uni20__factor_kind kind)
 {
-    return problem->kind == UNI20__SVD || problem->kind == UNI20__SVD_TRUNCATED ||
-           problem->kind == UNI20__SVD_VALUES;
+    return kind == UNI20__SVD || kind == UNI20__SVD_TRUNCATED || kind == UNI20__SVD_VALUES;
 }
 
 /* Swaps the axes of a matrix. It stays placed as it was. */
@@ -51,31 +50,19 @@ static inline void uni20__matrix_transpose(uni20_tensor *view)
     view->strides[1] = row_stride;
 }
 
-/* Enters the call, checks its stream, and refuses a graph's. */
-uni20_status uni20__factor_begin(const char *call, const uni20_stream *stream);
-
-/* Reads the options. Refuses a driver that is unknown, or that the stream's device lacks. */
-uni20_status uni20__svd_driver_read(uni20_svd_driver *driver, const uni20_stream *stream,
+/* Reads the options. Refuses a driver that is unknown, or that the op's device lacks. */
+uni20_status uni20__svd_driver_read(uni20_svd_driver *driver, const uni20__op *op,
                                     const uni20_svd_options *options);
 
-/* Checks the views' devices, dtypes, ranks and extents, and that the outputs can be written and do
- * not overlap each other. A view is NULL for an output that the kind lacks. Sets all of `problem`,
- * with UNI20_SVD_AUTO for its driver. */
-uni20_status uni20__factor_check(uni20__factor_problem *problem, const uni20_stream *stream,
-                                 uni20__factor_kind kind,
-                                 const uni20_tensor *const views[UNI20__FACTOR_TENSORS],
-                                 const char *const roles[UNI20__FACTOR_TENSORS]);
+/* Checks the dtypes, ranks and extents of the problem's tensors, and that its outputs do not
+ * overlap each other. Its kind and tensors are set; this sets its dtype and extents. */
+uni20_status uni20__factor_check(uni20__factor_problem *problem);
 
-/* Solves a checked problem, which may be empty, by LAPACK or cuSOLVER. It blocks, reads the input
- * before it writes, and writes all outputs in one submission, only if the result is sound. For an
- * SVD, `spectrum`, unless NULL, gets all k singular values; it is scratch after a failure. */
+/* Solves a checked problem, which is not empty, by LAPACK or cuSOLVER. It blocks, reads the input
+ * before it writes, and writes all outputs under one lease, only if the result is sound. For an
+ * SVD, `spectrum`, unless NULL, gets all k singular values; it is undefined after a failure. */
 uni20_status uni20__factor_solve(uni20_stream *stream, const uni20__factor_problem *problem,
                                  double *spectrum);
-
-/* The same by one kernel, if the stream is a GPU's and the problem suits it. If `*solved` is false
- * after success, nothing was written and the problem is left to uni20__factor_solve(). */
-uni20_status uni20__factor_solve_small(bool *solved, uni20_stream *stream,
-                                       const uni20__factor_problem *problem, double *spectrum);
 
 /* Copies the caller's limits, which may be NULL. Refuses one that is negative or NaN. */
 uni20_status uni20__truncation_read(uni20_truncation *read, const uni20_truncation *limits);

@@ -1,13 +1,14 @@
-/* A factorization from end to end: load and scale the input, try drivers until a result is sound,
+/* A factorization from end to end: load and scale the input, try routines until a result is sound,
  * and store it. */
 #include <float.h>
-#include <inttypes.h>
 
+#include "base/memory.h"
 #include "linalg/factorize/attempt.h"
+#include "ops/map/elementwise.h"
 
 typedef struct job {
     const uni20__factor_problem *problem;
-    bool transposed; /* the arena holds the transpose, since SVD drivers want tall matrices */
+    bool transposed; /* the arena holds the transpose, since SVD routines want tall matrices */
     int exponent;    /* the input is the arena's `a` times 2 to this */
     uni20__choice choice;
     uni20__attempt attempt;
@@ -32,27 +33,24 @@ static uni20_status copy_input(const job *work)
     const uni20__arena *arena = &work->arena;
     const uni20__placed *input = &work->problem->tensors[UNI20__INPUT];
     const bool eigh = work->problem->kind == UNI20__EIGH;
-    uni20__temporary copy;
+    uni20__own_view copy;
     uni20__arena_view(&copy, arena, eigh ? arena->work : arena->a);
     if (work->transposed)
         uni20__matrix_transpose(&copy.tensor);
-    uni20__claim claims[2];
-    uni20__submission submission;
-    uni20_status status =
-        uni20__submission_begin_pair(&submission, claims, arena->stream, &copy.placed, input);
-    if (status)
-        return status;
-    status = uni20__map_copy(&submission, &copy.placed, input);
+    uni20__op_reads(arena->op, input);
+    uni20_status status = uni20__op_lease(arena->op);
+    if (!status)
+        status = uni20__map_copy(arena->op, &copy.placed, input);
     const uni20__step steps[] = {
         {.kind = UNI20__STEP_ZERO, .out = arena->report},
         {.kind = UNI20__STEP_HERMITIAN, .out = arena->a, .x = arena->work},
     };
     for (int i = 0; i < (eigh ? 2 : 1) && !status; ++i)
-        status = uni20__step_submit(&submission, &steps[i]);
-    return uni20__submission_end(&submission, status, NULL);
+        status = uni20__step_launch(arena->op, &steps[i]);
+    return uni20__op_release(arena->op, status, NULL);
 }
 
-/* Also fetches the input's largest entry. No driver may see a NaN: some never return. */
+/* Also fetches the input's largest entry. No routine may see a NaN: some never return. */
 static uni20_status load(const job *work)
 {
     const uni20__arena *arena = &work->arena;
@@ -71,13 +69,13 @@ static uni20_status load(const job *work)
     return UNI20_OK;
 }
 
-/* Some drivers divide by the norm. The values are zero already. */
+/* Some routines divide by the norm. The values are zero already. */
 static uni20_status factorize_zero(const job *work)
 {
     const uni20__arena *arena = &work->arena;
     const uni20__step steps[] = {
         {.kind = UNI20__STEP_IDENTITY, .out = arena->left},
-        {.kind = uni20__is_svd(work->problem) ? UNI20__STEP_IDENTITY : UNI20__STEP_ZERO,
+        {.kind = uni20__is_svd(work->problem->kind) ? UNI20__STEP_IDENTITY : UNI20__STEP_ZERO,
          .out = arena->right},
     };
     return uni20__arena_steps(arena, steps, 2);
@@ -87,7 +85,6 @@ static uni20_status factorize_zero(const job *work)
  * what is left of a matrix shrink at every step until it underflows, and noise breaks that. */
 static uni20_status try_routines(job *work)
 {
-
     uni20_status status = UNI20_ERROR_NOT_CONVERGED;
     const int count = work->choice.count;
     for (int i = 0; i <= count && status == UNI20_ERROR_NOT_CONVERGED; ++i) {
@@ -104,7 +101,7 @@ static uni20_status try_routines(job *work)
     return status;
 }
 
-/* With its largest entry in [1/2, 1), no driver overflows or underflows on the matrix. */
+/* With its largest entry in [1/2, 1), no routine overflows or underflows on the matrix. */
 static uni20_status factorize_scaled(job *work)
 {
     const uni20__arena *arena = &work->arena;
@@ -125,7 +122,7 @@ static uni20_status factorize_scaled(job *work)
 }
 
 /* The leading part of a result, turned to match the output `which`. */
-static void view_result(uni20__temporary *result, const job *work, int which)
+static void view_result(uni20__own_view *result, const job *work, int which)
 {
     const uni20__arena *arena = &work->arena;
     const uni20__placed *out = &work->problem->tensors[which];
@@ -145,40 +142,27 @@ static void view_result(uni20__temporary *result, const job *work, int which)
     result->placed.size = out->size;
 }
 
-/* Claims the outputs, and one tensor more. */
-static uni20_status begin_storing(uni20__submission *submission,
-                                  uni20__claim claims[UNI20__FACTOR_TENSORS], uni20_stream *stream,
-                                  const uni20__factor_problem *problem, uni20__claim other)
-{
-    int count = 0;
-    for (int which = 0; which < UNI20__INPUT; ++which)
-        if (problem->tensors[which].view)
-            claims[count++] = uni20__claim_of(&problem->tensors[which], true);
-    claims[count++] = other;
-    return uni20__submission_begin(submission, stream, claims, count);
-}
-
 static uni20_status store(const job *work)
 {
     const uni20__arena *arena = &work->arena;
     const uni20__factor_problem *problem = work->problem;
-    uni20__claim claims[UNI20__FACTOR_TENSORS];
-    uni20__submission submission;
-    uni20_status status = begin_storing(&submission, claims, arena->stream, problem,
-                                        uni20__claim_of(&arena->memory.placed, true));
+    for (int which = 0; which < UNI20__INPUT; ++which)
+        if (problem->tensors[which].view)
+            uni20__op_writes(arena->op, &problem->tensors[which]);
+    uni20_status status = uni20__op_lease(arena->op);
     if (status)
         return status;
     const uni20__step unscale =
         scaling(problem->kind == UNI20__QR ? arena->right : arena->values, work->exponent);
-    status = uni20__step_submit(&submission, &unscale);
+    status = uni20__step_launch(arena->op, &unscale);
     for (int which = 0; which < UNI20__INPUT && !status; ++which) {
         if (problem->tensors[which].size == 0)
             continue;
-        uni20__temporary result;
+        uni20__own_view result;
         view_result(&result, work, which);
-        status = uni20__map_copy(&submission, &problem->tensors[which], &result.placed);
+        status = uni20__map_copy(arena->op, &problem->tensors[which], &result.placed);
     }
-    return uni20__submission_end(&submission, status, NULL);
+    return uni20__op_release(arena->op, status, NULL);
 }
 
 static uni20_status run(job *work, double *spectrum)
@@ -195,34 +179,17 @@ static uni20_status run(job *work, double *spectrum)
     return store(work);
 }
 
-/* There is nothing to write, but a conflict is still one. */
-static uni20_status take_turn(uni20_stream *stream, const uni20__factor_problem *problem)
-{
-    uni20__claim claims[UNI20__FACTOR_TENSORS];
-    uni20__submission submission;
-    const uni20_status status =
-        begin_storing(&submission, claims, stream, problem,
-                      uni20__claim_of(&problem->tensors[UNI20__INPUT], false));
-    return status ? status : uni20__submission_end(&submission, status, NULL);
-}
-
 uni20_status uni20__factor_solve(uni20_stream *stream, const uni20__factor_problem *problem,
                                  double *spectrum)
 {
-    if (problem->k == 0)
-        return take_turn(stream, problem);
-    /* The libraries index with ints, and LAPACK's workspace holds several times the matrix. */
-    const uni20__placed *input = &problem->tensors[UNI20__INPUT];
-    const bool on_gpu = uni20__linalg_on_gpu(stream);
-    const int64_t most = INT64_C(1) << (on_gpu ? 30 : 28);
-    if (input->size >= most)
-        return uni20__fail(UNI20_ERROR_OVERFLOW,
-                           "%s has %" PRId64 " elements, but must have fewer than %" PRId64,
-                           input->role, input->size, most);
+    uni20__op op;
+    uni20__op_init(&op, stream);
     job work = {.problem = problem,
-                .transposed = uni20__is_svd(problem) && problem->m < problem->n,
-                .choice = uni20__routines_choose(problem, on_gpu)};
-    const uni20_status status =
-        uni20__arena_create(&work.arena, stream, problem, work.transposed, work.choice.dilates);
-    return status ? status : uni20__arena_destroy(&work.arena, run(&work, spectrum));
+                .transposed = uni20__is_svd(problem->kind) && problem->m < problem->n,
+                .choice = uni20__routines_choose(problem, uni20__op_on_gpu(&op))};
+    uni20_status status =
+        uni20__arena_create(&work.arena, &op, problem, work.transposed, work.choice.dilates);
+    status = uni20__op_end(&op, status ? status : run(&work, spectrum));
+    uni20__free(work.arena.fetched.data);
+    return status;
 }

@@ -1,4 +1,4 @@
-/* The cheap passes before and after a driver, the same on either device. They cost little beside
+/* The cheap passes before and after a routine, the same on either device. They cost little beside
  * it, so one kernel serves every pass and dtype, with arithmetic in double precision. */
 #ifndef UNI20_LINALG_FACTORIZE_STEP_H
 #define UNI20_LINALG_FACTORIZE_STEP_H

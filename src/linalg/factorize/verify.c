@@ -1,4 +1,4 @@
-/* No driver is taken at its word: its factors are multiplied out on the device. */
+/* No routine is taken at its word: its factors are multiplied out on the device. */
 #include <string.h>
 
 #include "linalg/blas/gemm.h"
@@ -31,8 +31,8 @@ static uni20__matrix adjoint(uni20__dense x)
 }
 
 /* Sets `expected.out` by that step, and then takes the product of a and b from it. */
-static uni20_status submit_difference(const uni20__linalg_submission *work, uni20__step expected,
-                                      uni20__matrix a, uni20__matrix b, int inner)
+static uni20_status launch_difference(const uni20__op *op, uni20__step expected, uni20__matrix a,
+                                      uni20__matrix b, int inner)
 {
     const uni20__dense out = expected.out;
     const uni20__product product = {.dtype = out.dtype,
@@ -45,42 +45,41 @@ static uni20_status submit_difference(const uni20__linalg_submission *work, uni2
                                     .b = b,
                                     .alpha = {-1, 0},
                                     .beta = {1, 0}};
-    const uni20_status status = uni20__step_submit(&work->submission, &expected);
-    return status ? status : uni20__gemm_submit(work, &product);
+    const uni20_status status = uni20__step_launch(op, &expected);
+    return status ? status : uni20__gemm_launch(op, &product);
 }
 
 /* A - Q R; or U S - A V, which has the norm of A - U S V^H, since V is square. */
-static uni20_status submit_residual(const uni20__linalg_submission *work,
-                                    const uni20__attempt *attempt, const uni20__arena *arena)
+static uni20_status launch_residual(const uni20__op *op, const uni20__attempt *attempt,
+                                    const uni20__arena *arena)
 {
     const int k = arena->left.columns;
     if (attempt->routine == UNI20__GEQRF)
-        return submit_difference(work, uni20__step_copy(arena->work, arena->a), plain(arena->left),
+        return launch_difference(op, uni20__step_copy(arena->work, arena->a), plain(arena->left),
                                  plain(arena->right), k);
     const uni20__step weigh = {
         .kind = UNI20__STEP_WEIGH, .out = arena->work, .x = arena->left, .y = arena->values};
     const uni20__matrix v = attempt->routine == UNI20__HEEVD  ? plain(arena->left)
                             : uni20__attempt_gives_v(attempt) ? plain(arena->right)
                                                               : adjoint(arena->right);
-    return submit_difference(work, weigh, plain(arena->a), v, k);
+    return launch_difference(op, weigh, plain(arena->a), v, k);
 }
 
 static uni20_status multiply_out(const uni20__attempt *attempt, const uni20__arena *arena)
 {
-    uni20__claim claims[2] = {uni20__claim_of(&arena->memory.placed, true)};
-    uni20__linalg_submission work;
-    uni20_status status = uni20__linalg_submission_begin(&work, arena->stream, claims, 1);
-    if (status)
-        return status;
-    status = submit_residual(&work, attempt, arena);
+    uni20__linalg_claim(arena->op);
+    uni20_status status = uni20__op_lease(arena->op);
+    if (!status)
+        status = launch_residual(arena->op, attempt, arena);
     const int k = arena->grams.rows;
     for (int first = 0; first < arena->grams.columns && !status; first += k) {
         const uni20__dense factor = first == 0 ? arena->left : arena->right;
         const uni20__step identity = {.kind = UNI20__STEP_IDENTITY,
                                       .out = uni20__dense_columns(arena->grams, first, k)};
-        status = submit_difference(&work, identity, adjoint(factor), plain(factor), factor.rows);
+        status =
+            launch_difference(arena->op, identity, adjoint(factor), plain(factor), factor.rows);
     }
-    return uni20__submission_end(&work.submission, status, NULL);
+    return uni20__op_release(arena->op, status, NULL);
 }
 
 static uni20_status measure_factors(const uni20__attempt *attempt, const uni20__arena *arena)

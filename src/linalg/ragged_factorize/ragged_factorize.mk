@@ -1,17 +1,18 @@
-## Ragged factorizations.
+## The public factorizations: lists of matrices, and the kernels for small ones.
 
 libuni20cuda_a_SOURCES += \
+	kernels/common/number.cuh \
 	kernels/ragged_factorize/eigh.cuh \
 	kernels/ragged_factorize/jacobi.cuh \
 	kernels/ragged_factorize/matrix.cuh \
-	kernels/common/number.cuh \
 	kernels/ragged_factorize/qr.cuh \
 	kernels/ragged_factorize/svd.cuh \
-	src/linalg/ragged_factorize/ragged_factorize.c \
+	src/linalg/ragged_factorize/calls.c \
+	src/linalg/ragged_factorize/cut.c \
+	src/linalg/ragged_factorize/isolate.c \
+	src/linalg/ragged_factorize/list.c \
+	src/linalg/ragged_factorize/list.h \
 	src/linalg/ragged_factorize/params.h \
-	src/linalg/ragged_factorize/sector.h \
-	src/linalg/ragged_factorize/sector_access.c \
-	src/linalg/ragged_factorize/sector_truncate.c \
 	src/linalg/ragged_factorize/small.c
 
 if UNI20_HAVE_CUDA

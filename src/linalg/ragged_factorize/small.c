@@ -1,13 +1,13 @@
-/* Factorizes small matrices on a GPU, a CUDA block each: uploads a table of jobs, launches, and
+/* Factorizes small matrices on a GPU, a CUDA block each: sends a table of jobs, launches, and
  * downloads the reports that follow the table. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
+#include "linalg/ragged_factorize/list.h"
 #include "linalg/ragged_factorize/params.h"
-#include "linalg/ragged_factorize/sector.h"
-#include "ops/common/touch.h"
 #include "ops/copy/transfer.h"
+#include "ragged/table.h"
 
 enum {
     PLAIN_SHARED_BYTES = 48 * 1024, /* what a kernel has without being prepared */
@@ -21,42 +21,36 @@ enum {
     JOB_WORDS = sizeof(uni20__small_job) / sizeof(double)
 };
 
-typedef struct entry {
-    uni20__sector *sector;
+typedef struct uni20__small_entry {
+    uni20__factor_job *job;
     int64_t rows, columns, shared_bytes;
     int64_t report; /* where it begins among the reports */
 } entry;
 
-typedef struct plan {
-    uni20_stream *stream;
-    entry *entries;
-    int64_t count, report_words;
-    uni20__temporary table; /* of doubles */
-} plan;
-
-static const void *kernel_for(const uni20__factor_problem *problem)
+static const void *kernel_for(const uni20__factor_list *list)
 {
 #if UNI20_WITH_CUDA
-    const void *const *kernels = uni20__is_svd(problem)         ? uni20__small_svd_kernels
-                                 : problem->kind == UNI20__EIGH ? uni20__small_eigh_kernels
-                                                                : uni20__small_qr_kernels;
-    return kernels[problem->dtype - UNI20_F32];
+    const void *const *kernels = uni20__is_svd(list->kind)   ? uni20__small_svd_kernels
+                                 : list->kind == UNI20__EIGH ? uni20__small_eigh_kernels
+                                                             : uni20__small_qr_kernels;
+    return kernels[list->dtype - UNI20_F32];
 #else
-    (void)problem;
+    (void)list;
     return NULL;
 #endif
 }
 
-/* False if the sector does not suit a kernel. */
-static bool describe(entry *made, uni20__sector *sector, int64_t shared_bytes)
+/* False if the job does not suit a kernel. */
+static bool describe(entry *made, const uni20__factor_list *list, uni20__factor_job *job)
 {
-    const uni20__factor_problem *p = &sector->problem;
-    if (sector->status != UNI20_PENDING || p->k == 0 || p->m > shared_bytes ||
-        p->n > shared_bytes || (p->driver != UNI20_SVD_AUTO && p->driver != UNI20_SVD_JACOBI))
+    const int64_t shared_bytes = uni20__device_properties(list->blocks.device)->shared_bytes;
+    if (job->status != UNI20_PENDING || job->m > shared_bytes || job->n > shared_bytes ||
+        (list->blocks.count == 1 && list->kind == UNI20__EIGH && job->n > LONE_EIGH_EXTENT))
         return false;
-    const int64_t columns = uni20__is_svd(p) ? p->k : p->n, rows = p->m + p->n - columns;
-    const int64_t elements = uni20__small_elements(rows, columns, p->kind != UNI20__QR);
-    *made = (entry){sector, rows, columns, elements * uni20__dtype_size(p->dtype), 0};
+    const int64_t columns = uni20__is_svd(list->kind) ? job->k : job->n,
+                  rows = job->m + job->n - columns;
+    const int64_t elements = uni20__small_elements(rows, columns, list->kind != UNI20__QR);
+    *made = (entry){job, rows, columns, elements * uni20__dtype_size(list->dtype), 0};
     return made->shared_bytes <= shared_bytes;
 }
 
@@ -75,202 +69,148 @@ static int by_cost(const void *left, const void *right)
     return (first < second) - (first > second);
 }
 
-static void choose(plan *work, uni20__sector *sectors, int64_t count)
+uni20_status uni20__small_choose(uni20__small_plan *plan, uni20__factor_list *list)
 {
-    const int64_t shared_bytes =
-        uni20__device_properties(uni20_stream_device(work->stream))->shared_bytes;
-    for (int64_t i = 0; i < count; ++i) {
-        entry *next = &work->entries[work->count];
-        if (!describe(next, &sectors[i], shared_bytes))
+    if (!uni20__op_on_gpu(&list->op) ||
+        (list->driver != UNI20_SVD_AUTO && list->driver != UNI20_SVD_JACOBI))
+        return UNI20_OK;
+    if (!(plan->entries = uni20__malloc((size_t)list->blocks.count, sizeof(entry))))
+        return UNI20_ERROR_OUT_OF_MEMORY;
+    for (int64_t i = 0; i < list->blocks.count; ++i) {
+        entry *next = &plan->entries[plan->count];
+        if (!describe(next, list, &list->jobs[i]))
             continue;
-        next->report = work->report_words;
-        work->report_words += 1 + (uni20__is_svd(&sectors[i].problem) ? next->columns : 0);
-        ++work->count;
+        next->report = plan->report_words;
+        plan->report_words += 1 + (uni20__is_svd(list->kind) ? next->columns : 0);
+        ++plan->count;
     }
-    qsort(work->entries, (size_t)work->count, sizeof(entry), by_cost);
+    qsort(plan->entries, (size_t)plan->count, sizeof(entry), by_cost);
+    const int64_t words = plan->count * JOB_WORDS + plan->report_words;
+    return words > 0 ? uni20__op_memory(&list->op, &plan->table, words * (int64_t)sizeof(double))
+                     : UNI20_OK;
 }
 
-static uni20__small_view view_of(const uni20__placed *placed, bool transposed)
+static uni20__small_view view_of(const uni20__block *block, bool transposed)
 {
-    uni20__small_view view = {placed->data, {0, 0}};
-    for (int axis = 0; placed->view && axis < placed->view->rank; ++axis)
-        view.strides[axis ^ transposed] = placed->view->strides[axis];
+    uni20__small_view view = {block->data, {0, 0}};
+    for (int axis = 0; axis < block->rank; ++axis)
+        view.strides[axis ^ transposed] = block->strides[axis];
     return view;
 }
 
-static double *reports_of(const plan *work)
-{
-    return (double *)work->table.placed.data + work->count * JOB_WORDS;
-}
-
 /* A wide SVD is that of the transpose, whose factors change places. */
-static uni20__small_job job_of(const plan *work, const entry *job)
+static uni20__small_job job_of(const uni20__small_plan *plan, const entry *each)
 {
-    const uni20__factor_problem *problem = &job->sector->problem;
-    const uni20__placed *tensors = problem->tensors;
-    const bool wide = job->rows != problem->m;
+    const uni20__block *tensors = each->job->tensors;
+    const bool wide = each->rows != each->job->m;
     return (uni20__small_job){
         .a = view_of(&tensors[UNI20__INPUT], wide),
         .left = view_of(&tensors[wide ? UNI20__RIGHT : UNI20__LEFT], wide),
         .values = view_of(&tensors[UNI20__VALUES], false),
         .right = view_of(&tensors[wide ? UNI20__LEFT : UNI20__RIGHT], wide),
-        .report = reports_of(work) + job->report,
-        .rows = (int32_t)job->rows,
-        .columns = (int32_t)job->columns,
-        .kept = (int32_t)problem->wanted,
-        .conjugate = tensors[UNI20__INPUT].view->conjugate,
+        .report = (double *)plan->table->placed.data + plan->count * JOB_WORDS + each->report,
+        .rows = (int32_t)each->rows,
+        .columns = (int32_t)each->columns,
+        .kept = (int32_t)each->job->wanted,
+        .conjugate = tensors[UNI20__INPUT].conjugate,
         .vectors = tensors[UNI20__LEFT].size > 0,
     };
 }
 
-static uni20_status transfer(const plan *work, void *array, int64_t first, int64_t words,
-                             bool upload)
+static uni20_status send_jobs(const uni20__small_plan *plan, const uni20__op *op)
 {
-    uni20_tensor part = work->table.tensor;
-    part.offset = first;
-    part.extents[0] = words;
-    const uni20__transfer request = {.tensor = &part, .array = array, .upload = upload};
-    return uni20__transfer_run(work->stream, &request, "a table");
-}
-
-static uni20_status upload_jobs(const plan *work)
-{
-    uni20__small_job *jobs = uni20__malloc((size_t)work->count, sizeof *jobs);
+    uni20__small_job *jobs = uni20__malloc((size_t)plan->count, sizeof *jobs);
     if (!jobs)
         return UNI20_ERROR_OUT_OF_MEMORY;
-    for (int64_t i = 0; i < work->count; ++i)
-        jobs[i] = job_of(work, &work->entries[i]);
-    const uni20_status status = transfer(work, jobs, 0, work->count * JOB_WORDS, true);
+    for (int64_t i = 0; i < plan->count; ++i)
+        jobs[i] = job_of(plan, &plan->entries[i]);
+    const uni20_status status =
+        uni20__ragged_send(op, plan->table->placed.data, jobs, (size_t)plan->count * sizeof *jobs);
     uni20__free(jobs);
     return status;
 }
 
-static void touch(uni20_stream *stream, const uni20__placed *placed, bool write)
+/* The entries of one launch. */
+typedef struct wave {
+    const uni20__small_plan *plan;
+    const entry *begin, *end;
+} wave;
+
+static void list_ranges(const void *plan, uni20__range_sink *sink)
 {
-    if (placed->size > 0)
-        uni20__touch_hook(stream, placed->data - ((uintptr_t)placed->data - placed->begin),
-                          placed->end - placed->begin, write);
+    const wave *jobs = plan;
+    for (const entry *each = jobs->begin; each < jobs->end; ++each)
+        for (int t = 0; t < UNI20__FACTOR_TENSORS; ++t)
+            uni20__list_addresses(sink, each->job->tensors[t].begin, each->job->tensors[t].end,
+                                  t != UNI20__INPUT);
+    uni20__list_addresses(sink, jobs->plan->table->placed.begin, jobs->plan->table->placed.end,
+                          true);
 }
 
-static uni20_status launch(const plan *work, const uni20__submission *submission, int64_t begin,
-                           int64_t end)
+static uni20_status launch(const uni20__factor_list *list, wave jobs)
 {
-    if (begin == end)
+    if (jobs.begin == jobs.end)
         return UNI20_OK;
-    const entry *entries = work->entries;
-    const uni20__small_params params = {(const uni20__small_job *)work->table.placed.data + begin};
+    const uni20__small_params params = {(const uni20__small_job *)jobs.plan->table->placed.data +
+                                        (jobs.begin - jobs.plan->entries)};
     uni20__launch made = {
-        .kernel = kernel_for(&entries->sector->problem),
+        .kernel = kernel_for(list),
         .params = &params,
         .params_size = sizeof params,
-        .blocks = (unsigned)(end - begin),
-        .threads = is_tiny(&entries[begin]) ? TINY_THREADS : UNI20__SMALL_MOST_THREADS,
+        .blocks = (unsigned)(jobs.end - jobs.begin),
+        .threads = is_tiny(jobs.begin) ? TINY_THREADS : UNI20__SMALL_MOST_THREADS,
+        .list_ranges = list_ranges,
+        .plan = &jobs,
     };
-    for (const entry *job = entries + begin; job < entries + end; ++job) {
-        if ((size_t)job->shared_bytes > made.shared_bytes)
-            made.shared_bytes = (size_t)job->shared_bytes;
-        for (int t = 0; uni20__touch_hook && t < UNI20__FACTOR_TENSORS; ++t)
-            touch(submission->stream, &job->sector->problem.tensors[t], t != UNI20__INPUT);
-    }
-    if (uni20__touch_hook)
-        touch(submission->stream, &work->table.placed, true);
+    for (const entry *each = jobs.begin; each < jobs.end; ++each)
+        if ((size_t)each->shared_bytes > made.shared_bytes)
+            made.shared_bytes = (size_t)each->shared_bytes;
     int resident = 0;
-    const uni20_status status =
-        made.shared_bytes > PLAIN_SHARED_BYTES
-            ? uni20__kernel_prepare(&resident, uni20_stream_device(work->stream), &made)
-            : UNI20_OK;
-    return status ? status : uni20__submit_launch(submission, &made);
+    const uni20_status status = made.shared_bytes > PLAIN_SHARED_BYTES
+                                    ? uni20__kernel_prepare(&resident, list->blocks.device, &made)
+                                    : UNI20_OK;
+    return status ? status : uni20__op_launch(&list->op, &made);
 }
 
 /* Launches follow one another, so a few tiny jobs had better run beside the others. */
-static uni20_status launch_all(const plan *work, const uni20__submission *submission)
+uni20_status uni20__small_launch(const uni20__small_plan *plan, const uni20__factor_list *list)
 {
-    const int64_t processors =
-        uni20__device_properties(uni20_stream_device(work->stream))->processors;
-    int64_t split = work->count;
-    if (work->count > FEW_JOBS_A_PROCESSOR * processors)
-        while (split > 0 && is_tiny(&work->entries[split - 1]))
-            --split;
-    const uni20_status status = launch(work, submission, 0, split);
-    return status ? status : launch(work, submission, split, work->count);
-}
-
-static uni20_status submit(const plan *work)
-{
-    uni20__claim *claims =
-        uni20__malloc((size_t)work->count * UNI20__FACTOR_TENSORS + 1, sizeof *claims);
-    if (!claims)
-        return UNI20_ERROR_OUT_OF_MEMORY;
-    int64_t used = 0;
-    claims[used++] = uni20__claim_of(&work->table.placed, true);
-    for (int64_t i = 0; i < work->count; ++i)
-        used += uni20__sector_claims(claims + used, work->entries[i].sector,
-                                     i > 0 ? work->entries[i - 1].sector : NULL);
-    uni20__submission submission;
-    uni20_status status = uni20__submission_begin(&submission, work->stream, claims, used);
-    if (!status)
-        status = uni20__submission_end(&submission, launch_all(work, &submission), NULL);
-    uni20__free(claims);
-    return status;
-}
-
-static void read_report(const entry *job, const double *report)
-{
-    uni20__sector *sector = job->sector;
-    if (report[0] == UNI20_ERROR_NOT_FINITE)
-        sector->status = UNI20_ERROR_NOT_FINITE;
-    if (report[0])
-        return;
-    sector->status = UNI20_OK;
-    if (sector->spectrum && uni20__is_svd(&sector->problem))
-        memcpy(sector->spectrum, report + 1, (size_t)job->columns * sizeof *report);
-}
-
-static uni20_status run(const plan *work)
-{
-    double *reports = uni20__malloc((size_t)work->report_words, sizeof *reports);
-    uni20_status status = reports ? upload_jobs(work) : UNI20_ERROR_OUT_OF_MEMORY;
-    if (!status)
-        status = submit(work);
-    if (!status)
-        status = transfer(work, reports, work->count * JOB_WORDS, work->report_words, false);
-    for (int64_t i = 0; i < work->count && !status; ++i)
-        read_report(&work->entries[i], reports + work->entries[i].report);
-    uni20__free(reports);
-    return status;
-}
-
-static uni20_status run_with_table(plan *work)
-{
-    const uni20_tensor shape = {
-        .dtype = UNI20_F64, .rank = 1, .extents = {work->count * JOB_WORDS + work->report_words}};
-    const uni20_status status = uni20__temporary_create(
-        &work->table, work->stream, &(uni20__placed){.view = &shape}, &(int64_t){1});
-    return status ? status : uni20__temporary_destroy(&work->table, run(work));
-}
-
-uni20_status uni20__sectors_solve_small(uni20_stream *stream, uni20__sector *sectors, int64_t count)
-{
-    if (!uni20__linalg_on_gpu(stream))
+    if (plan->count == 0)
         return UNI20_OK;
-    plan work = {.stream = stream, .entries = uni20__malloc((size_t)count, sizeof(entry))};
-    if (!work.entries)
-        return UNI20_ERROR_OUT_OF_MEMORY;
-    choose(&work, sectors, count);
-    const uni20_status status = work.count > 0 ? run_with_table(&work) : UNI20_OK;
-    uni20__free(work.entries);
-    return status;
+    const int64_t processors = uni20__device_properties(list->blocks.device)->processors;
+    const entry *end = plan->entries + plan->count, *split = end;
+    if (plan->count > FEW_JOBS_A_PROCESSOR * processors)
+        while (split > plan->entries && is_tiny(split - 1))
+            --split;
+    uni20_status status = send_jobs(plan, &list->op);
+    if (!status)
+        status = launch(list, (wave){plan, plan->entries, split});
+    return status ? status : launch(list, (wave){plan, split, end});
 }
 
-/* A failure is left to the general path too, which tells what is wrong. */
-uni20_status uni20__factor_solve_small(bool *solved, uni20_stream *stream,
-                                       const uni20__factor_problem *problem, double *spectrum)
+static void read_report(const entry *each, const double *report)
 {
-    uni20__sector sector = {.problem = *problem, .status = UNI20_PENDING};
-    sector.spectrum = spectrum;
-    const uni20_status status = problem->kind == UNI20__EIGH && problem->n > LONE_EIGH_EXTENT
-                                    ? UNI20_OK
-                                    : uni20__sectors_solve_small(stream, &sector, 1);
-    *solved = !sector.status;
+    if (report[0] == 0 || report[0] == UNI20_ERROR_NOT_FINITE)
+        each->job->status = (uni20_status)report[0];
+    if (!each->job->status && each->job->spectrum)
+        memcpy(each->job->spectrum, report + 1, (size_t)each->columns * sizeof *report);
+}
+
+uni20_status uni20__small_collect(const uni20__small_plan *plan, const uni20__factor_list *list)
+{
+    if (plan->count == 0)
+        return UNI20_OK;
+    double *reports = uni20__malloc((size_t)plan->report_words, sizeof *reports);
+    uni20_tensor part = plan->table->tensor;
+    part.offset = plan->count * JOB_WORDS;
+    part.extents[0] = plan->report_words;
+    const uni20_status status =
+        reports
+            ? uni20__transfer_run(list->op.stream,
+                                  &(uni20__transfer){.tensor = &part, .array = reports}, "a table")
+            : UNI20_ERROR_OUT_OF_MEMORY;
+    for (int64_t i = 0; i < plan->count && !status; ++i)
+        read_report(&plan->entries[i], reports + plan->entries[i].report);
+    uni20__free(reports);
     return status;
 }

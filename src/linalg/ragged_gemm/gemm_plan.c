@@ -5,22 +5,19 @@
 
 #include "base/memory.h"
 
-static uni20_status match(const uni20__batch_views *views, int64_t i)
+static uni20_status match(const uni20__placed *row)
 {
-    return uni20__gemm_check(&views[UNI20__GEMM_C].placed[i], &views[UNI20__GEMM_A].placed[i],
-                             &views[UNI20__GEMM_B].placed[i]);
+    return uni20__gemm_check(&row[UNI20__GEMM_C], &row[UNI20__GEMM_A], &row[UNI20__GEMM_B]);
 }
 
 /* The output of the first of the `count` terms, which are sorted. Gives how many belong to it: the
  * survey has seen that blocks at one address are the same. */
-static int64_t gather(uni20__gemm_output *output, const uni20__batch_views *views,
-                      const uni20__placed **terms, int64_t count)
+static int64_t gather(uni20__gemm_output *output, const uni20__block **terms, int64_t count)
 {
     *output = (uni20__gemm_output){.block = terms[0], .terms = terms};
     int64_t taken = 0;
     for (; taken < count && terms[taken]->begin == output->block->begin; ++taken) {
-        const uni20__product product =
-            uni20__gemm_product_of(views, terms[taken] - views[UNI20__GEMM_C].placed);
+        const uni20__product product = uni20__gemm_product_of(terms[taken]);
         if (product.k == 0)
             continue;
         output->fits = (output->fits || output->term_count == 0) && uni20__gemm_fits(&product);
@@ -30,30 +27,41 @@ static int64_t gather(uni20__gemm_output *output, const uni20__batch_views *view
     return taken;
 }
 
-static uni20_status build(uni20_batch *batch, uni20_stream *stream, const uni20__batch_views *views)
+static uni20_status build(uni20__draft *draft)
 {
     int64_t used = 0, count = 0;
-    const uni20__placed **terms = uni20__batch_sort(&used, &views[UNI20__GEMM_C], batch->count);
+    uni20_status status = uni20__linalg_check(&draft->op);
+    if (status)
+        return status;
+    const uni20__block **terms = uni20__blocks_sort(&used, &draft->blocks, 1U << UNI20__GEMM_C);
     uni20__gemm_output *outputs = terms ? uni20__malloc((size_t)used, sizeof *outputs) : NULL;
-    uni20_status status = UNI20_ERROR_OUT_OF_MEMORY;
+    status = UNI20_ERROR_OUT_OF_MEMORY;
     if (outputs) {
         for (int64_t i = 0; i < used; ++count)
-            i += gather(&outputs[count], views, terms + i, used - i);
-        uni20__gemm_schedule(outputs, count, stream);
-        status = uni20__gemm_build_table(batch, stream, views, outputs, count);
+            i += gather(&outputs[count], terms + i, used - i);
+        uni20__gemm_schedule(outputs, count, &draft->op);
+        status = uni20__gemm_build_table(draft, outputs, count);
     }
     uni20__free(outputs);
     uni20__free((void *)terms);
     return status;
 }
 
+const uni20__plan_kind uni20__product_plans = {
+    .purpose = "products",
+    .creator = "uni20_batch_create_gemm",
+    .names = {"c", "a", "b"},
+    .lists = UNI20__GEMM_LISTS,
+    .required = UNI20__GEMM_LISTS,
+    .first_list = UNI20__MAY_REPEAT,
+    .match = match,
+    .build = build,
+};
+
 uni20_status uni20_batch_create_gemm(uni20_batch **batch, uni20_stream *stream, int64_t count,
                                      const uni20_tensor *c, const uni20_tensor *a,
                                      const uni20_tensor *b)
 {
-    static const uni20__batch_kind kind = {
-        .names = {"c", "a", "b"}, .writes = true, .products = true, .match = match, .build = build};
     const uni20_tensor *const lists[] = {c, a, b};
-    const uni20_status status = uni20__linalg_begin(__func__, stream);
-    return status ? status : uni20__batch_plan(batch, stream, count, lists, &kind);
+    return uni20__plan_create(__func__, batch, stream, count, lists, &uni20__product_plans);
 }

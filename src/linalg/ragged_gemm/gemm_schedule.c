@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "linalg/ragged_gemm/gemm_plan.h"
-#include "plan/tile_shape.h"
 
 /* Rough costs in microseconds. */
 typedef struct costs {
@@ -27,7 +26,7 @@ static double padded(int64_t extent, const costs *cost)
 
 static bool is_large(const uni20__gemm_output *output, const costs *cost)
 {
-    const uni20_tensor *c = output->block->view;
+    const uni20__block *c = output->block;
     const double steps = output->depth * (uni20_dtype_is_complex(c->dtype) ? 4 : 1);
     return (double)output->term_count * cost->call +
                steps * (double)output->block->size * cost->blas <
@@ -61,9 +60,9 @@ static int64_t count_too_deep(const uni20__gemm_output *outputs, int64_t count, 
     return best;
 }
 
-void uni20__gemm_schedule(uni20__gemm_output *outputs, int64_t count, const uni20_stream *stream)
+void uni20__gemm_schedule(uni20__gemm_output *outputs, int64_t count, const uni20__op *op)
 {
-    const costs *cost = uni20__linalg_on_gpu(stream) ? &gpu_costs : &host_costs;
+    const costs *cost = uni20__op_on_gpu(op) ? &gpu_costs : &host_costs;
     int64_t large = 0;
     for (int64_t i = 0; i < count; ++i) {
         outputs[i].by_blas = outputs[i].fits && is_large(&outputs[i], cost);
@@ -76,16 +75,15 @@ void uni20__gemm_schedule(uni20__gemm_output *outputs, int64_t count, const uni2
 
 int64_t uni20__gemm_count_tiles(const uni20__gemm_output *output, int edge)
 {
-    const int64_t *extents = output->block->view->extents;
+    const int64_t *extents = output->block->extents;
     return uni20__divide_up(extents[0], edge) * uni20__divide_up(extents[1], edge);
 }
 
-int uni20__gemm_choose_edge(const uni20__gemm_output *outputs, int64_t count,
-                            const uni20_stream *stream)
+int uni20__gemm_choose_edge(const uni20__gemm_output *outputs, int64_t count, const uni20__op *op)
 {
-    if (!uni20__linalg_on_gpu(stream))
+    if (!uni20__op_on_gpu(op))
         return UNI20__GEMM_EDGE;
-    const int processors = uni20__device_properties(uni20_stream_device(stream))->processors;
+    const int processors = uni20__device_properties(uni20__op_device(op))->processors;
     int64_t missing = (int64_t)processors * TILES_PER_PROCESSOR;
     for (int64_t i = 0; i < count && missing > 0; ++i)
         missing -= uni20__gemm_count_tiles(&outputs[i], UNI20__GEMM_EDGE);

@@ -2,8 +2,8 @@
  * given. Outputs are cut into tiles. One CUDA block owns a tile, and adds up its terms in order.
  *
  * Offsets and strides are in bytes, and offsets count from the start of a list's buffer. */
-#ifndef UNI20_LINALG_BATCH_GEMM_GEMM_TILES_H
-#define UNI20_LINALG_BATCH_GEMM_GEMM_TILES_H
+#ifndef UNI20_LINALG_RAGGED_GEMM_GEMM_TILES_H
+#define UNI20_LINALG_RAGGED_GEMM_GEMM_TILES_H
 
 #include <uni20/kernel/map_params.h>
 
@@ -60,8 +60,8 @@ UNI20_INLINE char *uni20__gemm_element(const uni20__gemm_tiles *params,
 }
 
 /* By dtype. The kernels exist only in a build with CUDA. */
-extern const void *const uni20__batch_gemm_kernels[];
-extern void (*const uni20__batch_gemm_routines[])(const void *params);
+extern const void *const uni20__ragged_gemm_kernels[];
+extern void (*const uni20__ragged_gemm_routines[])(const void *params);
 
 UNI20__END_DECLS
 

@@ -1,7 +1,7 @@
 ## Ragged matrix products.
 
 libuni20cuda_a_SOURCES += \
-	kernels/ragged_gemm/batch_gemm.cuh \
+	kernels/ragged_gemm/ragged_gemm.cuh \
 	src/linalg/ragged_gemm/gemm_plan.c \
 	src/linalg/ragged_gemm/gemm_plan.h \
 	src/linalg/ragged_gemm/gemm_run.c \
@@ -9,9 +9,9 @@ libuni20cuda_a_SOURCES += \
 	src/linalg/ragged_gemm/gemm_table.c \
 	src/linalg/ragged_gemm/gemm_tiles.h
 
-batch_gemm_sources = generated/ragged_gemm/batch_gemm_host.c
+ragged_gemm_sources = generated/ragged_gemm/ragged_gemm_host.c
 if UNI20_HAVE_CUDA
-batch_gemm_sources += generated/ragged_gemm/batch_gemm_gpu.cu
+ragged_gemm_sources += generated/ragged_gemm/ragged_gemm_gpu.cu
 endif
-generated_sources += generated/ragged_gemm/batch_gemm_rules.h $(batch_gemm_sources)
-nodist_libuni20cuda_a_SOURCES += $(batch_gemm_sources)
+generated_sources += generated/ragged_gemm/ragged_gemm_rules.h $(ragged_gemm_sources)
+nodist_libuni20cuda_a_SOURCES += $(ragged_gemm_sources)

@@ -4,12 +4,6 @@
 
 #include "tensor/overlap.h"
 
-uni20_status uni20__operation_begin(const char *call, const uni20_stream *stream)
-{
-    const uni20_status status = uni20__enter(call);
-    return status ? status : uni20__stream_check(stream);
-}
-
 uni20_status uni20__operand_check(uni20__placed *placed, const uni20_stream *stream,
                                   const uni20_tensor *view, bool written, uni20_dtype dtype,
                                   const char *role)

@@ -6,9 +6,6 @@
 
 #include "tensor/check.h"
 
-/* Enters the call and checks its stream. */
-uni20_status uni20__operation_begin(const char *call, const uni20_stream *stream);
-
 /* Checks an operand, as an output if it is written, and that it is on the stream's device. `dtype`
  * is the one that it must have, or 0. */
 uni20_status uni20__operand_check(uni20__placed *placed, const uni20_stream *stream,
@@ -51,10 +48,5 @@ static inline bool uni20__scalar_is_zero(const uni20_scalar *scalar)
 
 /* Whether an elementwise operation must copy this input before it writes this output. */
 bool uni20__needs_staging(const uni20__placed *output, const uni20__placed *input);
-
-static inline uni20__claim uni20__claim_of(const uni20__placed *placed, bool write)
-{
-    return (uni20__claim){.handle = placed->view->buffer, .write = write, .role = placed->role};
-}
 
 #endif

@@ -17,22 +17,23 @@ static uni20_status devices_check(const uni20_stream *stream, const uni20__place
     return UNI20_OK;
 }
 
-uni20_status uni20_copy(uni20_stream *stream, uni20_tensor dst, uni20_tensor src)
+static uni20_status copy(uni20__op *op, const uni20_tensor *dst, const uni20_tensor *src)
 {
     uni20__placed to, from;
-    uni20_status status = uni20__operation_begin(__func__, stream);
-    if (!status)
-        status = uni20__place_output(&to, &dst, 0, "dst");
-    if (!status)
-        status = uni20__place(&from, &src, 0, "src");
-    if (!status)
-        status = uni20__operands_match(&to, &from);
-    if (!status)
-        status = devices_check(stream, &to, &from);
-    if (status)
+    uni20_status status = uni20__place_output(&to, dst, 0, "dst");
+    if (status || (status = uni20__place(&from, src, 0, "src")) ||
+        (status = uni20__operands_match(&to, &from)) ||
+        (status = devices_check(op->stream, &to, &from)))
         return status;
-
     if (to.device != from.device)
-        return uni20__copy_across(stream, &to, &from);
-    return uni20__copy_elements(stream, &to, &from);
+        return uni20__copy_across(op->stream, &to, &from);
+    const uni20__map_job job = {.operation = &uni20__copy_operation, .tensors = {&to, &from}};
+    return uni20__elementwise(op, &job);
+}
+
+uni20_status uni20_copy(uni20_stream *stream, uni20_tensor dst, uni20_tensor src)
+{
+    uni20__op op;
+    const uni20_status status = uni20__op_begin(&op, __func__, stream);
+    return uni20__op_end(&op, status ? status : copy(&op, &dst, &src));
 }

@@ -1,19 +1,18 @@
 /* No kernel touches another device's memory, so this needs no peer access: the elements cross as
- * one block, packed before and unpacked after where an operand does not lie as the block does.
+ * one parcel, packed before and unpacked after where an operand does not lie as the parcel does.
  *
  * A submission has one stream, so this takes several. Just one of them reads src and just one
  * writes dst, and the two cannot overlap, so no other thread can see either half done. */
 #include "ops/copy/copy_across.h"
 
 #include "base/memory.h"
-#include "ops/common/staging.h"
 #include "ops/copy/transfer.h"
 #include "ops/map/elementwise.h"
 
 typedef struct crossing {
     uni20_stream *stream;            /* the caller's */
     uni20_stream *helper;            /* on the other device; made when first needed */
-    int64_t strides[UNI20_MAX_RANK]; /* of the block */
+    int64_t strides[UNI20_MAX_RANK]; /* of the parcel */
 } crossing;
 
 static uni20_status stream_for(uni20_stream **stream, crossing *c, const uni20__placed *operand)
@@ -25,63 +24,63 @@ static uni20_status stream_for(uni20_stream **stream, crossing *c, const uni20__
     return status;
 }
 
-/* Makes a block on the operand's device, and tells which stream works there. */
-static uni20_status block_beside(uni20__temporary *block, uni20_stream **stream, crossing *c,
-                                 const uni20__placed *operand)
+/* Makes a parcel on the operand's device. `holder`, which starts on the caller's stream, moves to
+ * the one that works there. */
+static uni20_status parcel_beside(uni20__own_view **parcel, uni20__op *holder, crossing *c,
+                                  const uni20__placed *operand)
 {
-    const uni20_status status = stream_for(stream, c, operand);
-    return status ? status : uni20__temporary_create(block, *stream, operand, c->strides);
+    uni20__op_init(holder, c->stream);
+    const uni20_status status = stream_for(&holder->stream, c, operand);
+    return status ? status : uni20__op_temporary(holder, parcel, operand->view, c->strides);
 }
 
 /* The two lie alike, with no gaps. */
-static uni20_status copy_block(uni20_stream *stream, const uni20__placed *to,
-                               const uni20__placed *from)
+static uni20_status copy_parcel(uni20_stream *stream, const uni20__placed *to,
+                                const uni20__placed *from)
 {
-    uni20__claim claims[2];
-    uni20__submission submission;
-    uni20_status status = uni20__submission_begin_pair(&submission, claims, stream, to, from);
-    if (status)
-        return status;
-    status = uni20__submit_copy(&submission, to->data, to->device, from->data, from->device,
-                                uni20__placed_bytes(to));
-    return uni20__submission_end(&submission, status, NULL);
+    uni20__op op;
+    uni20__op_init(&op, stream);
+    uni20__op_writes(&op, to);
+    uni20__op_reads(&op, from);
+    uni20_status status = uni20__op_lease(&op);
+    if (!status)
+        status = uni20__submit_copy(&op.submission, to->data, to->device, from->data, from->device,
+                                    uni20__placed_bytes(to));
+    return uni20__op_end(&op, status);
 }
 
-/* Sends a block over. One that is still to be conjugated needs the second pass too. */
-static uni20_status deliver(crossing *c, const uni20__placed *dst, const uni20__placed *block)
+/* Sends a parcel over. One that is still to be conjugated needs the second pass too. */
+static uni20_status deliver(crossing *c, const uni20__placed *dst, const uni20__placed *parcel)
 {
-    if (!block->view->conjugate && uni20__has_strides(dst->view, c->strides))
-        return copy_block(c->stream, dst, block);
-    uni20__temporary arrived;
-    uni20_stream *unpacker = NULL;
-    uni20_status status = block_beside(&arrived, &unpacker, c, dst);
-    if (status)
-        return status;
-    arrived.tensor.conjugate = block->view->conjugate;
-    status = copy_block(c->stream, &arrived.placed, block);
+    if (!parcel->view->conjugate && uni20__has_strides(dst->view, c->strides))
+        return copy_parcel(c->stream, dst, parcel);
+    uni20__op unpacker;
+    uni20__own_view *arrived = NULL;
+    uni20_status status = parcel_beside(&arrived, &unpacker, c, dst);
+    if (!status) {
+        arrived->tensor.conjugate = parcel->view->conjugate;
+        status = copy_parcel(c->stream, &arrived->placed, parcel);
+    }
     if (!status)
-        status = uni20__copy_elements(unpacker, dst, &arrived.placed);
+        status = uni20__copy_elements(unpacker.stream, dst, &arrived->placed);
     /* Whoever waits for the caller's stream expects the whole copy to be over. */
-    if (!status && unpacker != c->stream)
-        status = uni20__take_turn(c->stream, &arrived.placed, NULL, NULL);
-    return uni20__temporary_destroy(&arrived, status);
+    if (!status && unpacker.stream != c->stream)
+        status = uni20__take_turn(c->stream, &arrived->placed, NULL, NULL);
+    return uni20__op_end(&unpacker, status);
 }
 
 static uni20_status pack_and_deliver(crossing *c, const uni20__placed *dst,
                                      const uni20__placed *src)
 {
-    uni20__temporary packed;
-    uni20_stream *packer = NULL;
-    uni20_status status = block_beside(&packed, &packer, c, src);
-    if (status)
-        return status;
-    status = uni20__copy_elements(packer, &packed.placed, src);
+    uni20__op packer;
+    uni20__own_view *packed = NULL;
+    uni20_status status = parcel_beside(&packed, &packer, c, src);
     if (!status)
-        status = deliver(c, dst, &packed.placed);
-    return uni20__temporary_destroy(&packed, status);
+        status = uni20__copy_elements(packer.stream, &packed->placed, src);
+    return uni20__op_end(&packer, status ? status : deliver(c, dst, &packed->placed));
 }
 
-/* The block is src itself if that has no gaps, and else lies as dst does. */
+/* The parcel is src itself if that has no gaps, and else lies as dst does. */
 static uni20_status copy_within_kind(crossing *c, const uni20__placed *dst,
                                      const uni20__placed *src)
 {

@@ -137,10 +137,9 @@ static uni20_status put_tensor(printer *p, bool empty)
 uni20_status uni20_print(uni20_stream *stream, FILE *file, uni20_tensor tensor)
 {
     uni20__placed placed;
-    uni20_status status = uni20__operation_begin(__func__, stream);
-    if (!status)
-        status = uni20__operand_check(&placed, stream, &tensor, false, 0, "tensor");
-    if (status)
+    uni20_status status = uni20__enter(__func__);
+    if (status || (status = uni20__stream_check(stream)) ||
+        (status = uni20__operand_check(&placed, stream, &tensor, false, 0, "tensor")))
         return status;
     if (!file)
         return uni20__fail_null("file");

@@ -4,7 +4,7 @@
 
 #include <uni20/copy.h>
 
-#include "ops/common/staging.h"
+#include "ops/map/elementwise.h"
 
 /* A checked transfer. */
 typedef struct job {
@@ -61,55 +61,45 @@ static uni20_status wait_for_turn(const job *work)
     return status;
 }
 
-static uni20_status finish_upload(job *work, uni20__submission *submission,
-                                  const uni20__placed *dense)
+/* `dense` lies as the array does: it is the tensor itself, or a temporary. */
+static uni20_status launch_upload(const uni20__op *op, job *work, const uni20__placed *dense)
 {
-    uni20_status status = uni20__submit_copy(submission, dense->data, dense->device, work->array,
-                                             NULL, uni20__placed_bytes(dense));
+    const uni20_status status = uni20__submit_copy(&op->submission, dense->data, dense->device,
+                                                   work->array, NULL, uni20__placed_bytes(dense));
     work->enqueued = !status;
-    if (!status && dense != &work->tensor)
-        status = uni20__map_copy(submission, &work->tensor, dense);
-    return uni20__submission_end(submission, status, &work->copied);
+    return status || dense == &work->tensor ? status : uni20__map_copy(op, &work->tensor, dense);
 }
 
-static uni20_status finish_download(job *work, uni20__submission *submission,
-                                    const uni20__placed *dense)
+static uni20_status launch_download(const uni20__op *op, job *work, const uni20__placed *dense)
 {
     uni20_status status =
-        dense != &work->tensor ? uni20__map_copy(submission, dense, &work->tensor) : UNI20_OK;
+        dense != &work->tensor ? uni20__map_copy(op, dense, &work->tensor) : UNI20_OK;
     if (!status)
-        status = uni20__submit_copy(submission, work->array, NULL, dense->data, dense->device,
+        status = uni20__submit_copy(&op->submission, work->array, NULL, dense->data, dense->device,
                                     uni20__placed_bytes(dense));
     work->enqueued = !status;
-    return uni20__submission_end(submission, status, &work->copied);
+    return status;
 }
 
-/* `dense` lies as the array does: it is the tensor itself, or a temporary. */
-static uni20_status submit(job *work, const uni20__placed *dense)
-{
-    uni20__claim claims[] = {uni20__claim_of(&work->tensor, work->upload),
-                             uni20__claim_of(dense, true)};
-    uni20__submission submission;
-    /* Other threads wait for a submission, so the long wait must not be inside one. */
-    uni20_status status = work->pageable ? wait_for_turn(work) : UNI20_OK;
-    if (!status)
-        status = uni20__submission_begin(&submission, work->stream, claims,
-                                         dense == &work->tensor ? 1 : 2);
-    if (status)
-        return status;
-    return work->upload ? finish_upload(work, &submission, dense)
-                        : finish_download(work, &submission, dense);
-}
-
-static uni20_status submit_staged(job *work)
+static uni20_status submit(uni20__op *op, job *work)
 {
     const uni20_tensor *view = work->tensor.view;
-    int64_t strides[UNI20_MAX_RANK];
-    uni20__dense_strides(strides, view->rank, view->extents, UNI20_ROW_MAJOR);
-    uni20__temporary dense;
-    const uni20_status status =
-        uni20__temporary_create(&dense, work->stream, &work->tensor, strides);
-    return status ? status : uni20__temporary_destroy(&dense, submit(work, &dense.placed));
+    uni20__own_view *staged = NULL;
+    uni20_status status = UNI20_OK;
+    if (needs_temporary(work)) {
+        int64_t strides[UNI20_MAX_RANK];
+        uni20__dense_strides(strides, view->rank, view->extents, UNI20_ROW_MAJOR);
+        status = uni20__op_temporary(op, &staged, view, strides);
+    }
+    /* Other threads wait for an op's leases, so the long wait must come before them. */
+    if (!status && work->pageable)
+        status = wait_for_turn(work);
+    uni20__op_claim(op, view->buffer, work->upload, work->tensor.role);
+    if (status || (status = uni20__op_lease(op)))
+        return status;
+    const uni20__placed *dense = staged ? &staged->placed : &work->tensor;
+    status = work->upload ? launch_upload(op, work, dense) : launch_download(op, work, dense);
+    return uni20__op_release(op, status, &work->copied);
 }
 
 /* A caller who gets an error has no completion to wait for, and may free the array at once. */
@@ -138,7 +128,9 @@ uni20_status uni20__transfer_run(uni20_stream *stream, const uni20__transfer *tr
     if (status)
         return status;
 
-    status = needs_temporary(&work) ? submit_staged(&work) : submit(&work, &work.tensor);
+    uni20__op op;
+    uni20__op_init(&op, work.stream);
+    status = uni20__op_end(&op, submit(&op, &work));
     if (!status && !transfer->async)
         status = uni20__completion_wait(work.copied, UNI20_FOREVER);
     if (status && work.enqueued)
@@ -152,8 +144,8 @@ uni20_status uni20__transfer_run(uni20_stream *stream, const uni20__transfer *tr
 uni20_status uni20__transfer_call(const char *call, uni20_stream *stream,
                                   const uni20__transfer *transfer)
 {
-    const uni20_status status = uni20__operation_begin(call, stream);
-    if (status)
+    uni20_status status = uni20__enter(call);
+    if (status || (status = uni20__stream_check(stream)))
         return status;
     return uni20__transfer_run(stream, transfer, transfer->upload ? "dst" : "src");
 }

@@ -6,16 +6,16 @@
 #include "generated/map/map_operations.h"
 #include "ops/map/map.h"
 
-/* Runs a map as one submission. The job is as for uni20__map(), but other tensors may overlap the
+/* Claims, leases and launches. The job is as for uni20__map(), but other tensors may overlap the
  * output in any way: those that need it are first copied to temporaries. */
-uni20_status uni20__elementwise(uni20_stream *stream, const uni20__map_job *job);
+uni20_status uni20__elementwise(uni20__op *op, const uni20__map_job *job);
 
-/* The same for dst = src. */
-static inline uni20_status uni20__copy_elements(uni20_stream *stream, const uni20__placed *dst,
-                                                const uni20__placed *src)
-{
-    const uni20__map_job job = {.operation = &uni20__copy_operation, .tensors = {dst, src}};
-    return uni20__elementwise(stream, &job);
-}
+/* uni20__map() for dst = src. */
+uni20_status uni20__map_copy(const uni20__op *op, const uni20__placed *dst,
+                             const uni20__placed *src);
+
+/* dst = src, as an op of its own. */
+uni20_status uni20__copy_elements(uni20_stream *stream, const uni20__placed *dst,
+                                  const uni20__placed *src);
 
 #endif

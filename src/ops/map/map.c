@@ -2,13 +2,13 @@
 
 #include <inttypes.h>
 
-#include "ops/common/touch.h"
 #include "ops/map/map_host.h"
-#include "plan/tile_shape.h"
 
 /* A launch with its parameters. */
 typedef struct map_launch {
     uni20__launch launch;
+    const uni20__map_job *job;
+    const uni20__loop *loop;
     union {
         uni20__map_line line;
         uni20__map_tiles tiles;
@@ -16,10 +16,11 @@ typedef struct map_launch {
 } map_launch;
 
 /* Selects the last word of an element, which holds the imaginary part's sign. */
-uint8_t uni20__map_flips(const uni20_tensor *view)
+uint8_t uni20__map_flips(uni20_dtype dtype, bool conjugate)
 {
-    const bool conjugate = view->conjugate && uni20_dtype_is_complex(view->dtype);
-    return conjugate ? (uint8_t)(1U << (uni20__dtype_size(view->dtype) / 4 - 1)) : 0;
+    return conjugate && uni20_dtype_is_complex(dtype)
+               ? (uint8_t)(1U << (uni20__dtype_size(dtype) / 4 - 1))
+               : 0;
 }
 
 /* The input's strides along the output's axes: its own, or `room` with zeros where it repeats. */
@@ -81,7 +82,7 @@ static void describe(uni20__map_work *work, const uni20__map_job *job)
         const int size = (int)uni20__dtype_size(operand->view->dtype);
         views[k] =
             (uni20__loop_operand){operand->data, broadcast_strides(strides[k], out, operand), size};
-        work->arguments.flips[k] = uni20__map_flips(operand->view);
+        work->arguments.flips[k] = uni20__map_flips(operand->view->dtype, operand->view->conjugate);
     }
     uni20__loop_init(&work->loop, out->view->rank, out->view->extents, views, count);
     memcpy(work->arguments.data, work->loop.data, (size_t)count * sizeof(char *));
@@ -158,18 +159,18 @@ static bool plan(map_launch *planned, uni20__map_work *work, const uni20__map_jo
                                 : plan_tiles(planned, work, kernels->tiles);
 }
 
-static void report_touches(uni20_stream *stream, const uni20__map_work *work,
-                           const uni20__map_job *job)
+static void list_ranges(const void *plan, uni20__range_sink *sink)
 {
-    uni20__touch_loop(stream, &work->loop);
-    for (int i = 0; i < job->operation->scalars; ++i)
-        if (work->arguments.sources[i])
-            uni20__touch_hook(stream, work->arguments.sources[i],
-                              (size_t)uni20__placed_bytes(job->tensors[UNI20__MAX_OPERANDS + i]),
-                              false);
+    const map_launch *planned = plan;
+    uni20__list_loop(sink, planned->loop, 1);
+    for (int k = UNI20__MAX_OPERANDS; k < UNI20__JOB_TENSORS; ++k) {
+        const uni20__placed *scalar = planned->job->tensors[k];
+        if (scalar)
+            uni20__list_addresses(sink, scalar->begin, scalar->end, false);
+    }
 }
 
-uni20_status uni20__map(const uni20__submission *submission, const uni20__map_job *job)
+uni20_status uni20__map(const uni20__op *op, const uni20__map_job *job)
 {
     const uni20__placed *out = job->tensors[0];
     if (out->size == 0)
@@ -181,7 +182,9 @@ uni20_status uni20__map(const uni20__submission *submission, const uni20__map_jo
         return uni20__fail(UNI20_ERROR_OVERFLOW,
                            "%s has %" PRId64 " elements: too many for a launch", out->role,
                            out->size);
-    if (uni20__touch_hook)
-        report_touches(submission->stream, &work, job);
-    return uni20__submit_launch(submission, &planned.launch);
+    planned.job = job;
+    planned.loop = &work.loop;
+    planned.launch.list_ranges = list_ranges;
+    planned.launch.plan = &planned;
+    return uni20__op_launch(op, &planned.launch);
 }

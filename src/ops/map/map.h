@@ -2,8 +2,9 @@
 #ifndef UNI20_OPS_MAP_H
 #define UNI20_OPS_MAP_H
 
-#include "tensor/check.h"
 #include <uni20/kernel/map_params.h>
+
+#include "ops/common/op.h"
 
 enum {
     UNI20__JOB_TENSORS = UNI20__MAX_OPERANDS + UNI20__MAX_SCALARS
@@ -19,11 +20,11 @@ typedef struct uni20__map_job {
     const void *scalars; /* an array of the scalars' dtype, at any alignment */
 } uni20__map_job;
 
-/* Plans and launches inside the caller's submission, which holds the tensors' leases.
+/* Plans and launches under the op's lease, which holds the tensors.
  *
  * The output is writable, and overlaps neither itself nor another tensor, unless that has the very
  * same elements in the same places. An empty shape launches nothing. */
-uni20_status uni20__map(const uni20__submission *submission, const uni20__map_job *job);
+uni20_status uni20__map(const uni20__op *op, const uni20__map_job *job);
 
 /* The instance to run: `typed`, but a bitwise operation has one for each size of element. */
 static inline int uni20__map_instance_for(const uni20__map_operation *operation, int element_size,
@@ -32,8 +33,8 @@ static inline int uni20__map_instance_for(const uni20__map_operation *operation,
     return operation->bitwise ? element_size / 8 : typed;
 }
 
-/* The `flips` that conjugate the view's elements, if it is conjugated. */
-uint8_t uni20__map_flips(const uni20_tensor *view);
+/* The `flips` that conjugate such elements, if that is wanted. */
+uint8_t uni20__map_flips(uni20_dtype dtype, bool conjugate);
 
 /* Makes scalar `index` a multiple of the tensor's first element. */
 void uni20__map_set_source(uni20__map_arguments *arguments, int index, const uni20__placed *source);

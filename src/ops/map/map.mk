@@ -12,6 +12,7 @@ libuni20cuda_a_SOURCES += \
 ## What generated code includes, a user's too.
 kernelincludedir = $(uni20includedir)/kernel
 kernelinclude_HEADERS = \
+	include/uni20/kernel/divisor.h \
 	include/uni20/kernel/loop.h \
 	include/uni20/kernel/map_params.h \
 	include/uni20/kernel/quotient.h \
@@ -39,7 +40,7 @@ map_OBJECTS = $(addsuffix .o,$(basename $(map_sources)))
 libuni20cuda_a_LIBADD = $(map_OBJECTS)
 map_depfiles = $(wildcard $(map_names:%=generated/map/$(DEPDIR)/%_host.Po))
 -include $(map_depfiles)
-CLEANFILES += $(map_depfiles)
+CLEANFILES += $(map_OBJECTS) $(map_depfiles)
 
 include/uni20/elementwise.h: templates/map/elementwise.h.j2 $(generator_inputs)
 	$(generate)

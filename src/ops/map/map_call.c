@@ -99,24 +99,33 @@ static void simplify(uni20__map_job *job, const uni20_scalar *const *scalars)
     job->operation = operation->if_last_scalar_is_zero;
 }
 
+static uni20_status check(checked *call, const uni20_stream *stream,
+                          const uni20_tensor *const *tensors, const uni20_scalar *const *scalars)
+{
+    const uni20__map_operation *operation = call->job.operation;
+    uni20_status status = check_tensors(call, stream, tensors);
+    if (!status)
+        status = choose_instance(&call->job);
+    for (int i = 0; i < operation->scalars && !status; ++i)
+        status = check_scalar(call, stream, i, scalars[i]);
+    if (status)
+        return status;
+    if (!operation->kernels && uni20_device_kind_of(call->placed[0].device) == UNI20_DEVICE_CUDA)
+        return uni20__fail(UNI20_ERROR_UNSUPPORTED,
+                           "the operation was compiled with UNI20_HOST_ONLY, and has no kernels");
+    simplify(&call->job, scalars);
+    return UNI20_OK;
+}
+
 uni20_status uni20__map_call(const char *name, uni20_stream *stream,
                              const uni20__map_operation *operation,
                              const uni20_tensor *const *tensors, const uni20_scalar *const *scalars)
 {
+    uni20__op op;
     checked call;
     call.job = (uni20__map_job){.operation = operation, .scalars = call.scalars};
-    uni20_status status = uni20__operation_begin(name, stream);
+    uni20_status status = uni20__op_begin(&op, name, stream);
     if (!status)
-        status = check_tensors(&call, stream, tensors);
-    if (!status)
-        status = choose_instance(&call.job);
-    for (int i = 0; i < operation->scalars && !status; ++i)
-        status = check_scalar(&call, stream, i, scalars[i]);
-    if (status)
-        return status;
-    if (!operation->kernels && uni20_device_kind_of(call.placed[0].device) == UNI20_DEVICE_CUDA)
-        return uni20__fail(UNI20_ERROR_UNSUPPORTED,
-                           "the operation was compiled with UNI20_HOST_ONLY, and has no kernels");
-    simplify(&call.job, scalars);
-    return uni20__elementwise(stream, &call.job);
+        status = check(&call, stream, tensors, scalars);
+    return uni20__op_end(&op, status ? status : uni20__elementwise(&op, &call.job));
 }

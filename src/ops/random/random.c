@@ -4,10 +4,8 @@
 
 #include <uni20/config.h>
 
-#include "ops/common/operand.h"
-#include "ops/common/touch.h"
+#include "ops/common/op.h"
 #include "ops/random/random_params.h"
-#include "plan/tile_shape.h"
 
 /* The row-major index joins the loop as a second operand, of one byte an element, so that it is
  * turned and merged along with the output. It lies over the output, and is never read. */
@@ -73,47 +71,48 @@ static uni20__launch kernel_launch(const uni20__random_strided *fill)
 }
 #endif
 
-static uni20_status launch(const uni20__submission *submission, uni20__random_strided *fill,
-                           const uni20__placed *out)
+static void list_ranges(const void *loop, uni20__range_sink *sink)
 {
-    uni20__loop loop;
-    plan(fill, &loop, out);
-    uni20__launch planned = {.routine = run_on_host, .params = fill, .params_size = sizeof *fill};
-#if UNI20_WITH_CUDA
-    if (uni20_device_kind_of(out->device) == UNI20_DEVICE_CUDA)
-        planned = kernel_launch(fill);
-#endif
-    if (uni20__touch_hook)
-        uni20__touch_loop(submission->stream, &loop);
-    return uni20__submit_launch(submission, &planned);
+    uni20__list_loop(sink, loop, 1);
 }
 
-static uni20_status fill_randomly(const char *call, uni20_stream *stream, const uni20_tensor *out,
-                                  uint64_t seed, uni20__distribution distribution)
+static uni20_status fill_randomly(uni20__op *op, const uni20_tensor *out,
+                                  uni20__random_strided *fill)
 {
     uni20__placed placed;
-    uni20_status status = uni20__operation_begin(call, stream);
-    if (!status)
-        status = uni20__operand_check(&placed, stream, out, true, 0, "out");
+    uni20_status status = uni20__operand_check(&placed, op->stream, out, true, 0, "out");
     if (status)
         return status;
-    uni20__claim claim = uni20__claim_of(&placed, true);
-    uni20__submission submission;
-    status = uni20__submission_begin(&submission, stream, &claim, 1);
-    if (status)
+    uni20__op_writes(op, &placed);
+    if ((status = uni20__op_lease(op)) || placed.size == 0)
         return status;
+    uni20__loop loop;
+    plan(fill, &loop, &placed);
+    uni20__launch launch = {.routine = run_on_host, .params = fill, .params_size = sizeof *fill};
+#if UNI20_WITH_CUDA
+    if (uni20__op_on_gpu(op))
+        launch = kernel_launch(fill);
+#endif
+    launch.list_ranges = list_ranges;
+    launch.plan = &loop;
+    return uni20__op_launch(op, &launch);
+}
+
+static uni20_status run(const char *call, uni20_stream *stream, const uni20_tensor *out,
+                        uint64_t seed, uni20__distribution distribution)
+{
+    uni20__op op;
     uni20__random_strided fill = {.whole.seed = seed, .distribution = distribution};
-    if (placed.size > 0)
-        status = launch(&submission, &fill, &placed);
-    return uni20__submission_end(&submission, status, NULL);
+    const uni20_status status = uni20__op_begin(&op, call, stream);
+    return uni20__op_end(&op, status ? status : fill_randomly(&op, out, &fill));
 }
 
 uni20_status uni20_random_uniform(uni20_stream *stream, uni20_tensor out, uint64_t seed)
 {
-    return fill_randomly(__func__, stream, &out, seed, UNI20__UNIFORM);
+    return run(__func__, stream, &out, seed, UNI20__UNIFORM);
 }
 
 uni20_status uni20_random_normal(uni20_stream *stream, uni20_tensor out, uint64_t seed)
 {
-    return fill_randomly(__func__, stream, &out, seed, UNI20__NORMAL);
+    return run(__func__, stream, &out, seed, UNI20__NORMAL);
 }

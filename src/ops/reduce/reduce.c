@@ -5,9 +5,7 @@
 #include <inttypes.h>
 
 #include "ops/common/operand.h"
-#include "ops/common/touch.h"
 #include "ops/map/map_host.h"
-#include "plan/tile_shape.h"
 
 enum {
     LONE_BLOCK_TURNS = 2 /* one block does these sooner than a second launch starts */
@@ -138,76 +136,67 @@ static uni20_status make_plan(plan *made, const uni20__reduction *reduction,
     return UNI20_OK;
 }
 
-/* The hook takes a loop's first operand for written, so a stand-in for the output joins in front.
- */
-static void touch_inputs(uni20_stream *stream, const void *context, char *written, int bytes)
+static void list_inputs(const void *subject, uni20__range_sink *sink)
 {
-    const uni20__loop *inputs = context;
-    uni20__loop loop = {.rank = inputs->rank, .operands = 1};
-    loop.data[0] = written;
-    loop.element_sizes[0] = bytes;
-    for (int k = 0; k < inputs->operands && inputs->size > 0; ++k, ++loop.operands) {
-        loop.data[k + 1] = inputs->data[k];
-        loop.element_sizes[k + 1] = inputs->element_sizes[k];
-        for (int a = 0; a < loop.rank; ++a) {
-            loop.axes[a].extent = inputs->axes[a].extent;
-            loop.axes[a].strides[k + 1] = inputs->axes[a].strides[k];
-        }
-    }
-    uni20__touch_loop(stream, &loop);
+    const uni20__loop *loop = subject;
+    if (loop->size > 0)
+        uni20__list_loop(sink, loop, 0);
 }
 
-static uni20_status launch_passes(const uni20__submission *submission,
-                                  const uni20__reduce_passes *passes)
+static void list_last_pass(const void *subject, uni20__range_sink *sink)
 {
+    const uni20__reduce_passes *passes = subject;
     const uni20__reduce_arguments *arguments = passes->arguments;
-    char *totals = (char *)arguments->totals;
-    const int totals_size = (int)(arguments->blocks * sizeof *arguments->totals);
-    if (uni20__touch_hook)
-        passes->touch(submission->stream, passes->context, totals ? totals : arguments->out,
-                      totals ? totals_size : passes->out_size);
-    const uni20_status status = uni20__submit_launch(submission, &passes->first);
-    if (status || !totals)
-        return status;
-    if (uni20__touch_hook) {
-        uni20__touch_hook(submission->stream, arguments->out, (size_t)passes->out_size, true);
-        uni20__touch_hook(submission->stream, totals, (size_t)totals_size, false);
-    }
-    return uni20__submit_launch(submission, &(uni20__launch){.kernel = passes->totals_kernel,
-                                                             .params = arguments,
-                                                             .params_size = sizeof *arguments,
-                                                             .blocks = 1,
-                                                             .threads = UNI20__REDUCE_THREADS});
+    sink(arguments->out, (size_t)passes->out_size, true);
+    if (arguments->totals)
+        sink(arguments->totals, arguments->blocks * sizeof *arguments->totals, false);
 }
 
-uni20_status uni20__reduce_submit(uni20_stream *stream, uni20__claim *claims, int64_t count,
-                                  const uni20__reduce_passes *passes)
+static void list_first_pass(const void *subject, uni20__range_sink *sink)
 {
-    char *scratch = NULL;
-    uni20_status status = UNI20_OK;
-    if (passes->arguments->blocks > 1)
-        status = uni20__scratch_claim(claims, count++, &scratch, &stream);
-    passes->arguments->totals = (uni20__total *)scratch;
-    uni20__submission submission;
-    if (!status)
-        status = uni20__submission_begin(&submission, stream, claims, count);
+    const uni20__reduce_passes *passes = subject;
+    const uni20__reduce_arguments *arguments = passes->arguments;
+    if (arguments->totals)
+        sink(arguments->totals, arguments->blocks * sizeof *arguments->totals, true);
+    else
+        list_last_pass(subject, sink);
+    passes->first.list_ranges(passes->first.plan, sink);
+}
+
+uni20_status uni20__reduce_launch(uni20__op *op, const uni20__reduce_passes *passes)
+{
+    op->wants_scratch = passes->arguments->blocks > 1;
+    uni20_status status = uni20__op_lease(op);
     if (status)
         return status;
-    return uni20__submission_end(&submission, launch_passes(&submission, passes), NULL);
+    passes->arguments->totals = (uni20__total *)op->scratch;
+    uni20__launch first = passes->first;
+    first.list_ranges = list_first_pass;
+    first.plan = passes;
+    if ((status = uni20__op_launch(op, &first)) || !op->scratch)
+        return status;
+    const uni20__launch last = {.kernel = passes->totals_kernel,
+                                .params = passes->arguments,
+                                .params_size = sizeof *passes->arguments,
+                                .blocks = 1,
+                                .threads = UNI20__REDUCE_THREADS,
+                                .list_ranges = list_last_pass,
+                                .plan = passes};
+    return uni20__op_launch(op, &last);
 }
 
 /* The output is written after the last read, so it may overlap an input. */
-uni20_status uni20__reduce(uni20_stream *stream, const uni20__reduction *reduction,
+uni20_status uni20__reduce(uni20__op *op, const uni20__reduction *reduction,
                            const uni20__placed *out, const uni20__placed *inputs)
 {
     plan made;
-    made.passes.touch = touch_inputs;
-    made.passes.context = &made.host.loop;
     const uni20_status status = make_plan(&made, reduction, out, inputs);
     if (status)
         return status;
-    uni20__claim claims[UNI20__REDUCE_INPUTS + 2] = {uni20__claim_of(out, true)};
+    made.passes.first.list_ranges = list_inputs;
+    made.passes.first.plan = &made.host.loop;
+    uni20__op_writes(op, out);
     for (int k = 0; k < reduction->inputs; ++k)
-        claims[k + 1] = uni20__claim_of(&inputs[k], false);
-    return uni20__reduce_submit(stream, claims, 1 + reduction->inputs, &made.passes);
+        uni20__op_reads(op, &inputs[k]);
+    return uni20__reduce_launch(op, &made.passes);
 }

@@ -2,8 +2,8 @@
 #ifndef UNI20_OPS_REDUCE_H
 #define UNI20_OPS_REDUCE_H
 
+#include "ops/common/op.h"
 #include "ops/reduce/reduce_params.h"
-#include "tensor/check.h"
 
 /* A public call's arguments, unchecked. */
 typedef struct uni20__reduce_call {
@@ -20,8 +20,8 @@ uni20_status uni20__reduce_to_tensor(const char *name, uni20_stream *stream,
 uni20_status uni20__reduce_to_host(const char *name, uni20_stream *stream, void *result,
                                    uni20_dtype dtype, const uni20__reduce_call *call);
 
-/* One submission, for checked tensors. */
-uni20_status uni20__reduce(uni20_stream *stream, const uni20__reduction *reduction,
+/* Claims checked tensors, leases and launches. */
+uni20_status uni20__reduce(uni20__op *op, const uni20__reduction *reduction,
                            const uni20__placed *out, const uni20__placed *inputs);
 
 /* A launch that reads the inputs and, if it has several blocks, one that joins their totals. */
@@ -30,14 +30,10 @@ typedef struct uni20__reduce_passes {
     uni20__reduce_arguments *arguments; /* those in its parameters */
     const void *totals_kernel;
     int out_size;
-    /* Tells the test hook of the first launch, which writes `bytes` at `written`. */
-    void (*touch)(uni20_stream *stream, const void *context, char *written, int bytes);
-    const void *context;
 } uni20__reduce_passes;
 
-/* The passes as one submission. `claims` has room for one more than `count`. */
-uni20_status uni20__reduce_submit(uni20_stream *stream, uni20__claim *claims, int64_t count,
-                                  const uni20__reduce_passes *passes);
+/* Leases what the op has claimed, and launches the passes. The first lists its inputs alone. */
+uni20_status uni20__reduce_launch(uni20__op *op, const uni20__reduce_passes *passes);
 
 extern const uni20__reduction uni20__dot_reduction, uni20__norm_reduction, uni20__max_abs_reduction;
 

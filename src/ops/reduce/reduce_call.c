@@ -1,7 +1,6 @@
 /* From a caller's arguments to a checked reduction. */
 #include "ops/reduce/reduce.h"
 
-#include "ops/common/staging.h"
 #include "ops/copy/transfer.h"
 
 /* The inputs, and what they point to. */
@@ -26,13 +25,11 @@ static uni20_status take_diagonal(checked *made)
     return uni20__place(&made->inputs[0], &made->diagonal, 0, "x");
 }
 
-static uni20_status check_inputs(checked *made, const char *name, const uni20_stream *stream,
+static uni20_status check_inputs(checked *made, const uni20_stream *stream,
                                  const uni20__reduce_call *call)
 {
     uni20__placed *x = &made->inputs[0], *y = &made->inputs[1];
-    uni20_status status = uni20__operation_begin(name, stream);
-    if (!status)
-        status = uni20__operand_check(x, stream, call->inputs[0], false, 0, "x");
+    uni20_status status = uni20__operand_check(x, stream, call->inputs[0], false, 0, "x");
     if (status)
         return status;
     made->dtype = call->reduction->real ? uni20_dtype_real(x->view->dtype) : x->view->dtype;
@@ -51,57 +48,70 @@ static uni20_status check_result_dtype(const checked *made, uni20_dtype dtype, c
     return UNI20_OK;
 }
 
-uni20_status uni20__reduce_to_tensor(const char *name, uni20_stream *stream,
-                                     const uni20_tensor *out, const uni20__reduce_call *call)
+static uni20_status reduce_to_tensor(uni20__op *op, const uni20_tensor *out,
+                                     const uni20__reduce_call *call)
 {
     checked made;
     uni20__placed placed;
-    uni20_status status = check_inputs(&made, name, stream, call);
-    if (!status)
-        status = uni20__operand_check(&placed, stream, out, true, 0, "out");
-    if (!status && out->rank != 0)
+    uni20_status status = check_inputs(&made, op->stream, call);
+    if (status || (status = uni20__operand_check(&placed, op->stream, out, true, 0, "out")))
+        return status;
+    if (out->rank != 0)
         return uni20__fail(UNI20_ERROR_RANK, "out has rank %d, but must have rank 0", out->rank);
-    if (!status)
-        status = check_result_dtype(&made, out->dtype, "out");
-    return status ? status : uni20__reduce(stream, call->reduction, &placed, made.inputs);
+    status = check_result_dtype(&made, out->dtype, "out");
+    return status ? status : uni20__reduce(op, call->reduction, &placed, made.inputs);
+}
+
+uni20_status uni20__reduce_to_tensor(const char *name, uni20_stream *stream,
+                                     const uni20_tensor *out, const uni20__reduce_call *call)
+{
+    uni20__op op;
+    const uni20_status status = uni20__op_begin(&op, name, stream);
+    return uni20__op_end(&op, status ? status : reduce_to_tensor(&op, out, call));
+}
+
+static uni20_status check_result(const checked *made, uni20_stream *stream, void *result,
+                                 uni20_dtype dtype)
+{
+    bool pinned;
+    uni20_status status = uni20__stream_check_eager(stream, "a result on the host");
+    if (!status && !result)
+        return uni20__fail_null("result");
+    if (!status && dtype)
+        status = check_result_dtype(made, dtype, "result");
+    return status ? status
+                  : uni20__host_array_check(&pinned, made->inputs[0].device, result,
+                                            uni20__dtype_size(made->dtype));
 }
 
 /* The result waits in a temporary and not in the scratch, which would stay held while the host
  * blocks. */
-static uni20_status reduce_and_download(uni20_stream *stream, void *result,
+static uni20_status reduce_and_download(uni20__op *op, void *value,
                                         const uni20__reduction *reduction, const checked *made)
 {
     const uni20_tensor element = {.dtype = made->dtype};
-    uni20__temporary out;
-    uni20_status status =
-        uni20__temporary_create(&out, stream, &(uni20__placed){.view = &element}, element.strides);
-    if (status)
-        return status;
-    status = uni20__reduce(stream, reduction, &out.placed, made->inputs);
-    uni20_c128 value;
+    uni20__own_view *out = NULL;
+    uni20_status status = uni20__op_temporary(op, &out, &element, element.strides);
     if (!status)
-        status = uni20__transfer_run(
-            stream, &(uni20__transfer){.tensor = &out.tensor, .array = &value}, out.placed.role);
-    status = uni20__temporary_destroy(&out, status);
-    if (!status)
-        memcpy(result, &value, (size_t)uni20__dtype_size(made->dtype));
-    return status;
+        status =
+            uni20__op_release(op, uni20__reduce(op, reduction, &out->placed, made->inputs), NULL);
+    return status ? status
+                  : uni20__transfer_run(op->stream,
+                                        &(uni20__transfer){.tensor = &out->tensor, .array = value},
+                                        out->placed.role);
 }
 
 uni20_status uni20__reduce_to_host(const char *name, uni20_stream *stream, void *result,
                                    uni20_dtype dtype, const uni20__reduce_call *call)
 {
-    checked made;
-    bool pinned;
-    uni20_status status = check_inputs(&made, name, stream, call);
-    if (!status)
-        status = uni20__stream_check_eager(stream, "a result on the host");
-    if (!status && !result)
-        return uni20__fail_null("result");
-    if (!status && dtype)
-        status = check_result_dtype(&made, dtype, "result");
-    if (!status)
-        status = uni20__host_array_check(&pinned, made.inputs[0].device, result,
-                                         uni20__dtype_size(made.dtype));
-    return status ? status : reduce_and_download(stream, result, call->reduction, &made);
+    uni20__op op;
+    checked made = {0};
+    uni20_c128 value;
+    uni20_status status = uni20__op_begin(&op, name, stream);
+    if (!status && !(status = check_inputs(&made, stream, call)) &&
+        !(status = check_result(&made, stream, result, dtype)))
+        status = reduce_and_download(&op, &value, call->reduction, &made);
+    if (!(status = uni20__op_end(&op, status)))
+        memcpy(result, &value, (size_t)uni20__dtype_size(made.dtype));
+    return status;
 }

@@ -3,8 +3,7 @@
 
 #include <uni20/config.h>
 
-#include "ops/common/staging.h"
-#include "ops/common/touch.h"
+#include "ops/map/elementwise.h"
 #include "ops/reduce/sum_axes.h"
 #include "ops/reduce/sum_axes_plan.h"
 #include "tensor/overlap.h"
@@ -71,8 +70,9 @@ static void plan(uni20__sum_pass *pass, const uni20__placed *out, const uni20__p
         pass->terms = 0;
 }
 
-static void report_touches(uni20_stream *stream, const uni20__sum_pass *pass)
+static void list_ranges(const void *plan, uni20__range_sink *sink)
 {
+    const uni20__sum_pass *pass = plan;
     uni20__loop loop = {
         .rank = pass->rank + 1,
         .operands = pass->terms > 0 ? 2 : 1,
@@ -81,13 +81,13 @@ static void report_touches(uni20_stream *stream, const uni20__sum_pass *pass)
                           (int)uni20__dtype_size(pass->from_dtype)},
     };
     for (int a = 0; a < pass->rank; ++a)
-        loop.axes[a] =
-            (uni20__loop_axis){pass->axes[a].extent, {pass->axes[a].to, pass->axes[a].from}};
+        loop.axes[a] = (uni20__loop_axis){(int64_t)pass->axes[a].extent.value,
+                                          {pass->axes[a].to, pass->axes[a].from}};
     loop.axes[pass->rank] = (uni20__loop_axis){pass->splits, {pass->split_stride}};
-    uni20__touch_loop(stream, &loop);
+    uni20__list_loop(sink, &loop, 1);
 }
 
-static uni20_status launch_pass(const uni20__submission *submission, const uni20__sum_pass *pass)
+static uni20_status launch_pass(const uni20__op *op, const uni20__sum_pass *pass)
 {
     const int instance = (int)pass->from_dtype - UNI20_F32;
     const uni20__launch launch = {
@@ -99,10 +99,10 @@ static uni20_status launch_pass(const uni20__submission *submission, const uni20
         .params_size = sizeof *pass,
         .blocks = pass->blocks,
         .threads = UNI20__SUM_THREADS,
+        .list_ranges = list_ranges,
+        .plan = pass,
     };
-    if (uni20__touch_hook)
-        report_touches(submission->stream, pass);
-    return uni20__submit_launch(submission, &launch);
+    return uni20__op_launch(op, &launch);
 }
 
 static unsigned splits_of(const uni20__sum_pass *pass, const uni20__placed *out)
@@ -118,56 +118,47 @@ bool uni20__sum_axes_plan(uni20__sum_pass *pass, const uni20__placed *out, const
     return splits_of(pass, out) > 1;
 }
 
-uni20_status uni20__sum_axes_submit(const uni20__submission *submission, uni20__sum_pass *pass,
-                                    const uni20__placed *out, char *scratch)
+uni20_status uni20__sum_axes_launch(const uni20__op *op, uni20__sum_pass *pass,
+                                    const uni20__placed *out)
 {
     const unsigned splits = splits_of(pass, out);
     if (splits == 1)
-        return launch_pass(submission, pass);
+        return launch_pass(op, pass);
     uni20__sum_pass second;
-    uni20__sum_pass_split(pass, &second, splits, scratch);
-    const uni20_status status = launch_pass(submission, pass);
-    return status ? status : launch_pass(submission, &second);
+    uni20__sum_pass_split(pass, &second, splits, op->scratch);
+    const uni20_status status = launch_pass(op, pass);
+    return status ? status : launch_pass(op, &second);
 }
 
-/* `sums` is the output, or a temporary that is then copied to it. */
-static uni20_status submit(uni20_stream *stream, const job *work, const uni20__placed *sums)
+/* Where the two overlap, the output goes through a temporary, since it is never the larger. */
+static uni20_status sum(uni20__op *op, const job *work)
 {
-    uni20__claim claims[4] = {uni20__claim_of(&work->out, true), uni20__claim_of(&work->x, false)};
-    int count = 2;
-    if (sums != &work->out)
-        claims[count++] = uni20__claim_of(sums, true);
+    uni20__op_writes(op, &work->out);
+    uni20__op_reads(op, &work->x);
+    if (work->out.size == 0)
+        return uni20__op_lease(op);
+    uni20__own_view *staged = NULL;
+    uni20_status status = UNI20_OK;
+    if (uni20__overlap_of(&work->out, &work->x) != UNI20__DISJOINT) {
+        int64_t strides[UNI20_MAX_RANK];
+        uni20__packed_strides(strides, work->out.view);
+        if ((status = uni20__op_temporary(op, &staged, work->out.view, strides)))
+            return status;
+    }
+    const uni20__placed *sums = staged ? &staged->placed : &work->out;
     uni20__sum_pass pass;
-    char *scratch = NULL;
-    uni20__submission submission;
-    uni20_status status = uni20__sum_axes_plan(&pass, sums, &work->x, work->summed)
-                              ? uni20__scratch_claim(claims, count++, &scratch, &stream)
-                              : UNI20_OK;
-    if (!status)
-        status = uni20__submission_begin(&submission, stream, claims, count);
-    if (status)
-        return status;
-    status = uni20__sum_axes_submit(&submission, &pass, sums, scratch);
-    if (!status && sums != &work->out)
-        status = uni20__map_copy(&submission, &work->out, sums);
-    return uni20__submission_end(&submission, status, NULL);
-}
-
-/* The output is never the larger of the two, so it is the one to go through a temporary. */
-static uni20_status submit_staged(uni20_stream *stream, const job *work)
-{
-    int64_t strides[UNI20_MAX_RANK];
-    uni20__packed_strides(strides, work->out.view);
-    uni20__temporary sums;
-    const uni20_status status = uni20__temporary_create(&sums, stream, &work->out, strides);
-    return status ? status : uni20__temporary_destroy(&sums, submit(stream, work, &sums.placed));
+    op->wants_scratch = uni20__sum_axes_plan(&pass, sums, &work->x, work->summed);
+    if (!(status = uni20__op_lease(op)))
+        status = uni20__sum_axes_launch(op, &pass, sums);
+    return status || !staged ? status : uni20__map_copy(op, &work->out, sums);
 }
 
 uni20_status uni20_sum_axes(uni20_stream *stream, uni20_tensor out, uni20_tensor x, int count,
                             const int *axes)
 {
+    uni20__op op;
     job work;
-    uni20_status status = uni20__operation_begin(__func__, stream);
+    uni20_status status = uni20__op_begin(&op, __func__, stream);
     if (!status)
         status = uni20__operand_check(&work.out, stream, &out, true, 0, "out");
     if (!status)
@@ -176,11 +167,5 @@ uni20_status uni20_sum_axes(uni20_stream *stream, uni20_tensor out, uni20_tensor
         status = check_axes(&work, count, axes);
     if (!status)
         status = check_output(&work);
-    if (status)
-        return status;
-    if (work.out.size == 0)
-        return uni20__take_turn(stream, &work.out, &work.x, NULL);
-    return uni20__overlap_of(&work.out, &work.x) == UNI20__DISJOINT
-               ? submit(stream, &work, &work.out)
-               : submit_staged(stream, &work);
+    return uni20__op_end(&op, status ? status : sum(&op, &work));
 }

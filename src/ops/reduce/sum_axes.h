@@ -2,8 +2,8 @@
 #ifndef UNI20_OPS_SUM_AXES_H
 #define UNI20_OPS_SUM_AXES_H
 
+#include "ops/common/op.h"
 #include "ops/reduce/sum_axes_plan.h"
-#include "tensor/check.h"
 
 /* `axes` has a bit for each axis of x that is summed. `out` has elements, and does not overlap x.
  * Tells whether the sum needs the stream's scratch. */
@@ -11,7 +11,7 @@ bool uni20__sum_axes_plan(uni20__sum_pass *pass, const uni20__placed *out, const
                           uint64_t axes);
 
 /* Launches the sum, and uses the pass up. */
-uni20_status uni20__sum_axes_submit(const uni20__submission *submission, uni20__sum_pass *pass,
-                                    const uni20__placed *out, char *scratch);
+uni20_status uni20__sum_axes_launch(const uni20__op *op, uni20__sum_pass *pass,
+                                    const uni20__placed *out);
 
 #endif

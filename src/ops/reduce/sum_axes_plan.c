@@ -1,6 +1,5 @@
 #include "ops/reduce/sum_axes_plan.h"
 
-#include "plan/tile_shape.h"
 #include "tensor/layout.h"
 
 enum {
@@ -12,27 +11,6 @@ enum {
 static int64_t smaller(int64_t a, int64_t b)
 {
     return a < b ? a : b;
-}
-
-/* The bits that the numbers below `count` need. */
-static int bits_below(int64_t count)
-{
-    return count > 1 ? 64 - __builtin_clzll((uint64_t)count - 1) : 0;
-}
-
-static void add_axis(uni20__sum_pass *pass, const uni20__loop_axis *axis)
-{
-    const int shift = bits_below(axis->extent);
-    const uint64_t extent = (uint64_t)axis->extent;
-    pass->axes[pass->rank++] = (uni20__sum_axis){
-        .extent = axis->extent,
-        .from = axis->strides[0],
-        .to = axis->strides[1],
-        .multiplier =
-            (uint64_t)(((__extension__(unsigned __int128) 1 << (63 + shift)) + extent - 1) /
-                       extent),
-        .shift = shift,
-    };
 }
 
 static bool is_summed(const uni20__loop_axis *axis)
@@ -48,7 +26,8 @@ static int64_t add_axes(uni20__sum_pass *pass, const uni20__loop *loop, const ui
     for (int i = 0; i < loop->rank; ++i) {
         const uni20__loop_axis *axis = &loop->axes[order[i]];
         if (is_summed(axis) == summed) {
-            add_axis(pass, axis);
+            pass->axes[pass->rank++] = (uni20__sum_axis){
+                uni20__divisor64_of((uint64_t)axis->extent), axis->strides[0], axis->strides[1]};
             count *= axis->extent;
         }
     }
@@ -62,14 +41,15 @@ static int64_t add_axes(uni20__sum_pass *pass, const uni20__loop *loop, const ui
 static void share_threads(uni20__sum_pass *pass, const uni20__loop *loop, const uint8_t *order)
 {
     const int own = pass->from_dtype == UNI20_F32 ? 2 * UNI20__SUM_BATCH : UNI20__SUM_BATCH;
-    const int wanted = bits_below(pass->terms / own / 2 + 1);
+    const int wanted = (int)uni20__bits_below((uint64_t)(pass->terms / own / 2 + 1));
     int64_t covered[2] = {1, 1}; /* outputs, terms */
     int taken[2] = {0, 0}, bit = 0;
     pass->term_bits = 0;
     for (int i = 0; i < loop->rank; ++i) {
         const bool summed = is_summed(&loop->axes[order[i]]);
         covered[summed] *= loop->axes[order[i]].extent;
-        const int64_t bits = smaller(bits_below(covered[summed]), summed ? wanted : INT64_MAX);
+        const int64_t bits =
+            smaller(uni20__bits_below((uint64_t)covered[summed]), summed ? wanted : INT64_MAX);
         for (; taken[summed] < bits && bit < UNI20__SUM_WARP_BITS; ++taken[summed])
             pass->term_bits |= (unsigned)summed << bit++;
     }
@@ -121,9 +101,9 @@ void uni20__sum_pass_split(uni20__sum_pass *first, uni20__sum_pass *second, unsi
     int64_t stride = uni20__dtype_size(second->from_dtype);
     for (int a = 0; a < first->kept_rank; ++a) {
         uni20__sum_axis *axis = &first->axes[a];
-        loop.axes[a] = (uni20__loop_axis){axis->extent, {stride, axis->to}};
+        loop.axes[a] = (uni20__loop_axis){(int64_t)axis->extent.value, {stride, axis->to}};
         axis->to = stride;
-        stride *= axis->extent;
+        stride *= loop.axes[a].extent;
     }
     loop.axes[first->kept_rank] = (uni20__loop_axis){splits, {stride, 0}};
     uni20__sum_pass_init(second, &loop);

@@ -15,12 +15,9 @@ enum {
     UNI20__SUM_BATCH = 4 /* terms that a thread loads before it uses the first */
 };
 
-/* n / extent is the high word of 2 n multiplier, shifted. */
 typedef struct uni20__sum_axis {
-    int64_t extent;
+    uni20__divisor64 extent;
     int64_t from, to; /* strides in bytes */
-    uint64_t multiplier;
-    int shift;
 } uni20__sum_axis;
 
 /* A block adds one of `splits` shares of the terms, for a group of neighbouring outputs. */
@@ -60,33 +57,16 @@ typedef struct uni20__sum_offsets {
     int64_t from, to;
 } uni20__sum_offsets;
 
-UNI20_INLINE uint64_t uni20__high_product(uint64_t a, uint64_t b)
-{
-#ifdef __CUDA_ARCH__
-    return __umul64hi(a, b);
-#else
-    return (uint64_t)(__extension__(unsigned __int128) a * b >> 64);
-#endif
-}
-
-/* Takes the index along an axis out of a number. */
-UNI20_INLINE int64_t uni20__sum_next_index(int64_t *number, const uni20__sum_axis *axis)
-{
-    const int64_t rest =
-        (int64_t)(uni20__high_product(2 * (uint64_t)*number, axis->multiplier) >> axis->shift);
-    const int64_t index = *number - rest * axis->extent;
-    *number = rest;
-    return index;
-}
-
 /* Where an output, or a term, lies along the axes from `begin` to `end`. */
 UNI20_INLINE uni20__sum_offsets uni20__sum_locate(const uni20__sum_pass *pass, int begin, int end,
                                                   int64_t number)
 {
     uni20__sum_offsets at = {0, 0};
+    uint64_t rest = (uint64_t)number;
     UNI20__ROLLED
     for (int a = begin; a < end; ++a) {
-        const int64_t index = a + 1 < end ? uni20__sum_next_index(&number, &pass->axes[a]) : number;
+        const int64_t index =
+            (int64_t)(a + 1 < end ? uni20__take_index64(&rest, &pass->axes[a].extent) : rest);
         at.from += index * pass->axes[a].from;
         at.to += index * pass->axes[a].to;
     }
