@@ -1,4 +1,4 @@
-/* What a GPU's pool really holds, a GPU that is really full, and managed memory on the host. */
+/* What a GPU's pool really holds, and managed memory on the host. */
 #include <inttypes.h>
 
 #include <uni20/uni20.h>
@@ -38,6 +38,16 @@ TEST_IF(needs_gpu, the_pool_stays_within_the_bound_while_sizes_grow)
     }
     tap_note("the pool held %" PRId64 " bytes at most, for a peak of %" PRId64, most,
              test_counters().bytes_peak);
+}
+
+TEST_IF(needs_gpu, preventing_a_shortage_empties_the_pool_only_if_too_little_is_free)
+{
+    uni20_buffer large = test_buffer(64 * MIB, 0);
+    CHECK_OK(uni20_buffer_destroy(&large));
+    CHECK_OK(uni20__shortage_prevent(test_device(), 1));
+    CHECK(pool_bytes() >= 256 * MIB);
+    CHECK_OK(uni20__shortage_prevent(test_device(), INT64_MAX));
+    CHECK(pool_bytes() < 256 * MIB);
 }
 
 /* The linker sends these two calls here, so that any machine can play one with managed memory. */
