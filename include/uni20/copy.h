@@ -2,7 +2,7 @@
  * Copying elements between views, to and from host arrays, and to a file.
  *
  * A host array holds a view's elements densely in row-major order, at any alignment, and remains
- * yours. If you pass a typed pointer, typed.h checks its type against the tensor's dtype.
+ * yours. typed.h checks the element type of a pointer or an array against the tensor's dtype.
  *
  * Each call leases its tensors itself, and may return these statuses:
  * - UNI20_ERROR_BUSY: a caller holds a conflicting lease.
@@ -31,8 +31,11 @@ UNI20__BEGIN_DECLS
 uni20_status uni20_copy(uni20_stream *stream, uni20_tensor dst, uni20_tensor src);
 
 /** Sets every element of `dst` to `*value`, a host value of the tensor's dtype that is read during
- * the call. With typed.h you may pass the value itself, as in `uni20_fill(stream, x, 1.0)`. The
- * calling thread does not wait. Returns the statuses listed in copy.h. */
+ * the call. The calling thread does not wait. Returns the statuses listed in copy.h.
+ *
+ * With typed.h you may pass any real or complex number instead, as in `uni20_fill(stream, x, 1)`.
+ * It is rounded to the tensor's dtype. An imaginary part for a real tensor gives
+ * UNI20_ERROR_DTYPE. */
 uni20_status uni20_fill(uni20_stream *stream, uni20_tensor dst, const void *value);
 
 /** Copies a dense, row-major host array into a view. The calling thread waits until the array may
@@ -59,7 +62,9 @@ uni20_status uni20_download_async(uni20_stream *stream, void *array, uni20_tenso
                                   uni20_completion **done);
 
 /** Prints a tensor's dtype, its shape, and its values in nested brackets. If it has more than 1000
- * elements, only the ends of each axis are printed. The calling thread waits for the values.
+ * elements, a summary of at most 500 is printed, taken from the ends of the axes. Numbers have
+ * decimal points in any locale. The calling thread waits for the values, and until all the text is
+ * written, even if a signal arrives.
  *
  * Returns the statuses listed in copy.h, and UNI20_ERROR_IO if the file cannot be written. */
 uni20_status uni20_print(uni20_stream *stream, FILE *file, uni20_tensor tensor);

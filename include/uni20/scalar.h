@@ -19,7 +19,9 @@ UNI20__BEGIN_DECLS
  * `on_device` is true. A zeroed struct is the number 0.
  *
  * An operation rounds the number to its operands' precision. If the operands are real and the
- * number has an imaginary part, the operation returns UNI20_ERROR_DTYPE. */
+ * number has an imaginary part, the operation returns UNI20_ERROR_DTYPE. In an elementwise
+ * operation, a value with no imaginary part multiplies each part of a complex element separately.
+ */
 typedef struct uni20_scalar {
     double re;                  /**< The real part. */
     double im;                  /**< The imaginary part. */
