@@ -155,3 +155,33 @@ TEST(a_matrix_plus_its_transpose_sums_to_twice_as_much)
     CHECK_OK(uni20_add(stream, x, x, uni20_transpose(x)));
     CHECK(reduced(SUM, stream, x, x) == 99990000);
 }
+
+static void check_within_ulps(const char *what, double got, long double want)
+{
+    if (!(fabsl(got - want) <= 4 * DBL_EPSILON * want))
+        FAIL("%s has the relative error %Lg", what, got / want - 1);
+}
+
+/* Equal terms round the same way at each step, which is the worst case of a running sum. */
+TEST(long_sums_on_the_host_are_as_accurate_as_pairwise_ones)
+{
+    const int64_t rows = 1 << 25, size = 2 * rows;
+    const double tenth = 0.1;
+    uni20_stream *stream = test_other_host_stream();
+    const uni20_tensor row = tensor_of(stream, UNI20_F64, EXTENTS(2), (double[]){tenth, tenth});
+    const uni20_tensor out = tensor_of(stream, UNI20_F64, EXTENTS(2), NULL);
+    const uni20_tensor line = uni20_broadcast(uni20_select(row, 0, 0), EXTENTS(size));
+    const uni20_tensor matrix = uni20_broadcast(row, EXTENTS(rows, 2));
+    double got, sums[2];
+    CHECK_OK(uni20_sum_to_host(stream, &got, line));
+    check_within_ulps("the sum", got, (long double)tenth * size);
+    CHECK_OK(uni20_sum_to_host(stream, &got, matrix));
+    check_within_ulps("the sum of a matrix", got, (long double)tenth * size);
+    CHECK_OK(uni20_dot_to_host(stream, &got, line, line));
+    check_within_ulps("the dot", got, (long double)tenth * tenth * size);
+    CHECK_OK(uni20_norm_to_host(stream, &got, line));
+    check_within_ulps("the norm", got, tenth * sqrtl(size));
+    CHECK_OK(uni20_sum_axes(stream, out, matrix, 1, (int[]){0}));
+    CHECK_OK(uni20_download(stream, sums, out));
+    check_within_ulps("a column's sum", sums[1], (long double)tenth * rows);
+}

@@ -11,7 +11,8 @@ enum {
     UNI20__REDUCE_THREADS = UNI20__TILE_THREADS,
     UNI20__REDUCE_BATCH = 4, /* vectors that a thread loads before it uses the first */
     UNI20__REDUCE_MOST_BLOCKS = 4096,
-    UNI20__TOTAL_PARTS = 3
+    UNI20__TOTAL_PARTS = 3,
+    UNI20__REDUCE_STRETCH = 16 /* terms that the host adds plainly, between compensated sums */
 };
 
 /* What is known of some elements. Each reduction has its own use for the parts; all zero stands for
@@ -49,6 +50,7 @@ typedef struct uni20__reduce_kernels {
 /* What a host loop finds in its line's `data`, after the inputs. */
 typedef struct uni20__reduce_progress {
     uni20__total total;
+    uni20__total lost; /* what rounding has left out of the total */
     bool conjugate[UNI20__REDUCE_INPUTS];
 } uni20__reduce_progress;
 
