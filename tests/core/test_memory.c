@@ -63,6 +63,8 @@ static uni20_status refuse_if_full(void)
 NEEDS_ROOM(stream_create, (void *context, void **made), (context, made))
 NEEDS_ROOM(event_create, (void *context, void **made), (context, made))
 NEEDS_ROOM(pinned_allocate, (void *context, void **made, size_t bytes), (context, made, bytes))
+NEEDS_ROOM(launch, (void *context, void *stream, const uni20__launch *work),
+           (context, stream, work))
 
 static void empty_the_device(void)
 {
@@ -83,6 +85,7 @@ static const char *needs_counting(void)
         wrapper.stream_create = stream_create;
         wrapper.event_create = event_create;
         wrapper.pinned_allocate = pinned_allocate;
+        wrapper.launch = launch;
         uni20__drivers[kind] = &wrapper;
     }
     const char *obstacle = needs_gates();
@@ -235,6 +238,17 @@ static uni20_status make_a_graph(uni20_stream *stream)
     return status;
 }
 
+/* A kernel's first launch loads its code. */
+static uni20_status launch_a_kernel(uni20_stream *stream)
+{
+    uni20_tensor x = UNI20_EMPTY;
+    CHECK_OK(uni20_tensor_wrap(&x, uni20_stream_device(stream), test_memory(16), UNI20_F64, 1,
+                               (int64_t[]){2}, (int64_t[]){1}, NULL));
+    const uni20_status status = uni20_fill(stream, x, 1.5);
+    CHECK_OK(uni20_tensor_destroy(&x));
+    return status;
+}
+
 static void note_deleter(void *ran)
 {
     *(bool *)ran = true;
@@ -306,6 +320,11 @@ TEST_IF(needs_counting, pinned_memory_is_allocated_once_the_device_is_free_again
 TEST_IF(needs_counting, a_graph_is_made_once_the_device_is_free_again)
 {
     check_survives_a_shortage(make_a_graph);
+}
+
+TEST_IF(needs_counting, a_kernel_is_launched_once_the_device_is_free_again)
+{
+    check_survives_a_shortage(launch_a_kernel);
 }
 
 TEST_IF(needs_counting, a_handle_is_made_once_the_device_is_free_again_and_no_deleter_runs)

@@ -55,8 +55,13 @@ static bool strikes(fault_site site, const char *function)
 
 uni20_status fault_at(fault_site site, const char *function)
 {
-    if (!strikes(site, function))
+    if (!strikes(site, function)) {
+        /* Work that was refused for lack of memory may be tried again. */
+        if (plan.mode == FAULT_SHORTAGE && plan.armed && plan.log.first &&
+            strcmp(function, plan.log.first) == 0)
+            plan.log.work_was_refused = false;
         return UNI20_OK;
+    }
     uni20_status status =
         plan.mode == FAULT_STICKY ? UNI20_ERROR_DEVICE_FAILED : UNI20_ERROR_DRIVER;
     if (site == SITE_HEAP || is_shortage())

@@ -233,8 +233,8 @@ static uni20_status replay_locked(uni20_stream *stream, uni20_graph *graph)
         uni20__submission_begin_kept(&submission, stream, graph->claims, graph->claim_count);
     if (status)
         return status;
-    status =
-        UNI20__DRIVE(graph->device, graph_launch, submission.stream->native, graph->executable);
+    UNI20__DRIVE_OR_RETRY(status, graph->device, graph_launch, submission.stream->native,
+                          graph->executable);
     return uni20__submission_end(&submission, status, NULL);
 }
 

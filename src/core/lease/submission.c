@@ -78,7 +78,12 @@ uni20_status uni20__submission_end(uni20__submission *submission, uni20_status s
 uni20_status uni20__submit_launch(const uni20__submission *submission, const uni20__launch *launch)
 {
     const uni20_stream *stream = submission->stream;
-    return UNI20__DRIVE(stream->device, launch, stream->native, launch);
+    /* Another library may fail when half of its work is enqueued, so it is not called twice. */
+    if (launch->call && stream->device->properties.kind == UNI20_DEVICE_CUDA)
+        return UNI20__DRIVE(stream->device, launch, stream->native, launch);
+    uni20_status status;
+    UNI20__DRIVE_OR_RETRY(status, stream->device, launch, stream->native, launch);
+    return status;
 }
 
 /* The submission's completion will tell when the memory may be freed. There is room for one
@@ -110,7 +115,7 @@ uni20_status uni20__submit_copy(const uni20__submission *submission, void *to,
     }
     uni20__copy copy = {to, to_device ? to_device->context : NULL, from,
                         from_device ? from_device->context : NULL, (size_t)bytes};
-    status = UNI20__DRIVE(stream->device, memory_copy, stream->native, &copy);
+    UNI20__DRIVE_OR_RETRY(status, stream->device, memory_copy, stream->native, &copy);
     if (!status && host && !stream->recording)
         remember_host_memory((uni20__submission *)submission, host);
     return status;

@@ -35,7 +35,7 @@ static uni20_status publish_allocation(uni20__buffer *buffer, uni20_stream *stre
     uni20_device *device = stream->device;
     uni20_status status = UNI20_OK;
     if (device->poison)
-        status = UNI20__DRIVE(device, memory_set, stream->native, buffer->facts.data, 0xff,
+        UNI20__DRIVE_OR_RETRY(status, device, memory_set, stream->native, buffer->facts.data, 0xff,
                               (size_t)buffer->facts.bytes);
     uni20_access_completion tail;
     status = uni20__tail_record_after(&tail, stream, status);

@@ -184,7 +184,8 @@ uni20_status uni20_stream_call(uni20_stream *stream, void (*function)(void *), v
         return status;
     if (stream->recording)
         stream->recording->uses_host_memory = true;
-    return UNI20__DRIVE(stream->device, stream_call, stream->native, function, argument);
+    UNI20__DRIVE_OR_RETRY(status, stream->device, stream_call, stream->native, function, argument);
+    return status;
 }
 
 uni20_status uni20_stream_wait(uni20_stream *stream, uni20_completion *completion)
