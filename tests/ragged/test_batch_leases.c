@@ -176,3 +176,24 @@ TEST(a_recorded_run_outlives_its_plan)
     CHECK(view_holds(stream, y, NUMBERS(0, 13, 14, 27)));
     CHECK_OK(uni20_graph_destroy(graph));
 }
+
+/* The table takes several launches of the largest size. */
+TEST_IF(needs_gates, planning_does_not_wait_for_the_stream)
+{
+    const int64_t count = 5000;
+    uni20_stream *planner = test_stream(), *runner = test_stream();
+    const uni20_tensor x = counting_tensor(runner, UNI20_F64, EXTENTS(count, 2));
+    uni20_tensor *rows = test_allocate((size_t)count * sizeof *rows);
+    for (int64_t i = 0; i < count; ++i)
+        rows[i] = uni20_select(x, 0, i);
+    gate *shut = gate_shut(planner);
+    uni20_batch *batch = NULL;
+    CHECK_OK(uni20_batch_create(&batch, planner, count, rows, NULL));
+    CHECK_OK(uni20_batch_fill(runner, batch, x.buffer, 7));
+    CHECK_OK(uni20_batch_destroy(batch));
+    CHECK(stream_is_held(runner));
+    gate_open(shut);
+    CHECK(view_holds(runner, rows[0], NUMBERS(7, 7)) &&
+          view_holds(runner, rows[count - 1], NUMBERS(7, 7)));
+    free(rows);
+}

@@ -112,3 +112,31 @@ TEST(it_is_the_blocks_that_must_be_aligned_and_not_their_buffer)
                 "dst");
     CHECK_OK(uni20_batch_destroy(batch));
 }
+
+TEST(a_plan_refuses_the_buffer_of_a_tensor_of_another_dtype)
+{
+    uni20_stream *stream = test_stream();
+    uni20_tensor x, z, same_size;
+    CHECK_OK(uni20_tensor_create(&x, stream, UNI20_F64, EXTENTS(4), UNI20_ROW_MAJOR));
+    CHECK_OK(uni20_tensor_create(&z, stream, UNI20_C128, EXTENTS(2), UNI20_ROW_MAJOR));
+    CHECK_OK(uni20_tensor_create(&same_size, stream, UNI20_C64, EXTENTS(4), UNI20_ROW_MAJOR));
+    CHECK_OK(uni20_copy(stream, x, counting_tensor(stream, UNI20_F64, EXTENTS(4))));
+    CHECK_OK(uni20_copy(stream, z, counting_tensor(stream, UNI20_C128, EXTENTS(2))));
+    const uni20_tensor parts = uni20_imag(z);
+    uni20_batch *of_reals = NULL, *of_parts = NULL;
+    CHECK_OK(uni20_batch_create(&of_reals, stream, 1, &x, &x));
+    CHECK_OK(uni20_batch_create(&of_parts, stream, 1, &parts, NULL));
+    CHECK_FAILS(uni20_batch_fill(stream, of_reals, z.buffer, 7), UNI20_ERROR_DTYPE,
+                "dst is the buffer of a tensor of c128");
+    CHECK_FAILS(uni20_batch_copy(stream, of_reals, x.buffer, same_size.buffer), UNI20_ERROR_DTYPE,
+                "src is the buffer of a tensor of c64");
+    CHECK_FAILS(uni20_batch_fill(stream, of_parts, x.buffer, 7), UNI20_ERROR_DTYPE, "one of c128");
+    CHECK_OK(uni20_batch_fill(stream, of_parts, z.buffer, 7));
+    CHECK_OK(uni20_batch_fill(stream, of_reals, test_buffer(8, 0), 7));
+    CHECK(view_holds(stream, x, NUMBERS(0, 1, 2, 3)) && view_holds(stream, z, NUMBERS(0, 7, 2, 7)));
+    CHECK_OK(uni20_batch_destroy(of_reals));
+    CHECK_OK(uni20_batch_destroy(of_parts));
+    CHECK_OK(uni20_tensor_destroy(&x));
+    CHECK_OK(uni20_tensor_destroy(&z));
+    CHECK_OK(uni20_tensor_destroy(&same_size));
+}
