@@ -15,13 +15,13 @@ template <class R> struct Range;
 template <> struct Range<float> {
     static constexpr float epsilon = FLT_EPSILON, min = FLT_MIN, max = FLT_MAX;
     static constexpr int top = 20;
-    static constexpr float negligible = 0x1p-12f, least = 0x1p-20f;
+    static constexpr float negligible = 0x1p-12f, least = 0x1p-20f, faint = 0x1p-3f;
 };
 
 template <> struct Range<double> {
     static constexpr double epsilon = DBL_EPSILON, min = DBL_MIN, max = DBL_MAX;
     static constexpr int top = 200;
-    static constexpr double negligible = 0x1p-150, least = 0x1p-220;
+    static constexpr double negligible = 0x1p-150, least = 0x1p-220, faint = 0x1p-100;
 };
 
 template <class R, bool Complex> struct Number;

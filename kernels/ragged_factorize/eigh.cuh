@@ -104,9 +104,10 @@ template <class T> struct Eigh {
         const Matrix<T> &a = work.a, &v = work.square;
         const int n = a.rows;
         for_elements(n, n, [&](int i, int j) { v(i, j) = T{R(i == j)}; });
-        int exponent;
-        if (!load(exponent, work, [&](int i, int j) { return hermitian(job, i, j); }))
+        Scaling scaling;
+        if (!load(scaling, work, [&](int i, int j) { return hermitian(job, i, j); }))
             return UNI20_ERROR_NOT_FINITE;
+        const int exponent = scaling.exponent;
         const Tournament tournament{n};
         T *sines = reinterpret_cast<T *>(work.pivots);
         if (!tournament.converge([&](int number) {
@@ -114,6 +115,10 @@ template <class T> struct Eigh {
             }))
             return UNI20_ERROR_NOT_CONVERGED;
 
+        bool kept = true;
+        for_threads(n, [&](int j) { kept &= fabs(a(j, j).re) >= Range<R>::min; });
+        if (scaling.faint && !__syncthreads_and(kept))
+            return UNI20_ERROR_NOT_CONVERGED;
         const auto value = [&](int j) { return scaled(T{a(j, j).re}, exponent); };
         bool finite = true;
         for_threads(n, [&](int j) { finite &= value(j).is_finite(); });

@@ -114,8 +114,18 @@ template <class R> __device__ R block_max(R x, R *warp_values)
     return x;
 }
 
-/* Sets `work.a` to source(i, j) / 2^exponent, in the Range. False if an element is not finite. */
-template <class T, class F> __device__ bool load(int &exponent, const Workspace<T> &work, F source)
+/* The matrix is its scaled form times 2^exponent. */
+struct Scaling {
+    int exponent;
+    /* Some element is not zero, but so small that the methods' thresholds could hide it. A method
+     * that then finds a zero among its values gives up, and leaves the matrix to the general path.
+     */
+    bool faint;
+};
+
+/* Sets `work.a` to source(i, j), scaled into the Range. False if an element is not finite. */
+template <class T, class F>
+__device__ bool load(Scaling &scaling, const Workspace<T> &work, F source)
 {
     const Matrix<T> &a = work.a;
     Real<T> largest = 0;
@@ -127,10 +137,14 @@ template <class T, class F> __device__ bool load(int &exponent, const Workspace<
     });
     if (!__syncthreads_and(finite))
         return false;
-    frexp(block_max(largest, work.warp_values), &exponent);
-    exponent -= Range<Real<T>>::top;
-    for_threads(a.rows * a.columns, [&](int at) { a.data[at] = scaled(a.data[at], -exponent); });
-    __syncthreads();
+    frexp(block_max(largest, work.warp_values), &scaling.exponent);
+    scaling.exponent -= Range<Real<T>>::top;
+    bool faint = false;
+    for_threads(a.rows * a.columns, [&](int at) {
+        const T x = a.data[at], y = a.data[at] = scaled(x, -scaling.exponent);
+        faint |= x.largest_part() != 0 && y.largest_part() < Range<Real<T>>::faint;
+    });
+    scaling.faint = __syncthreads_or(faint);
     return true;
 }
 

@@ -92,14 +92,19 @@ template <class T> struct Qr {
     {
         const Workspace<T> work(job, false);
         const Matrix<T> &a = work.a;
-        int exponent;
-        if (!load(exponent, work, [&](int i, int j) { return input<T>(job, i, j); }))
+        Scaling scaling;
+        if (!load(scaling, work, [&](int i, int j) { return input<T>(job, i, j); }))
             return UNI20_ERROR_NOT_FINITE;
+        const int exponent = scaling.exponent;
         const int k = a.rows < a.columns ? a.rows : a.columns;
         measure_columns(work.reals, a);
         for (int j = 0; j < k; ++j)
             reflect(a, work.reals, j);
 
+        bool kept = true;
+        for_threads(k, [&](int j) { kept &= Reflection<T>::norm_of(work.reals[j]) != 0; });
+        if (scaling.faint && !__syncthreads_and(kept))
+            return UNI20_ERROR_NOT_CONVERGED;
         const auto r_at = [&](int i, int j) {
             return scaled(r_element(a, work.reals, i, j), exponent);
         };

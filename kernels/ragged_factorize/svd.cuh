@@ -144,9 +144,10 @@ template <class T> struct Svd {
     {
         const Workspace<T> work(job, true);
         const int n = job.columns;
-        int exponent;
-        if (!load(exponent, work, [&](int i, int j) { return input<T>(job, i, j); }))
+        Scaling scaling;
+        if (!load(scaling, work, [&](int i, int j) { return input<T>(job, i, j); }))
             return UNI20_ERROR_NOT_FINITE;
+        const int exponent = scaling.exponent;
         precondition(work, job.vectors);
         if (!iterate(work.square, {work.a.data, job.vectors ? job.rows : 0, n}))
             return UNI20_ERROR_NOT_CONVERGED;
@@ -155,7 +156,10 @@ template <class T> struct Svd {
         measure_columns(norms, work.square);
         /* The test of a smaller column's cosines may have underflowed. */
         bool trusted = true;
-        for_threads(n, [&](int j) { trusted &= (norms[j] = sqrt(norms[j])) >= least; });
+        for_threads(n, [&](int j) {
+            norms[j] = sqrt(norms[j]);
+            trusted &= scaling.faint ? norms[j] > 2 * negligible : norms[j] >= least;
+        });
         if (!__syncthreads_and(trusted))
             return UNI20_ERROR_NOT_CONVERGED;
         sort(work.order, n, [&](int j) { return -norms[j]; });

@@ -16,7 +16,7 @@ factorization factorization_of(uni20_stream *stream, method how, uni20_tensor a)
     };
 }
 
-uni20_svd_driver absent_driver(const uni20_stream *stream)
+uni20_svd_driver absent_driver(void)
 {
     return test_on_gpu() ? UNI20_SVD_DIVIDE : UNI20_SVD_POLAR;
 }

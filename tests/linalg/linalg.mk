@@ -17,6 +17,7 @@ tests_linalg_test_linalg_SOURCES = \
 	tests/linalg/test_contract_cases.c \
 	tests/linalg/test_contract_errors.c \
 	tests/linalg/test_contract_leases.c \
+	tests/linalg/test_edges.c \
 	tests/linalg/test_factorize.c \
 	tests/linalg/test_factorize_refusals.c \
 	tests/linalg/test_factorize_truncation.c \

@@ -106,7 +106,7 @@ TEST_IF(needs_linalg, each_driver_gives_sound_factors_or_says_that_it_cannot)
     for (uni20_svd_driver driver = UNI20_SVD_QR; driver <= UNI20_SVD_DIVIDE; ++driver)
         for (uni20_dtype dtype = UNI20_F32; dtype <= UNI20_C128; ++dtype)
             for (matrix_kind kind = MATRIX_RANDOM; kind < MATRIX_KINDS; ++kind) {
-                if (driver == absent_driver(stream))
+                if (driver == absent_driver())
                     continue;
                 const int64_t *extents = shapes[(dtype + kind) % COUNT_OF(shapes)];
                 factorization f = made_up(&random, stream, SVD, dtype, kind, extents);
@@ -130,7 +130,7 @@ TEST_IF(needs_linalg, singular_values_alone_are_accurate_with_each_driver)
         const uni20_tensor a =
             tensor_from(stream, dtype, matrix_with_singular_values(&random, dtype, K, 130, values));
         for (uni20_svd_driver driver = UNI20_SVD_AUTO; driver <= UNI20_SVD_DIVIDE; ++driver) {
-            if (driver == absent_driver(stream))
+            if (driver == absent_driver())
                 continue;
             const uni20_tensor s = counting_tensor(stream, uni20_dtype_real(dtype), EXTENTS(K));
             const uni20_svd_options options = {sizeof options, driver};

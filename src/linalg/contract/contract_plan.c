@@ -35,6 +35,12 @@ void uni20__contraction_plan(uni20__contraction *work, const uni20__contraction_
     if (!terms)
         uni20__modes_drop_inputs(work);
     uni20__modes_simplify(work);
+    if (terms && tensors[UNI20__C].size == 1 && !work->lone &&
+        uni20__kind_size(work, UNI20__DEPTH) > UNI20__FUSED_DEPTH) {
+        work->method = UNI20__DOT;
+        uni20__modes_reset(work, UNI20__IN_C | (work->overlapping & work->on_device));
+        return;
+    }
     uni20__fused_choice choice = {.wide = UNI20__A, .pointwise = true};
     const unsigned blas_packed = terms ? uni20__blas_packing(work) : 0;
     work->method = !terms                                            ? UNI20__SCALING

@@ -1,6 +1,7 @@
 /* Runs a contraction's plan: packs what it says, multiplies, and unpacks. */
 #include "linalg/contract/contraction.h"
 #include "ops/map/elementwise.h"
+#include "ops/reduce/reduce.h"
 #include "ops/reduce/sum_axes.h"
 
 /* Replaces tensor k by a temporary. A scalar is in no mode, so it gets rank 0. */
@@ -55,7 +56,9 @@ uni20_status uni20__contraction_claim(uni20__op *op, uni20__contraction_run *run
         if (plan->packed >> k & 1)
             status = make_temporary(op, run, k);
     }
-    op->wants_scratch |= plan->method >= UNI20__FUSED && plan->lone & UNI20__DEPTH && plan->on_gpu;
+    op->wants_scratch |=
+        plan->on_gpu &&
+        (plan->method == UNI20__DOT || (plan->method >= UNI20__FUSED && plan->lone & UNI20__DEPTH));
     if (plan->method == UNI20__BLAS)
         uni20__linalg_claim(op);
     return status;
@@ -105,7 +108,27 @@ static uni20_status multiply(const uni20__op *op, const uni20__contraction_run *
     return status || !packed ? status : unpack(op, run, late ? &used->alpha : &one);
 }
 
-uni20_status uni20__contraction_launch(const uni20__op *op, const uni20__contraction_run *run)
+static uni20_status add_up(uni20__op *op, const uni20__contraction_run *run)
+{
+    const uni20__contraction *plan = run->plan;
+    uni20_tensor views[2];
+    uni20__placed inputs[2];
+    for (int i = 0; i < 2; ++i) {
+        inputs[i] = run->used.tensors[UNI20__A + i];
+        views[i] = (uni20_tensor){
+            .dtype = plan->dtype, .rank = plan->mode_count, .conjugate = inputs[i].view->conjugate};
+        for (int axis = 0; axis < plan->mode_count; ++axis) {
+            views[i].extents[axis] = plan->modes[axis].extent;
+            views[i].strides[axis] = plan->modes[axis].given[UNI20__A + i];
+        }
+        inputs[i].view = &views[i];
+    }
+    const uni20_status status =
+        uni20__reduce(op, &uni20__dot_reduction, &run->used.tensors[UNI20__C], inputs);
+    return status ? status : unpack(op, run, &run->used.alpha);
+}
+
+uni20_status uni20__contraction_launch(uni20__op *op, const uni20__contraction_run *run)
 {
     const uni20__contraction *plan = run->plan;
     uni20_status status = UNI20_OK;
@@ -114,6 +137,8 @@ uni20_status uni20__contraction_launch(const uni20__op *op, const uni20__contrac
             status = pack(op, run, k);
     if (status || plan->method == UNI20__NOTHING)
         return status;
+    if (plan->method == UNI20__DOT)
+        return add_up(op, run);
     return plan->method == UNI20__BLAS ? multiply(op, run)
                                        : uni20__fused_launch(op, plan, &run->used);
 }

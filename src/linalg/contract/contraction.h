@@ -46,6 +46,7 @@ typedef enum uni20__contraction_method {
     UNI20__NOTHING, /* c is empty, or stays as it is */
     UNI20__SCALING, /* there are no terms, so the fused kernel only scales c */
     UNI20__FUSED,
+    UNI20__DOT, /* c is one long sum, which the reductions add up faster and more accurately */
     UNI20__BLAS
 } uni20__contraction_method;
 
@@ -199,6 +200,6 @@ uni20_status uni20__contraction_claim(uni20__op *op, uni20__contraction_run *run
                                       const uni20__contraction_operands *operands);
 
 /* Packs, multiplies and unpacks, under the op's lease. */
-uni20_status uni20__contraction_launch(const uni20__op *op, const uni20__contraction_run *run);
+uni20_status uni20__contraction_launch(uni20__op *op, const uni20__contraction_run *run);
 
 #endif

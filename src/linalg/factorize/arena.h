@@ -4,6 +4,7 @@
 
 #include <float.h>
 
+#include "linalg/blas/gemm.h"
 #include "linalg/factorize/problem.h"
 #include "linalg/factorize/step.h"
 #include "ops/reduce/reduce.h"
@@ -15,6 +16,7 @@ enum {
     UNI20__REPORT_RESIDUAL, /* its norm */
     UNI20__REPORT_SKEW,     /* the largest entry of the Gram matrices less the identity */
     UNI20__REPORT_PEAK,     /* the largest entry of a, and later of what carries its scale */
+    UNI20__REPORT_FAINT,    /* 1 if a has entries that are far below its largest */
     UNI20__REPORT_FIGURES
 };
 
@@ -50,6 +52,17 @@ uni20__dense uni20__dense_columns(uni20__dense x, int first, int count);
 
 /* Describes a matrix of the arena as a tensor. */
 void uni20__arena_view(uni20__own_view *view, const uni20__arena *arena, uni20__dense x);
+
+static inline uni20__matrix uni20__dense_plain(uni20__dense x)
+{
+    return (uni20__matrix){.data = x.data, .row_stride = 1, .column_stride = x.rows};
+}
+
+static inline uni20__matrix uni20__dense_adjoint(uni20__dense x)
+{
+    return (uni20__matrix){
+        .data = x.data, .row_stride = x.rows, .column_stride = 1, .conjugate = true};
+}
 
 static inline uni20__step uni20__step_copy(uni20__dense out, uni20__dense x)
 {

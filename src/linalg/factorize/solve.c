@@ -6,6 +6,10 @@
 #include "linalg/factorize/attempt.h"
 #include "ops/map/elementwise.h"
 
+enum {
+    HIGHEST_EXPONENT = 484 /* as in LAPACK, which would scale a larger matrix itself */
+};
+
 typedef struct job {
     const uni20__factor_problem *problem;
     bool transposed; /* the arena holds the transpose, since SVD routines want tall matrices */
@@ -101,19 +105,67 @@ static uni20_status try_routines(job *work)
     return status;
 }
 
-/* With its largest entry in [1/2, 1), no routine overflows or underflows on the matrix. */
 static uni20_status factorize_scaled(job *work)
 {
+    const uni20__step scale = scaling(work->arena.a, -work->exponent);
+    const uni20_status status = uni20__arena_steps(&work->arena, &scale, 1);
+    return status ? status : try_routines(work);
+}
+
+/* Double precision has room for the squares of all single-precision numbers. The results go back to
+ * the first arena, and the report stays in double precision. */
+static uni20_status factorize_in_double(job *work)
+{
     const uni20__arena *arena = &work->arena;
-    (void)frexp(uni20__arena_figure(arena, UNI20__REPORT_PEAK), &work->exponent);
-    const uni20__step scale = scaling(arena->a, -work->exponent);
-    uni20_status status = uni20__arena_steps(arena, &scale, 1);
-    if (!status)
-        status = try_routines(work);
-    if (status)
+    uni20__factor_problem problem = *work->problem;
+    problem.dtype = uni20_dtype_is_complex(problem.dtype) ? UNI20_C128 : UNI20_F64;
+    job wide = {&problem, work->transposed, 0, work->choice, {0}, {0}};
+    uni20_status status =
+        uni20__arena_create(&wide.arena, arena->op, &problem, wide.transposed, wide.choice.dilates);
+    const uni20__step widen = uni20__step_copy(wide.arena.a, arena->a);
+    const uni20__step narrow[] = {uni20__step_copy(arena->left, wide.arena.left),
+                                  uni20__step_copy(arena->right, wide.arena.right),
+                                  uni20__step_copy(arena->report, wide.arena.report)};
+    if (!status && !(status = uni20__arena_steps(arena, &widen, 1)) &&
+        !(status = try_routines(&wide)))
+        status = uni20__arena_steps(arena, narrow, 3);
+    uni20__free(arena->fetched.data);
+    work->arena.fetched = wide.arena.fetched;
+    work->attempt = wide.attempt;
+    work->exponent = 0;
+    return status;
+}
+
+/* Whether some entry is so far below the peak that its square would underflow after scaling. */
+static uni20_status find_faint(bool *faint, const uni20__arena *arena, double peak)
+{
+    const double ratio = arena->report.dtype == UNI20_F32 ? 0x1p-40 : 0x1p-400;
+    const uni20__step mark = {
+        .kind = UNI20__STEP_FAINT, .out = arena->work, .x = arena->a, .factors = {peak * ratio}};
+    uni20_status status = uni20__arena_steps(arena, &mark, 1);
+    if (!status && !(status = uni20__arena_measure(arena, UNI20__REPORT_FAINT,
+                                                   &uni20__max_abs_reduction, arena->work)))
+        status = uni20__arena_fetch(arena, UNI20__REPORT_FIGURES);
+    *faint = !status && uni20__arena_figure(arena, UNI20__REPORT_FAINT) != 0;
+    return status;
+}
+
+/* With its largest entry in [1/2, 1), no routine overflows or underflows on the matrix. But faint
+ * entries would be lost, so then the largest goes as high as sums of squares allow. */
+static uni20_status factorize(job *work)
+{
+    const uni20__arena *arena = &work->arena;
+    const bool single = arena->report.dtype == UNI20_F32;
+    const double largest = uni20__arena_figure(arena, UNI20__REPORT_PEAK);
+    bool faint = false;
+    uni20_status status = find_faint(&faint, arena, largest);
+    (void)frexp(largest, &work->exponent);
+    if (faint && work->exponent > 0)
+        work->exponent = work->exponent > HIGHEST_EXPONENT ? work->exponent - HIGHEST_EXPONENT : 0;
+    if (status || (status = faint && single ? factorize_in_double(work) : factorize_scaled(work)))
         return status;
     const double peak = uni20__arena_figure(arena, UNI20__REPORT_PEAK);
-    if (ldexp(peak, work->exponent) > (arena->report.dtype == UNI20_F32 ? FLT_MAX : DBL_MAX))
+    if (ldexp(peak, work->exponent) > (single ? FLT_MAX : DBL_MAX))
         return uni20__fail(UNI20_ERROR_NOT_FINITE,
                            "the factors of %s would hold %g times 2^%d, which overflows %s",
                            input_role(work), peak, work->exponent,
@@ -171,7 +223,7 @@ static uni20_status run(job *work, double *spectrum)
     uni20_status status = load(work);
     if (!status)
         status = uni20__arena_figure(arena, UNI20__REPORT_PEAK) == 0 ? factorize_zero(work)
-                                                                     : factorize_scaled(work);
+                                                                     : factorize(work);
     if (status)
         return status;
     for (int i = UNI20__REPORT_FIGURES; spectrum && i < arena->report.rows; ++i)

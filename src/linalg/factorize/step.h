@@ -24,7 +24,8 @@ typedef struct uni20__dense {
 typedef enum uni20__step_kind {
     UNI20__STEP_ZERO,
     UNI20__STEP_IDENTITY,
-    UNI20__STEP_SCALE,     /* x times both factors */
+    UNI20__STEP_SCALE, /* x times both factors */
+    UNI20__STEP_FAINT, /* 1 for an entry of x that is not zero but below the first factor, else 0 */
     UNI20__STEP_DITHER,    /* x plus fixed noise, of at most the first factor */
     UNI20__STEP_HERMITIAN, /* x's lower triangle, mirrored */
     UNI20__STEP_DILATE,    /* x in the lower left corner, and zeros elsewhere */
@@ -121,6 +122,9 @@ UNI20_INLINE uni20_c128 uni20__step_element(const uni20__step *step, int i, int 
     case UNI20__STEP_SCALE:
         z = uni20__multiply_by_real_c128(uni20__dense_get(x, i, j), step->factors[0]);
         return uni20__multiply_by_real_c128(z, step->factors[1]);
+    case UNI20__STEP_FAINT:
+        z.re = uni20__abs_c128(uni20__dense_get(x, i, j));
+        return uni20__make_c128(z.re > 0 && z.re < step->factors[0], 0);
     case UNI20__STEP_DITHER:
         z = uni20__dense_get(x, i, j);
         return uni20__make_c128(z.re + step->factors[0] * uni20__step_noise(i, j), z.im);

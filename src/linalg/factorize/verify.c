@@ -19,17 +19,6 @@ static double tolerance_of(const uni20__arena *arena)
     return fmin(slack * uni20__arena_epsilon(arena) * growth, loosest);
 }
 
-static uni20__matrix plain(uni20__dense x)
-{
-    return (uni20__matrix){.data = x.data, .row_stride = 1, .column_stride = x.rows};
-}
-
-static uni20__matrix adjoint(uni20__dense x)
-{
-    return (uni20__matrix){
-        .data = x.data, .row_stride = x.rows, .column_stride = 1, .conjugate = true};
-}
-
 /* Sets `expected.out` by that step, and then takes the product of a and b from it. */
 static uni20_status launch_difference(const uni20__op *op, uni20__step expected, uni20__matrix a,
                                       uni20__matrix b, int inner)
@@ -40,7 +29,7 @@ static uni20_status launch_difference(const uni20__op *op, uni20__step expected,
                                     .n = out.columns,
                                     .k = inner,
                                     .batch = 1,
-                                    .c = plain(out),
+                                    .c = uni20__dense_plain(out),
                                     .a = a,
                                     .b = b,
                                     .alpha = {-1, 0},
@@ -55,14 +44,15 @@ static uni20_status launch_residual(const uni20__op *op, const uni20__attempt *a
 {
     const int k = arena->left.columns;
     if (attempt->routine == UNI20__GEQRF)
-        return launch_difference(op, uni20__step_copy(arena->work, arena->a), plain(arena->left),
-                                 plain(arena->right), k);
+        return launch_difference(op, uni20__step_copy(arena->work, arena->a),
+                                 uni20__dense_plain(arena->left), uni20__dense_plain(arena->right),
+                                 k);
     const uni20__step weigh = {
         .kind = UNI20__STEP_WEIGH, .out = arena->work, .x = arena->left, .y = arena->values};
-    const uni20__matrix v = attempt->routine == UNI20__HEEVD  ? plain(arena->left)
-                            : uni20__attempt_gives_v(attempt) ? plain(arena->right)
-                                                              : adjoint(arena->right);
-    return launch_difference(op, weigh, plain(arena->a), v, k);
+    const uni20__matrix v = attempt->routine == UNI20__HEEVD  ? uni20__dense_plain(arena->left)
+                            : uni20__attempt_gives_v(attempt) ? uni20__dense_plain(arena->right)
+                                                              : uni20__dense_adjoint(arena->right);
+    return launch_difference(op, weigh, uni20__dense_plain(arena->a), v, k);
 }
 
 static uni20_status multiply_out(const uni20__attempt *attempt, const uni20__arena *arena)
@@ -76,8 +66,8 @@ static uni20_status multiply_out(const uni20__attempt *attempt, const uni20__are
         const uni20__dense factor = first == 0 ? arena->left : arena->right;
         const uni20__step identity = {.kind = UNI20__STEP_IDENTITY,
                                       .out = uni20__dense_columns(arena->grams, first, k)};
-        status =
-            launch_difference(arena->op, identity, adjoint(factor), plain(factor), factor.rows);
+        status = launch_difference(arena->op, identity, uni20__dense_adjoint(factor),
+                                   uni20__dense_plain(factor), factor.rows);
     }
     return uni20__op_release(arena->op, status, NULL);
 }

@@ -165,15 +165,16 @@ static void list_first_pass(const void *subject, uni20__range_sink *sink)
 
 uni20_status uni20__reduce_launch(uni20__op *op, const uni20__reduce_passes *passes)
 {
-    op->wants_scratch = passes->arguments->blocks > 1;
-    uni20_status status = uni20__op_lease(op);
+    const bool joins = passes->arguments->blocks > 1;
+    op->wants_scratch |= joins;
+    uni20_status status = op->leased ? UNI20_OK : uni20__op_lease(op);
     if (status)
         return status;
-    passes->arguments->totals = (uni20__total *)op->scratch;
+    passes->arguments->totals = joins ? (uni20__total *)op->scratch : NULL;
     uni20__launch first = passes->first;
     first.list_ranges = list_first_pass;
     first.plan = passes;
-    if ((status = uni20__op_launch(op, &first)) || !op->scratch)
+    if ((status = uni20__op_launch(op, &first)) || !joins)
         return status;
     const uni20__launch last = {.kernel = passes->totals_kernel,
                                 .params = passes->arguments,
@@ -195,8 +196,9 @@ uni20_status uni20__reduce(uni20__op *op, const uni20__reduction *reduction,
         return status;
     made.passes.first.list_ranges = list_inputs;
     made.passes.first.plan = &made.host.loop;
-    uni20__op_writes(op, out);
-    for (int k = 0; k < reduction->inputs; ++k)
+    if (!op->leased)
+        uni20__op_writes(op, out);
+    for (int k = 0; k < reduction->inputs && !op->leased; ++k)
         uni20__op_reads(op, &inputs[k]);
     return uni20__reduce_launch(op, &made.passes);
 }

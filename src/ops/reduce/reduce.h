@@ -20,7 +20,8 @@ uni20_status uni20__reduce_to_tensor(const char *name, uni20_stream *stream,
 uni20_status uni20__reduce_to_host(const char *name, uni20_stream *stream, void *result,
                                    uni20_dtype dtype, const uni20__reduce_call *call);
 
-/* Claims checked tensors, leases and launches. */
+/* Claims checked tensors, leases and launches. If the op holds its lease already, that has the
+ * tensors, and on a GPU the scratch. */
 uni20_status uni20__reduce(uni20__op *op, const uni20__reduction *reduction,
                            const uni20__placed *out, const uni20__placed *inputs);
 
