@@ -163,6 +163,7 @@ include src/ops/reduce/reduce.mk
 include src/ops/random/random.mk
 include src/ragged/ragged.mk
 include src/linalg/blas/blas.mk
+include src/linalg/condense/condense.mk
 include src/linalg/contract/contract.mk
 include src/linalg/factorize/factorize.mk
 include src/linalg/ragged_gemm/ragged_gemm.mk

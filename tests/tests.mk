@@ -63,4 +63,5 @@ include tests/process/process.mk
 include tests/ragged/ragged.mk
 include tests/random/random.mk
 include tests/reduce/reduce.mk
+include tests/stages/stages.mk
 include tests/tensor/tensor.mk
