@@ -208,3 +208,23 @@ TEST(a_graph_keeps_pinned_memory_that_is_freed)
     CHECK_OK(uni20_graph_destroy(graph));
     CHECK(buffer_holds(x.buffer, 0x3f800000));
 }
+
+TEST_IF(needs_host, freed_pinned_memory_that_another_devices_graph_keeps_does_not_stop_a_close)
+{
+    uni20_stream *stream = test_stream(), *recorder;
+    uni20_device *owner = NULL;
+    uni20_graph *graph;
+    void *memory = NULL;
+    const uni20_tensor x = counting_tensor(stream, UNI20_F32, EXTENTS(1));
+    CHECK_OK(uni20_device_open(&owner, "host:7"));
+    CHECK_OK(uni20_pinned_allocate(&memory, owner, sizeof(float)));
+    *(float *)memory = 5;
+    CHECK_OK(uni20_graph_begin(&graph, &recorder, test_device()));
+    CHECK_OK(uni20_upload_async(recorder, x, memory, NULL));
+    CHECK_OK(uni20_graph_end(graph));
+    CHECK_OK(uni20_pinned_free(owner, memory));
+    CHECK_OK(uni20_device_close(owner));
+    CHECK_OK(uni20_graph_replay(stream, graph));
+    CHECK_OK(uni20_graph_destroy(graph));
+    CHECK(view_holds(stream, x, NUMBERS(5)));
+}

@@ -8,7 +8,7 @@
 typedef struct allocation {
     uni20__range range;
     void *data;
-    uni20_device *device;
+    uni20_device *device; /* retained: another device's graph may keep the memory past its close */
     uni20__ledger transfers;
     atomic_long references; /* one until it is freed, and one for each recorded transfer */
 } allocation;
@@ -74,6 +74,7 @@ uni20_status uni20_pinned_allocate(void **memory, uni20_device *device, int64_t 
     *made = (allocation){
         {.start = start, .end = start + (uintptr_t)bytes}, *memory, device, .references = 1};
     uni20__ledger_init(&made->transfers);
+    ++device->references;
     pthread_mutex_lock(&uni20__memory_lock);
     uni20__range_insert(&allocations, &made->range);
     ++device->memory.pinned_live;
@@ -81,7 +82,6 @@ uni20_status uni20_pinned_allocate(void **memory, uni20_device *device, int64_t 
     return UNI20_OK;
 }
 
-/* The device may close as soon as the allocation is no longer counted, so that comes last. */
 static void let_go(allocation *memory)
 {
     uni20_device *device = memory->device;
@@ -89,9 +89,7 @@ static void let_go(allocation *memory)
         return;
     device->driver->pinned_free(device->context, memory->data);
     uni20__free(memory);
-    pthread_mutex_lock(&uni20__memory_lock);
-    --device->memory.pinned_live;
-    pthread_mutex_unlock(&uni20__memory_lock);
+    uni20__device_release(device);
 }
 
 uni20_status uni20__pinned_keep(uni20__recording *recording, const void *address)
@@ -146,6 +144,7 @@ static uni20_status unlist(allocation **freed, uni20_device *device, void *memor
                            "over",
                            memory);
     uni20__range_remove(&allocations, &found->range);
+    --device->memory.pinned_live;
     *freed = found;
     return UNI20_OK;
 }
