@@ -9,13 +9,14 @@
  *     uni20_batch_destroy(plan);
  *
  * All the views of one list must lie in one buffer, or in its parts. The plan keeps only their
- * layouts, so it runs on any whole buffers that are large enough. A run leases those buffers and
- * publishes one completion, and the number of its kernel launches does not depend on the lists. In
- * a partitioned buffer, it leases only the parts that the blocks reach. docs/batching.md has the
- * rules.
+ * layouts, so it runs on any whole buffers that are large enough and hold the same dtype. A run
+ * leases those buffers and publishes one completion, and the number of its kernel launches does not
+ * depend on the lists. In a partitioned buffer, it leases only the parts that the blocks reach.
+ * docs/batching.md has the rules.
  *
  * Every run may return these statuses:
  * - UNI20_ERROR_OUT_OF_BOUNDS: a buffer is too small for the plan.
+ * - UNI20_ERROR_DTYPE: a buffer is a tensor's, and its dtype is not the one that was planned on.
  * - UNI20_ERROR_MISALIGNED: a buffer is not aligned to the plan's dtype.
  * - UNI20_ERROR_WRONG_DEVICE: a buffer or the stream is not on the plan's device.
  * - UNI20_ERROR_READ_ONLY: the output is read-only.
@@ -37,7 +38,8 @@ typedef struct uni20_batch uni20_batch;
  * or take norms. A plan with no blocks suits any dtype.
  *
  * You own the plan until uni20_batch_destroy(). It refers neither to the arrays nor to their
- * buffers. The calling thread waits until the plan has reached the device.
+ * buffers. The calling thread does not wait: the plan reaches the device in the stream's order, and
+ * a run on any stream follows that.
  *
  * The call may return these statuses:
  * - UNI20_ERROR_OVERLAP: outputs overlap. The message names the two views.

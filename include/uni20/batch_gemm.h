@@ -13,8 +13,8 @@ UNI20__BEGIN_DECLS
 
 /** Makes a plan for `count` matrix products `c[i] += a[i] b[i]`, all of one dtype. Products whose
  * `c` is exactly the same view are added into that block in the order of the list. You own the
- * plan until uni20_batch_destroy(), and only uni20_batch_gemm() can run it. The calling thread
- * waits until the plan has reached the device.
+ * plan until uni20_batch_destroy(), and only uni20_batch_gemm() can run it. The calling thread does
+ * not wait.
  *
  * Returns the statuses of uni20_batch_create(), and these:
  * - UNI20_ERROR_OVERLAP: two outputs overlap without being the same view. The message names them.

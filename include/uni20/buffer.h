@@ -44,8 +44,12 @@ typedef struct uni20_buffer_properties {
 
 /** Allocates a buffer of `size` uninitialised elements on the stream's device, aligned to 256
  * bytes. You own it until uni20_buffer_destroy(). The allocation counts as a write on the stream,
- * so a first use on another stream is ordered after it. The calling thread waits only if memory is
- * short and destroyed buffers are about to give enough back.
+ * so a first use on another stream is ordered after it.
+ *
+ * Live and destroyed buffers together hold at most the larger of 64 MB and four times the peak of
+ * live memory. At that bound the stream waits for a destroyed buffer's work, and takes its memory.
+ * The calling thread waits instead if no destroyed buffer is between one and two times the new
+ * size. It also waits if the device is full and destroyed buffers are about to give enough back.
  *
  * Returns UNI20_ERROR_NEGATIVE_EXTENT for a negative size, UNI20_ERROR_OVERFLOW if the bytes do not
  * fit in 64 bits, and UNI20_ERROR_INVALID_ARGUMENT for an element size below 1. */
@@ -53,8 +57,9 @@ uni20_status uni20_buffer_create(uni20_buffer *buffer, uni20_stream *stream, int
                                  int64_t element_size);
 
 /** Makes a buffer over your own memory. `options` may be NULL. A GPU accepts its own memory,
- * managed memory and pinned memory. The host device accepts any memory except a GPU's own. The
- * calling thread does not wait.
+ * managed memory and pinned memory. The host device accepts any memory except a GPU's own, or
+ * managed memory on a system without concurrent managed access, such as WSL2. The calling thread
+ * does not wait.
  *
  * You own the buffer until uni20_buffer_destroy(). Keep the memory until the buffer's work has
  * finished too; the deleter is called at that point. You may wrap the memory of a destroyed buffer

@@ -9,7 +9,8 @@
  * - UNI20_ERROR_READ_ONLY: the output is conjugated or read-only.
  * - UNI20_ERROR_OVERLAP: the output overlaps itself.
  * - UNI20_ERROR_WRONG_DEVICE: a host array is in a GPU's own memory, or a tensor is not on the
- *   stream's device. Only uni20_copy() accepts a tensor on another device.
+ *   stream's device. Only uni20_copy() accepts a tensor on another device. The host device also
+ *   refuses an array in managed memory where uni20_buffer_wrap() would.
  * - UNI20_ERROR_OUT_OF_BOUNDS: a host array runs past the end of its pinned allocation.
  */
 #ifndef UNI20_COPY_H

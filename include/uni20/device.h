@@ -66,8 +66,9 @@ uni20_status uni20_device_describe(uni20_device_properties *properties, uni20_de
  * each open. The first open reads `$UNI20_POISON` and `$UNI20_TRACE` (see docs/debugging.md), and
  * the calling thread waits while the device starts.
  *
- * Returns UNI20_ERROR_INVALID_ARGUMENT for any other name, UNI20_ERROR_NO_DEVICE if the device is
- * missing, and UNI20_ERROR_IO if the trace file cannot be written. */
+ * Returns UNI20_ERROR_INVALID_ARGUMENT for any other name or a bad `$UNI20_TRACE_MB`,
+ * UNI20_ERROR_NO_DEVICE if the device is missing, and UNI20_ERROR_IO if the trace file cannot be
+ * written. */
 uni20_status uni20_device_open(uni20_device **device, const char *name);
 
 /** Undoes one uni20_device_open(). NULL is ignored. In the last close, the calling thread waits
@@ -75,7 +76,8 @@ uni20_status uni20_device_open(uni20_device **device, const char *name);
  * too.
  *
  * The last close returns UNI20_ERROR_IN_USE while the device still has a stream, buffer, tensor,
- * lease, graph, ragged plan or pinned allocation. */
+ * lease, graph, ragged plan or pinned allocation. It returns UNI20_ERROR_IO, after closing the
+ * device, if a write to the trace file has failed. */
 uni20_status uni20_device_close(uni20_device *device);
 
 /** Returns "cuda:N" or "host:N", or "" for NULL. The text is valid while the device is open. */
@@ -114,8 +116,10 @@ uni20_status uni20_device_enable_peer_access(uni20_device *device, uni20_device 
  * Returns UNI20_ERROR_NEGATIVE_EXTENT for a negative size. */
 uni20_status uni20_pinned_allocate(void **memory, uni20_device *device, int64_t bytes);
 
-/** Frees memory from uni20_pinned_allocate(). NULL is ignored. The transfers that use the memory
- * must have finished. The calling thread may wait until the GPU is idle.
+/** Frees memory from uni20_pinned_allocate(). NULL is ignored. The calling thread waits for the
+ * uploads and downloads that use the memory, and may wait until the GPU is idle. If a graph has
+ * such a transfer, the memory is freed with the graph. Your own kernels and host functions that use
+ * the memory must have finished.
  *
  * Returns UNI20_ERROR_INVALID_ARGUMENT for any other pointer. Returns UNI20_ERROR_IN_USE while a
  * buffer wraps some of the memory, or did so and still has unfinished work. */

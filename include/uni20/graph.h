@@ -53,7 +53,8 @@ uni20_status uni20_graph_replay(uni20_stream *stream, uni20_graph *graph);
 
 /** Destroys a graph, abandoning its recording if that has not ended. NULL is ignored. Replays that
  * are under way still finish. Until this call, the graph keeps the memory of every buffer that it
- * uses, even a destroyed one. The calling thread does not wait.
+ * uses, even a destroyed one, and the pinned allocations of its transfers. The calling thread does
+ * not wait, except as uni20_pinned_free() may if such an allocation is freed now.
  *
  * Returns UNI20_ERROR_BUSY while a lease on one of the graph's streams is live. */
 uni20_status uni20_graph_destroy(uni20_graph *graph);

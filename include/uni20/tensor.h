@@ -36,8 +36,8 @@ typedef struct uni20_tensor {
 } uni20_tensor;
 
 /** Allocates a dense tensor, whose elements are uninitialised. `extents` may be NULL at rank 0. The
- * resulting value owns the storage until uni20_tensor_destroy(). The calling thread waits only
- * when memory is short, as in uni20_buffer_create().
+ * resulting value owns the storage until uni20_tensor_destroy(). The calling thread waits only for
+ * the memory of destroyed buffers, as in uni20_buffer_create().
  *
  * Returns UNI20_ERROR_DTYPE for an unknown dtype, UNI20_ERROR_RANK for a rank outside 0 to 64,
  * UNI20_ERROR_NEGATIVE_EXTENT for a negative extent, UNI20_ERROR_OVERFLOW if the size does not fit

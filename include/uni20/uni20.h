@@ -3,7 +3,8 @@
  * docs/glossary.md defines the terms that these comments use.
  *
  * Unless its comment says otherwise, every call is thread-safe, returns without waiting for a
- * device's work, and keeps no pointer to your memory. It leaves the thread's current CUDA device
+ * device's work, and keeps no pointer to your memory. A call that needs a temporary may wait for
+ * memory, as uni20_buffer_create() may. Every call leaves the thread's current CUDA device
  * unchanged. The comment of uni20_status lists the statuses that any call may return.
  */
 #ifndef UNI20_UNI20_H

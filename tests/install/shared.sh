@@ -12,11 +12,7 @@ library=$(variable libdir)/$soname
 LD_LIBRARY_PATH=$(variable libdir)${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 
 exports_are_the_declared_functions() {
-    for header in "$(variable includedir)"/uni20/*.h; do
-        echo "#include <uni20/${header##*/}>"
-    done >headers.c
-    using "$cflags" $CC -E -P -o headers.i headers.c
-    "$PYTHON" -B "$here/declared.py" <headers.i | sort >declared
+    "$PYTHON" -B "$here/declared.py" | sort >declared
     nm -D --defined-only "$library" | awk '{ print $3 }' | sort >exported
     grep -qx uni20_device_open declared || fail "no declaration was found in the headers"
     diff -u declared exported
