@@ -1,5 +1,6 @@
-"""The names, files and links in the manual exist. Run it from the build folder; it prints TAP."""
+"""The manual's names, files, links and tests exist. Run it from the build folder; it prints TAP."""
 
+import functools
 import os
 import re
 import shlex
@@ -24,6 +25,10 @@ MENTION = re.compile(rf"({NAME.pattern})([*{{<]?)")
 COMMENT = re.compile(r"/\*.*?\*/|\{#.*?#\}", re.DOTALL)
 LINK = re.compile(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)")
 PATH = re.compile(rf"`((?:{'|'.join(FOLDERS)}|docs)/[\w./-]*(?:/|\.\w+))`")
+# A folder of tests/, and some of its tests: `core`: `one`, `another`.
+TEST_LIST = re.compile(r"`([^`]+)`: ((?:`\w+`(?:, )?)+)")
+TEST = re.compile(r"^TEST\w*\((?:\w+,\s*)?(\w+)\)|^def test_(\w+)", re.MULTILINE)
+SCENARIO = re.compile(r"^SCENARIO(?:_IF\(\w+, |\()(\w+), (\w+)\)", re.MULTILINE)
 
 
 def read(path):
@@ -68,7 +73,7 @@ def is_example(name, page, known):
 
 
 def unknown_names():
-    known = names_in_headers() | names_in_sources()
+    known = names_in_headers() | names_in_sources() | tests_in("faults")
     for found, path, place in mentions(MENTION, PAGES + HEADERS):
         name, goes_on = found.groups()
         if goes_on or name.endswith("_"):
@@ -95,11 +100,27 @@ def missing_files():
             yield f"{place}: there is no file {found[1]}"
 
 
+@functools.cache
+def tests_in(area):
+    paths = (path for path in (ROOT / "tests" / area).glob("*") if path.suffix in SOURCES)
+    text = "\n".join(map(read, paths))
+    return {*map("".join, TEST.findall(text)), *map("_".join, SCENARIO.findall(text))}
+
+
+def missing_tests():
+    for found, _, place in mentions(TEST_LIST, [ROOT / "docs/reliability.md"]):
+        area, names = found.groups()
+        for name in re.findall(r"\w+", names):
+            if name not in tests_in(area):
+                yield f"{place}: tests/{area}/ has no test {name}"
+
+
 def main():
     checks = {
         "every_name_exists": unknown_names,
         "every_relative_link_leads_somewhere": broken_links,
         "every_file_that_is_named_exists": missing_files,
+        "every_test_that_holds_a_guarantee_exists": missing_tests,
     }
     print(f"1..{len(checks)}")
     for number, (title, check) in enumerate(checks.items(), 1):
