@@ -232,9 +232,8 @@ void uni20__attach(uni20_stream *stream, uni20__attachment *attachment);
 uni20_status uni20__submit_launch(const uni20__submission *submission, const uni20__launch *launch);
 
 /* A NULL device means the caller's host memory. The devices are of the stream's kind. */
-uni20_status uni20__submit_copy(const uni20__submission *submission, void *to,
-                                uni20_device *to_device, const void *from,
-                                uni20_device *from_device, int64_t bytes);
+uni20_status uni20__submit_copy(uni20__submission *submission, void *to, uni20_device *to_device,
+                                const void *from, uni20_device *from_device, int64_t bytes);
 
 /* Loans. A loan is a lease that is lent to other people's code, which gives it back through a call
  * that has no status and may come at any time. If the stream is being captured then, nothing can be

@@ -99,9 +99,8 @@ static void remember_host_memory(uni20__submission *submission, const void *host
     submission->host_memory = host;
 }
 
-uni20_status uni20__submit_copy(const uni20__submission *submission, void *to,
-                                uni20_device *to_device, const void *from,
-                                uni20_device *from_device, int64_t bytes)
+uni20_status uni20__submit_copy(uni20__submission *submission, void *to, uni20_device *to_device,
+                                const void *from, uni20_device *from_device, int64_t bytes)
 {
     if (!bytes)
         return UNI20_OK;
@@ -117,6 +116,6 @@ uni20_status uni20__submit_copy(const uni20__submission *submission, void *to,
                         from_device ? from_device->context : NULL, (size_t)bytes};
     UNI20__DRIVE_OR_RETRY(status, stream->device, memory_copy, stream->native, &copy);
     if (!status && host && !stream->recording)
-        remember_host_memory((uni20__submission *)submission, host);
+        remember_host_memory(submission, host);
     return status;
 }

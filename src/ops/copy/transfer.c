@@ -62,7 +62,7 @@ static uni20_status wait_for_turn(const job *work)
 }
 
 /* `dense` lies as the array does: it is the tensor itself, or a temporary. */
-static uni20_status launch_upload(const uni20__op *op, job *work, const uni20__placed *dense)
+static uni20_status launch_upload(uni20__op *op, job *work, const uni20__placed *dense)
 {
     const uni20_status status = uni20__submit_copy(&op->submission, dense->data, dense->device,
                                                    work->array, NULL, uni20__placed_bytes(dense));
@@ -70,7 +70,7 @@ static uni20_status launch_upload(const uni20__op *op, job *work, const uni20__p
     return status || dense == &work->tensor ? status : uni20__map_copy(op, &work->tensor, dense);
 }
 
-static uni20_status launch_download(const uni20__op *op, job *work, const uni20__placed *dense)
+static uni20_status launch_download(uni20__op *op, job *work, const uni20__placed *dense)
 {
     uni20_status status =
         dense != &work->tensor ? uni20__map_copy(op, dense, &work->tensor) : UNI20_OK;
