@@ -162,6 +162,8 @@ include src/ops/copy/copy.mk
 include src/ops/reduce/reduce.mk
 include src/ops/random/random.mk
 include src/ragged/ragged.mk
+include src/linalg/products/products.mk
+include src/linalg/reflect/reflect.mk
 include src/linalg/blas/blas.mk
 include src/linalg/condense/condense.mk
 include src/linalg/contract/contract.mk

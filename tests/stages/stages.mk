@@ -3,4 +3,8 @@
 test_programs += tests/stages/test_stages
 tests_stages_test_stages_LDADD = $(test_ldadd)
 tests_stages_test_stages_SOURCES = \
-	tests/stages/test_condense.c
+	tests/stages/bed.c \
+	tests/stages/bed.h \
+	tests/stages/test_condense.c \
+	tests/stages/test_products.c \
+	tests/stages/test_reflect.c

@@ -1,0 +1,59 @@
+/* What the kernel and the host loop of a list of products are given. Each output is cut into tiles.
+ * One CUDA block owns a tile, and adds up the output's terms in order. */
+#ifndef UNI20_LINALG_PRODUCTS_TILES_H
+#define UNI20_LINALG_PRODUCTS_TILES_H
+
+#include <uni20/kernel/map_params.h>
+
+#include "linalg/products/products.h"
+
+UNI20__BEGIN_DECLS
+
+enum {
+    UNI20__SMALL_TILE_EDGE = 32,
+    /* A long sum is taken in runs of this depth, whose sums are added up in double precision. Else
+     * a float would stop growing after 2^24 steps, and lose digits long before. */
+    UNI20__SINGLE_RUN = 256,
+    UNI20__DOUBLE_RUN = 4096
+};
+
+/* The terms of an output are consecutive jobs. The first gives c, m, n, alpha and beta, and a term
+ * whose k is zero is the only one. */
+typedef struct uni20__products_tile {
+    UNI20__ALIGNAS(16) uint32_t row; /* in tiles, as is the next */
+    uint32_t column;
+    uint32_t first_term, term_count;
+} uni20__products_tile;
+
+typedef struct uni20__products_params {
+    /* The scalars multiply each output's alpha and beta. If the terms hold offsets, `data` has the
+     * buffers of c, a and b. */
+    uni20__map_arguments arguments;
+    const uni20__products_tile *tiles;
+    const uni20__products_job *terms;
+    uint32_t count; /* of tiles */
+} uni20__products_params;
+
+/* One instantiation of the kernel. */
+typedef struct uni20__products_kernel {
+    const void *address;
+    int rows, columns; /* of a tile */
+    unsigned threads, shared_bytes;
+} uni20__products_kernel;
+
+/* Element (0, 0) of c, a or b, which are lists 0, 1 and 2. */
+UNI20_INLINE char *uni20__products_start(const uni20__products_params *params, int list,
+                                         const uni20__products_matrix *matrix)
+{
+    char *buffer = params->arguments.data[list];
+    return buffer ? buffer + matrix->offset : (char *)matrix->data;
+}
+
+/* By dtype. The kernels exist only in a build with CUDA, and a large one only for some dtypes. */
+extern const uni20__products_kernel uni20__products_small_kernels[],
+    uni20__products_large_kernels[];
+extern void (*const uni20__products_routines[])(const void *params);
+
+UNI20__END_DECLS
+
+#endif
