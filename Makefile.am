@@ -167,6 +167,7 @@ include src/linalg/reflect/reflect.mk
 include src/linalg/blas/blas.mk
 include src/linalg/condense/condense.mk
 include src/linalg/contract/contract.mk
+include src/linalg/divide/divide.mk
 include src/linalg/factorize/factorize.mk
 include src/linalg/ragged_gemm/ragged_gemm.mk
 include src/linalg/ragged_factorize/ragged_factorize.mk

@@ -19,7 +19,7 @@ ROWS = [
     "krylov",
     "symmetric",
     "linalg/blas linalg/contract linalg/factorize linalg/ragged_gemm linalg/ragged_factorize",
-    "linalg/products linalg/reflect",
+    "linalg/divide linalg/products linalg/reflect",
     "ragged/pairs",
     "ragged",
     "ops/common ops/map ops/copy ops/reduce ops/random",

@@ -6,5 +6,6 @@ tests_stages_test_stages_SOURCES = \
 	tests/stages/bed.c \
 	tests/stages/bed.h \
 	tests/stages/test_condense.c \
+	tests/stages/test_divide.c \
 	tests/stages/test_products.c \
 	tests/stages/test_reflect.c
