@@ -38,6 +38,7 @@ static const struct group {
     {"contract_*", bench_contract},
     {"dmrg_gpu_vs_host", bench_dmrg},
     {"svd_large", bench_svd},
+    {"svd_low_rank", bench_low_rank},
     {"ragged_svd", bench_ragged_svd},
 #endif
     {NULL, NULL},

@@ -34,6 +34,7 @@ void bench_permute(const bench_setup *setup);
 void bench_reduce(const bench_setup *setup);
 void bench_axpby(const bench_setup *setup);
 void bench_svd(const bench_setup *setup);
+void bench_low_rank(const bench_setup *setup);
 void bench_contract(const bench_setup *setup);
 
 /* End the program unless the call succeeds. */

@@ -14,6 +14,8 @@ OPTIONAL = {
     ("uni20_batch_create", "inputs"),
     ("uni20_batch_create_read_only", "y"),
     ("uni20_buffer_partition", "offsets"),
+    ("uni20_svd_low_rank", "iterations"),
+    ("uni20_svd_low_rank", "residual"),
 }
 
 # A call that returns one of these keeps its arguments' addresses in it.

@@ -67,6 +67,12 @@ TEST(structs_that_may_grow_keep_their_fields)
     CHECK_EQ(offsetof(uni20_truncation, max_rank), 8);
     CHECK_EQ(offsetof(uni20_truncation, max_weight), 16);
 
+    CHECK_EQ(offsetof(uni20_low_rank_options, seed), 8);
+    CHECK_EQ(offsetof(uni20_low_rank_options, tolerance), 16);
+    CHECK_EQ(offsetof(uni20_low_rank_options, max_iterations), 24);
+    CHECK_EQ(offsetof(uni20_low_rank_options, oversampling), 32);
+    CHECK_EQ(offsetof(uni20_low_rank_options, start), 40);
+
     CHECK_EQ(offsetof(uni20_buffer_properties, device), 8);
     CHECK_EQ(offsetof(uni20_buffer_properties, size), 16);
     CHECK_EQ(offsetof(uni20_buffer_properties, element_size), 24);

@@ -9,6 +9,7 @@ sweep_sources = \
 	tests/faults/heap.c \
 	tests/faults/scenarios_acquire.c \
 	tests/faults/scenarios_batch.c \
+	tests/faults/scenarios_low_rank.c \
 	tests/faults/scenarios_ragged_factorize.c \
 	tests/faults/scenarios_batch_gemm.c \
 	tests/faults/scenarios_buffer.c \

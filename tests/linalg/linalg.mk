@@ -21,6 +21,7 @@ tests_linalg_test_linalg_SOURCES = \
 	tests/linalg/test_factorize.c \
 	tests/linalg/test_factorize_refusals.c \
 	tests/linalg/test_factorize_truncation.c \
+	tests/linalg/test_low_rank.c \
 	tests/linalg/test_ragged_factorize.c \
 	tests/linalg/test_ragged_factorize_rules.c \
 	tests/faults/wrap.h
