@@ -2,6 +2,8 @@
  * then the plan's room. */
 #include "linalg/condense/condense.h"
 
+#include <uni20/config.h>
+
 #include "base/memory.h"
 #include "core/device/device.h"
 #include "core/stream/stream.h"
