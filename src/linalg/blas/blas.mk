@@ -8,7 +8,7 @@ libuni20cuda_a_SOURCES += \
 	src/linalg/blas/linalg.h
 
 if UNI20_HAVE_LAPACK
-libuni20cuda_a_SOURCES += src/linalg/blas/gemm_cblas.c
+libuni20cuda_a_SOURCES += src/linalg/blas/gemm_cblas.c src/linalg/blas/turn.c src/linalg/blas/turn.h
 endif
 
 if UNI20_HAVE_CUDA

@@ -3,6 +3,7 @@
 #include <limits.h>
 
 #include "linalg/blas/blas.h"
+#include "linalg/blas/turn.h"
 
 static void call_cblas(const uni20__blas_product *p)
 {
@@ -66,7 +67,9 @@ static uni20__blas_product multiply_piece(const uni20__blas_product *whole, int6
     confine(&piece.b, &piece.k, &piece.n, limit);
     if (l > 0)
         uni20__element_set(&piece.beta, piece.dtype, 1, 0);
+    uni20__blas_turn_begin();
     call_cblas(&piece);
+    uni20__blas_turn_end();
     return piece;
 }
 
