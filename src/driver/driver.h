@@ -56,6 +56,7 @@ typedef struct uni20__driver {
     /* Gives UNI20_ERROR_NO_DEVICE, with the reason, rather than a count of zero. */
     uni20_status (*device_count)(int *count);
     uni20_status (*device_describe)(uni20_device_properties *properties, int ordinal);
+    /* Gives UNI20_ERROR_NO_DEVICE, with the cure, for a device that this build cannot use. */
     uni20_status (*device_open)(void **context, int ordinal);
     /* Its streams and memory are gone. Its events stay good, and so does `context` for them. */
     void (*device_close)(void *context);

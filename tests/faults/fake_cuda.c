@@ -10,7 +10,10 @@ enum {
     ALIGNMENT = 256
 };
 
-fake_state fake;
+fake_state fake = {.driver_version = CUDART_VERSION, .model = {80, 4, 100000, 2048, 32}};
+int fake_architectures[4] = {75, 80};
+fake_object *fake_pools[FAKE_GPUS];
+size_t fake_used_bytes[FAKE_GPUS];
 
 static fake_object *objects;
 static char contexts[FAKE_GPUS + 1];
@@ -23,10 +26,12 @@ CUcontext fake_context(int gpu)
 void *fake_make(fake_kind kind, int gpu, size_t bytes)
 {
     fake_object *made = malloc(sizeof *made);
-    char *handle = aligned_alloc(ALIGNMENT, (bytes / ALIGNMENT + 1) * ALIGNMENT);
-    if (!made || !handle)
+    /* Large blocks of calloc take no memory until they are touched. */
+    char *block = calloc(1, bytes + ALIGNMENT + 1);
+    if (!made || !block)
         tap_bail_out("out of memory");
-    *made = (fake_object){kind, gpu, memset(handle, 0, bytes), bytes, .next = objects};
+    char *handle = block + -(uintptr_t)block % ALIGNMENT;
+    *made = (fake_object){kind, gpu, handle, bytes, .block = block, .next = objects};
     objects = made;
     return handle;
 }
@@ -57,8 +62,13 @@ void fake_destroy(fake_kind kind, const void *handle)
 {
     fake_object *found = fake_get(kind, handle);
     *link_to(handle) = found->next;
-    free(found->handle);
+    free(found->block);
     free(found);
+}
+
+size_t fake_free_bytes(int gpu)
+{
+    return FAKE_MEMORY_BYTES - (fake_pools[gpu] ? fake_pools[gpu]->reserved : 0);
 }
 
 int fake_objects_live(void)
@@ -133,6 +143,7 @@ static CUresult context_set(CUcontext context)
     CUresult error = back ? CUDA_SUCCESS : BEGIN("cuCtxSetCurrent", NEEDS_NOTHING);
     if (!error)
         fake.context = context;
+    ++fake.context_switches;
     return error;
 }
 
@@ -165,10 +176,16 @@ static CUresult stream_context(CUstream stream, CUcontext *context)
     return BEGIN("cuStreamGetCtx", NEEDS_NOTHING);
 }
 
+static CUresult call_on_stream(const char *name, CUstream stream)
+{
+    if (fake.context != fake_context(fake_gpu_of_stream(stream)) && fake.wants_context)
+        return CUDA_ERROR_INVALID_CONTEXT;
+    return BEGIN(name, NEEDS_NOTHING);
+}
+
 static CUresult stream_is_capturing(CUstream stream, CUstreamCaptureStatus *status)
 {
-    CUresult error = BEGIN("cuStreamIsCapturing", NEEDS_NOTHING);
-    (void)fake_gpu_of_stream(stream);
+    CUresult error = call_on_stream("cuStreamIsCapturing", stream);
     if (!error)
         *status = !is_default(stream) && fake_find(stream)->capturing
                       ? CU_STREAM_CAPTURE_STATUS_ACTIVE
@@ -185,50 +202,20 @@ static CUresult stream_query(CUstream stream)
 static CUresult stream_wait_event(CUstream stream, CUevent event, unsigned flags)
 {
     CHECK_EQ(flags, 0);
-    (void)fake_gpu_of_stream(stream);
     (void)fake_get(FAKE_EVENT, event);
-    return BEGIN("cuStreamWaitEvent", NEEDS_NOTHING);
+    return call_on_stream("cuStreamWaitEvent", stream);
 }
 
 static CUresult event_record(CUevent event, CUstream stream)
 {
     CHECK_EQ(fake_get(FAKE_EVENT, event)->gpu, fake_gpu_of_stream(stream));
-    return BEGIN("cuEventRecord", NEEDS_NOTHING);
+    return call_on_stream("cuEventRecord", stream);
 }
 
 static CUresult event_query(CUevent event)
 {
     (void)fake_get(FAKE_EVENT, event);
     return BEGIN("cuEventQuery", NEEDS_RELAXED_MODE);
-}
-
-static CUresult launch_kernel(CUfunction function, unsigned blocks, unsigned blocks_y,
-                              unsigned blocks_z, unsigned threads, unsigned threads_y,
-                              unsigned threads_z, unsigned shared, CUstream stream, void **params,
-                              void **extra)
-{
-    CHECK(blocks > 0 && threads > 0 && blocks_y * blocks_z * threads_y * threads_z == 1);
-    CHECK(params && !extra && shared <= FAKE_SHARED_BYTES);
-    CHECK_PTR(function, fake.context);
-    CHECK_EQ(fake_gpu_of_stream(stream), fake_current_gpu());
-    return fake_driver_call("cuLaunchKernel", SITE_WORK, NEEDS_NOTHING);
-}
-
-static CUresult launch_configured(const CUlaunchConfig *c, CUfunction function, void **params,
-                                  void **extra)
-{
-    for (const CUlaunchAttribute *each = c->attrs; each < c->attrs + c->numAttrs; ++each)
-        if (each->id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
-            CHECK_EQ(c->gridDimX % each->value.clusterDim.x, 0);
-    return launch_kernel(function, c->gridDimX, c->gridDimY, c->gridDimZ, c->blockDimX,
-                         c->blockDimY, c->blockDimZ, c->sharedMemBytes, c->hStream, params, extra);
-}
-
-static CUresult count_clusters(int *clusters, CUfunction function, const CUlaunchConfig *config)
-{
-    CHECK(function && config->numAttrs == 1);
-    *clusters = 1;
-    return fake_driver_call("cuOccupancyMaxActiveClusters", SITE_DRIVER, NEEDS_NOTHING);
 }
 
 static unsigned memory_type(const fake_object *memory)
@@ -299,9 +286,9 @@ void *fake_entry_point(const char *name)
         {"cuStreamWaitEvent", stream_wait_event},
         {"cuEventRecord", event_record},
         {"cuEventQuery", event_query},
-        {"cuLaunchKernel", launch_kernel},
-        {"cuLaunchKernelEx", launch_configured},
-        {"cuOccupancyMaxActiveClusters", count_clusters},
+        {"cuLaunchKernel", fake_launch_kernel},
+        {"cuLaunchKernelEx", fake_launch_configured},
+        {"cuOccupancyMaxActiveClusters", fake_count_clusters},
         {"cuPointerGetAttributes", pointer_attributes},
     };
     if (fake.missing_entry && strcmp(name, fake.missing_entry) == 0)

@@ -4,17 +4,6 @@
 
 #include "fake_cuda.h"
 #include "tests/support/tap.h"
-#include "wrap.h"
-
-enum {
-    MEMORY_BYTES = 1 << 30,
-    STATIC_SHARED_BYTES = 1000
-};
-
-#define FAKE(function) WRAP(cudaError_t, function)
-#define BEGIN(site, needs) fake_runtime_call(__func__ + strlen("__wrap_"), site, needs)
-#define QUERY() BEGIN(SITE_DRIVER, NEEDS_NOTHING)
-#define UNSAFE() BEGIN(SITE_DRIVER, NEEDS_RELAXED_MODE)
 
 static cudaError_t make(cudaError_t error, void *output, fake_kind kind, size_t bytes)
 {
@@ -88,7 +77,15 @@ FAKE(cudaThreadExchangeStreamCaptureMode)(enum cudaStreamCaptureMode *mode)
 
 FAKE(cudaGetDeviceProperties)(struct cudaDeviceProp *properties, int gpu)
 {
-    *properties = (struct cudaDeviceProp){.totalGlobalMem = MEMORY_BYTES, .major = 8, .minor = gpu};
+    *properties = (struct cudaDeviceProp){
+        .totalGlobalMem = FAKE_MEMORY_BYTES,
+        .major = fake.model.capability / 10,
+        .minor = fake.model.capability % 10 + gpu,
+        .multiProcessorCount = fake.model.processors,
+        .sharedMemPerBlockOptin = (size_t)fake.model.shared_bytes,
+        .l2CacheSize = 4 << 20,
+        .memoryPoolsSupported = !fake.no_memory_pools,
+    };
     snprintf(properties->name, sizeof properties->name, "fake %d", gpu);
     return QUERY();
 }
@@ -96,7 +93,13 @@ FAKE(cudaGetDeviceProperties)(struct cudaDeviceProp *properties, int gpu)
 FAKE(cudaDeviceGetAttribute)(int *value, enum cudaDeviceAttr attribute, int gpu)
 {
     CHECK(attribute == cudaDevAttrMaxSharedMemoryPerBlockOptin && gpu == fake_current_gpu());
-    *value = FAKE_SHARED_BYTES;
+    *value = fake.model.shared_bytes;
+    return QUERY();
+}
+
+FAKE(cudaDriverGetVersion)(int *version)
+{
+    *version = fake.driver_version;
     return QUERY();
 }
 
@@ -109,18 +112,28 @@ FAKE(cudaDeviceCanAccessPeer)(int *possible, int gpu, int owner)
 FAKE(cudaMemPoolCreate)(cudaMemPool_t *pool, const struct cudaMemPoolProps *properties)
 {
     CHECK_EQ(properties->location.id, fake_current_gpu());
-    return make(UNSAFE(), pool, FAKE_POOL, 0);
+    cudaError_t error = make(UNSAFE(), pool, FAKE_POOL, 0);
+    if (!error)
+        fake_pools[fake_current_gpu()] = fake_find(*pool);
+    return error;
+}
+
+FAKE(cudaMemPoolGetAttribute)(cudaMemPool_t pool, enum cudaMemPoolAttr attribute, void *value)
+{
+    CHECK_EQ(attribute, cudaMemPoolAttrReservedMemCurrent);
+    *(uint64_t *)value = fake_get(FAKE_POOL, pool)->reserved;
+    return UNSAFE();
 }
 
 FAKE(cudaMemPoolSetAttribute)(cudaMemPool_t pool, enum cudaMemPoolAttr attribute, void *value)
 {
     (void)attribute, (void)value, (void)fake_get(FAKE_POOL, pool);
-    return BEGIN(SITE_WORK, NEEDS_RELAXED_MODE);
+    return RUNTIME_CALL(SITE_WORK, NEEDS_RELAXED_MODE);
 }
 
 FAKE(cudaMemPoolSetAccess)(cudaMemPool_t pool, const struct cudaMemAccessDesc *list, size_t count)
 {
-    cudaError_t error = BEGIN(SITE_WORK, NEEDS_RELAXED_MODE);
+    cudaError_t error = RUNTIME_CALL(SITE_WORK, NEEDS_RELAXED_MODE);
     for (size_t i = 0; !error && i < count; ++i)
         if (list[i].flags == cudaMemAccessFlagsProtReadWrite)
             fake_get(FAKE_POOL, pool)->reachable |= 1U << list[i].location.id;
@@ -129,34 +142,48 @@ FAKE(cudaMemPoolSetAccess)(cudaMemPool_t pool, const struct cudaMemAccessDesc *l
 
 FAKE(cudaMemPoolTrimTo)(cudaMemPool_t pool, size_t keep)
 {
-    CHECK(keep == 0 && fake_get(FAKE_POOL, pool)->gpu == fake_current_gpu());
+    fake_object *found = fake_get(FAKE_POOL, pool);
+    const size_t used = fake_used_bytes[found->gpu], least = keep > used ? keep : used;
+    CHECK_EQ(found->gpu, fake_current_gpu());
+    found->reserved = found->reserved < least ? found->reserved : least;
     return UNSAFE();
 }
 
 FAKE(cudaMemPoolDestroy)(cudaMemPool_t pool)
 {
+    fake_pools[fake_get(FAKE_POOL, pool)->gpu] = NULL;
     return destroy(UNSAFE(), FAKE_POOL, pool);
 }
 
 FAKE(cudaMemGetInfo)(size_t *available, size_t *total)
 {
-    (void)fake_current_gpu();
-    *available = *total = MEMORY_BYTES;
+    *available = fake_free_bytes(fake_current_gpu());
+    *total = FAKE_MEMORY_BYTES;
+    ++fake.memory_queries;
     return UNSAFE();
 }
 
 FAKE(cudaMallocFromPoolAsync)(void **memory, size_t bytes, cudaMemPool_t pool, cudaStream_t stream)
 {
+    fake_object *owner = fake_get(FAKE_POOL, pool);
+    size_t *used = &fake_used_bytes[owner->gpu];
+    CHECK_EQ(owner->gpu, fake_current_gpu());
+    if (bytes > FAKE_MEMORY_BYTES - *used)
+        return (cudaError_t)(fake.last_error = cudaErrorMemoryAllocation);
     cudaError_t error = make(enqueue(UNSAFE(), stream), memory, FAKE_POOL_MEMORY, bytes);
-    CHECK_EQ(fake_get(FAKE_POOL, pool)->gpu, fake_current_gpu());
-    if (!error)
-        fake_find(*memory)->reachable = fake_find(pool)->reachable;
-    return error;
+    if (error)
+        return error;
+    fake_find(*memory)->reachable = owner->reachable;
+    *used += bytes;
+    owner->reserved = owner->reserved > *used ? owner->reserved : *used;
+    return cudaSuccess;
 }
 
 FAKE(cudaFreeAsync)(void *memory, cudaStream_t stream)
 {
-    CHECK_EQ(fake_get(FAKE_POOL_MEMORY, memory)->gpu, fake_gpu_of_stream(stream));
+    const fake_object *found = fake_get(FAKE_POOL_MEMORY, memory);
+    CHECK_EQ(found->gpu, fake_gpu_of_stream(stream));
+    fake_used_bytes[found->gpu] -= found->bytes;
     return destroy(UNSAFE(), FAKE_POOL_MEMORY, memory);
 }
 
@@ -223,7 +250,7 @@ FAKE(cudaGraphInstantiateWithFlags)
 FAKE(cudaGraphLaunch)(cudaGraphExec_t graph, cudaStream_t stream)
 {
     CHECK_EQ(fake_get(FAKE_EXECUTABLE, graph)->gpu, fake_current_gpu());
-    return enqueue(BEGIN(SITE_WORK, NEEDS_RELAXED_MODE), stream);
+    return enqueue(RUNTIME_CALL(SITE_WORK, NEEDS_RELAXED_MODE), stream);
 }
 
 FAKE(cudaGraphDestroy)(cudaGraph_t graph)
@@ -268,7 +295,7 @@ FAKE(cudaMemcpyAsync)
     for (int i = 0; i < COUNT_OF(ends); ++i)
         CHECK(!ends[i] || ends[i]->kind != FAKE_POOL_MEMORY || ends[i]->gpu == fake_current_gpu());
     CHECK_EQ(kind, cudaMemcpyDefault);
-    return copy(enqueue(BEGIN(SITE_WORK, NEEDS_RELAXED_MODE), stream), to, from, bytes);
+    return copy(enqueue(RUNTIME_CALL(SITE_WORK, NEEDS_RELAXED_MODE), stream), to, from, bytes);
 }
 
 FAKE(cudaMemcpyPeerAsync)
@@ -277,43 +304,13 @@ FAKE(cudaMemcpyPeerAsync)
     CHECK_EQ(fake_get(FAKE_POOL_MEMORY, to)->gpu, to_gpu);
     CHECK_EQ(fake_get(FAKE_POOL_MEMORY, from)->gpu, from_gpu);
     ++fake.peer_copies;
-    return copy(enqueue(BEGIN(SITE_WORK, NEEDS_RELAXED_MODE), stream), to, from, bytes);
+    return copy(enqueue(RUNTIME_CALL(SITE_WORK, NEEDS_RELAXED_MODE), stream), to, from, bytes);
 }
 
 FAKE(cudaLaunchHostFunc)(cudaStream_t stream, cudaHostFn_t function, void *argument)
 {
-    cudaError_t error = enqueue(BEGIN(SITE_WORK, NEEDS_NOTHING), stream);
+    cudaError_t error = enqueue(RUNTIME_CALL(SITE_WORK, NEEDS_NOTHING), stream);
     if (!error)
         function(argument);
     return error;
-}
-
-/* A function is its context, so that a launch can tell one of another GPU. */
-FAKE(cudaGetFuncBySymbol)(cudaFunction_t *function, const void *kernel)
-{
-    CHECK(kernel != NULL);
-    *function = (cudaFunction_t)fake_context(fake_current_gpu());
-    return QUERY();
-}
-
-FAKE(cudaFuncGetAttributes)(struct cudaFuncAttributes *attributes, const void *kernel)
-{
-    (void)kernel, (void)fake_current_gpu();
-    *attributes = (struct cudaFuncAttributes){.sharedSizeBytes = STATIC_SHARED_BYTES};
-    return UNSAFE();
-}
-
-FAKE(cudaFuncSetAttribute)(const void *kernel, enum cudaFuncAttribute attribute, int value)
-{
-    CHECK(kernel && attribute == cudaFuncAttributeMaxDynamicSharedMemorySize);
-    CHECK_EQ(value, FAKE_SHARED_BYTES - STATIC_SHARED_BYTES);
-    return UNSAFE();
-}
-
-FAKE(cudaOccupancyMaxActiveBlocksPerMultiprocessor)
-(int *blocks, const void *kernel, int threads, size_t shared)
-{
-    CHECK(kernel && threads > 0);
-    *blocks = FAKE_SHARED_BYTES / (STATIC_SHARED_BYTES + (int)shared);
-    return UNSAFE();
 }

@@ -5,16 +5,6 @@
 
 static uni20_batch *batch;
 
-static const char *needs_products(void)
-{
-    return UNI20_WITH_LAPACK || !needs_cuda() ? NULL : "the host has no linear algebra";
-}
-
-static const char *needs_blas(void)
-{
-    return the_platform.is_fake ? "there is no cuBLAS" : needs_products();
-}
-
 /* Two terms, each the product of two whole subjects. */
 static uni20_status plan_twice(const subject *c, const subject *a, const subject *b)
 {
@@ -23,7 +13,7 @@ static uni20_status plan_twice(const subject *c, const subject *a, const subject
         (const uni20_tensor[]){a->tensor, a->tensor}, (const uni20_tensor[]){b->tensor, b->tensor});
 }
 
-SCENARIO_IF(needs_products, uni20_batch_create_gemm, two_terms)
+SCENARIO_IF(needs_linalg_kernels, uni20_batch_create_gemm, two_terms)
 {
     const subject *x = busy_subject(HOME);
     batch = NULL;
@@ -32,7 +22,7 @@ SCENARIO_IF(needs_products, uni20_batch_create_gemm, two_terms)
     CHECK_OK(uni20_batch_destroy(batch));
 }
 
-SCENARIO_IF(needs_products, uni20_batch_gemm, staged_inputs_and_scalar)
+SCENARIO_IF(needs_linalg_kernels, uni20_batch_gemm, staged_inputs_and_scalar)
 {
     subject *x = busy_subject(HOME);
     const uni20_tensor beta = uni20_select(uni20_select(x->tensor, 0, 0), 0, 0);
@@ -43,7 +33,7 @@ SCENARIO_IF(needs_products, uni20_batch_gemm, staged_inputs_and_scalar)
     CHECK_OK(uni20_batch_destroy(batch));
 }
 
-SCENARIO_IF(needs_blas, uni20_batch_gemm, by_blas)
+SCENARIO_IF(needs_linalg_kernels, uni20_batch_gemm, by_blas)
 {
     enum {
         DEEP = 1024

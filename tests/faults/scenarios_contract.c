@@ -12,7 +12,7 @@ SCENARIO_IF(needs_linalg_kernels, uni20_gemm, squared_into_itself)
     ATTEMPT(uni20_gemm(main_stream(), x->tensor, 1, x->tensor, x->tensor, 0));
 }
 
-SCENARIO_IF(needs_linalg_libraries, uni20_contract, packed_for_blas)
+SCENARIO_IF(needs_linalg_kernels, uni20_contract, packed_for_blas)
 {
     subject *c = busy_subject(HOME), *a = busy_subject(HOME);
     const int64_t extents[] = {DEEP, SUBJECT_EXTENT, SUBJECT_EXTENT};

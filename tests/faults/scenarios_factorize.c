@@ -16,20 +16,20 @@ static uni20_tensor vector_of(double value)
     return uni20_select(matrix_of(value), 0, 0);
 }
 
-SCENARIO_IF(needs_linalg_libraries, uni20_svd, by_a_named_driver)
+SCENARIO_IF(needs_linalg_kernels, uni20_svd, by_a_named_driver)
 {
     const uni20_tensor u = matrix_of(0), s = vector_of(4), a = matrix_of(-4), vh = matrix_of(0);
     const uni20_svd_options options = {sizeof options, UNI20_SVD_QR};
     ATTEMPT(uni20_svd(main_stream(), u, s, vh, a, &options));
 }
 
-SCENARIO_IF(needs_linalg_libraries, uni20_svd_values, of_one_entry)
+SCENARIO_IF(needs_linalg_kernels, uni20_svd_values, of_one_entry)
 {
     const uni20_tensor s = vector_of(4), a = matrix_of(-4);
     ATTEMPT(uni20_svd_values(main_stream(), s, a, NULL));
 }
 
-SCENARIO_IF(needs_linalg_libraries, uni20_svd_truncated, of_zero)
+SCENARIO_IF(needs_linalg_kernels, uni20_svd_truncated, of_zero)
 {
     const uni20_tensor u = matrix_of(0), s = vector_of(0), vh = matrix_of(0);
     int64_t rank = 0;
@@ -38,19 +38,19 @@ SCENARIO_IF(needs_linalg_libraries, uni20_svd_truncated, of_zero)
     CHECK_OUTPUT(status, rank == 1);
 }
 
-SCENARIO_IF(needs_linalg_libraries, uni20_eigh, in_place)
+SCENARIO_IF(needs_linalg_kernels, uni20_eigh, in_place)
 {
     const uni20_tensor v = matrix_of(0), a = matrix_of(-4);
     ATTEMPT(uni20_eigh(main_stream(), uni20_select(a, 0, 0), v, a));
 }
 
-SCENARIO_IF(needs_linalg_libraries, uni20_qr, of_one_entry)
+SCENARIO_IF(needs_linalg_kernels, uni20_qr, of_one_entry)
 {
     const uni20_tensor q = matrix_of(-1), r = matrix_of(4), a = matrix_of(-4);
     ATTEMPT(uni20_qr(main_stream(), q, r, a));
 }
 
-SCENARIO_IF(needs_linalg_libraries, uni20_lq, in_place)
+SCENARIO_IF(needs_linalg_kernels, uni20_lq, in_place)
 {
     const uni20_tensor q = matrix_of(1), a = matrix_of(4);
     ATTEMPT(uni20_lq(main_stream(), a, q, a));

@@ -47,13 +47,13 @@ static void check_blocks(const blocks *b, uni20_status status, const uni20_tenso
         CHECK_OUTPUT(status, b->statuses[i] != UNI20_PENDING);
         const double want = b->element * sqrt((double)b->a[i].extents[0]);
         double got = 0;
-        if (status == UNI20_OK && !world_has_failed() &&
+        if (status == UNI20_OK && !world_has_failed() && !the_platform.is_fake &&
             CHECK_OK(uni20_download(main_stream(), &got, norms[i])))
             CHECK(fabs(got - want) <= 1e-14 * want);
     }
 }
 
-SCENARIO_IF(needs_linalg_libraries, uni20_ragged_svd, staged)
+SCENARIO_IF(needs_linalg_kernels, uni20_ragged_svd, staged)
 {
     blocks b;
     make_blocks(&b, ROWS, true);
@@ -62,7 +62,7 @@ SCENARIO_IF(needs_linalg_libraries, uni20_ragged_svd, staged)
     check_blocks(&b, status, b.values);
 }
 
-SCENARIO_IF(needs_linalg_libraries, uni20_ragged_svd_truncated, to_one_value)
+SCENARIO_IF(needs_linalg_kernels, uni20_ragged_svd_truncated, to_one_value)
 {
     blocks b;
     make_blocks(&b, ROWS, false);
@@ -77,7 +77,7 @@ SCENARIO_IF(needs_linalg_libraries, uni20_ragged_svd_truncated, to_one_value)
     check_blocks(&b, status, b.values);
 }
 
-SCENARIO_IF(needs_linalg_libraries, uni20_ragged_eigh, of_a_number)
+SCENARIO_IF(needs_linalg_kernels, uni20_ragged_eigh, of_a_number)
 {
     blocks b;
     make_blocks(&b, 1, false);
@@ -86,7 +86,7 @@ SCENARIO_IF(needs_linalg_libraries, uni20_ragged_eigh, of_a_number)
     check_blocks(&b, status, b.values);
 }
 
-SCENARIO_IF(needs_linalg_libraries, uni20_ragged_qr, of_a_column)
+SCENARIO_IF(needs_linalg_kernels, uni20_ragged_qr, of_a_column)
 {
     blocks b;
     make_blocks(&b, ROWS, false);

@@ -146,11 +146,6 @@ const char *needs_linalg_kernels(void)
     return UNI20_WITH_LAPACK || !needs_cuda() ? NULL : "the host device was built without LAPACK";
 }
 
-const char *needs_linalg_libraries(void)
-{
-    return the_platform.is_fake ? "the fake has no cuBLAS or cuSOLVER" : needs_linalg_kernels();
-}
-
 void sweep(const scenario *entry, const char *(*obstacle)(void))
 {
     static bool started;

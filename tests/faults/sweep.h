@@ -72,9 +72,8 @@ typedef struct platform {
 
 extern const platform the_platform;
 
-/* For SCENARIO_IF: linear algebra by our own kernels, and by cuBLAS, cuSOLVER or LAPACK. */
+/* For SCENARIO_IF. */
 const char *needs_linalg_kernels(void);
-const char *needs_linalg_libraries(void);
 
 /* All the scenarios. */
 const scenario *sweep_table(void);

@@ -74,6 +74,67 @@ TEST_IF(with_gpus, the_context_of_another_gpu_and_any_capture_mode_are_kept)
     fake.context = NULL;
 }
 
+/* Gives how often the thread's context changed. */
+static int lease_on_two_streams(uni20_stream *other)
+{
+    uni20_access access;
+    fake.context_switches = 0;
+    CHECK_OK(uni20_acquire_write_access_async(&access, tensors[0], other));
+    CHECK_OK(uni20_release(&access));
+    CHECK_OK(uni20_acquire_write_access_async(&access, tensors[0], streams[0]));
+    CHECK_OK(uni20_release(&access));
+    return fake.context_switches;
+}
+
+TEST_IF(with_gpus, a_lease_enters_a_context_only_if_the_driver_asks_for_one)
+{
+    uni20_stream *other = NULL;
+    CHECK_OK(uni20_stream_create(&other, gpus[0]));
+    for (int i = 0; i < 10; ++i)
+        (void)lease_on_two_streams(other);
+    CHECK_EQ(lease_on_two_streams(other), 0);
+    fake.wants_context = true;
+    CHECK(lease_on_two_streams(other) > 0);
+    CHECK_PTR(fake.context, NULL);
+    fake.wants_context = false;
+    CHECK_OK(uni20_stream_destroy(other));
+}
+
+/* `cure` is NULL for a GPU that must open. */
+static void check_gpu(int capability, const char *cure)
+{
+    uni20_device *device = NULL;
+    fake.model.capability = capability;
+    if (cure) {
+        CHECK_FAILS(uni20_device_open(&device, "cuda"), UNI20_ERROR_NO_DEVICE, cure);
+        CHECK_CONTAINS(uni20_last_error(), "cuda:0 (fake 0, compute capability");
+    }
+    CHECK_OK(uni20_device_open(&device, "auto"));
+    CHECK_STR(uni20_device_name(device), cure ? "host:0" : "cuda:0");
+    CHECK_OK(uni20_device_close(device));
+    CHECK_EQ(fake_objects_live(), 0);
+}
+
+TEST(a_gpu_that_cannot_work_is_refused_with_the_cure_and_auto_is_the_host)
+{
+    const fake_state before = fake;
+    fake_architectures[1] = 86;
+    check_gpu(70, "--with-cuda-arch=70 and CUDA 12");
+    check_gpu(75, NULL);
+    check_gpu(80, NULL);
+    check_gpu(120, NULL);
+    fake.driver_version = CUDART_VERSION - 10;
+    check_gpu(80, "update the driver, or configure with --with-cuda-arch=80");
+    check_gpu(89, NULL);
+    check_gpu(90, "update the driver, or configure with --with-cuda-arch=90");
+    fake.no_memory_pools = true;
+    check_gpu(75, "no CUDA memory pools");
+    fake_architectures[1] = 80;
+    fake.no_memory_pools = false;
+    fake.driver_version = before.driver_version;
+    fake.model = before.model;
+}
+
 TEST_IF(with_gpus, a_stream_is_adopted_by_its_own_gpu_only_and_not_while_it_captures)
 {
     cudaStream_t native = fake_make(FAKE_STREAM, 1, 0);
@@ -222,6 +283,9 @@ TEST_IF(with_gpus, other_errors_get_their_own_status_and_leave_the_gpu_usable)
         {cudaErrorMemoryAllocation, UNI20_ERROR_OUT_OF_MEMORY, "cudaErrorMemoryAllocation"},
         {cudaErrorStreamCaptureImplicit, UNI20_ERROR_CAPTURING, "launch_kernel gave"},
         {cudaErrorNoKernelImageForDevice, UNI20_ERROR_UNSUPPORTED, "--with-cuda-arch"},
+        {cudaErrorInvalidDeviceFunction, UNI20_ERROR_UNSUPPORTED, "--with-cuda-arch"},
+        {cudaErrorSymbolNotFound, UNI20_ERROR_UNSUPPORTED, "--with-cuda-arch"},
+        {cudaErrorUnsupportedPtxVersion, UNI20_ERROR_UNSUPPORTED, "update the driver"},
         {cudaErrorNotSupported, UNI20_ERROR_UNSUPPORTED, "cudaErrorNotSupported"},
         {cudaErrorLaunchOutOfResources, UNI20_ERROR_DRIVER, "cudaErrorLaunchOutOfResources"},
     };

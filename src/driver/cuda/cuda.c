@@ -59,6 +59,12 @@ static uni20_status create_pool(gpu *device)
                        &off);
 }
 
+uni20_status uni20__cuda_pool_bytes(uint64_t *bytes, int ordinal)
+{
+    return UNI20__CUDA(cudaMemPoolGetAttribute, gpus[ordinal].pool,
+                       cudaMemPoolAttrReservedMemCurrent, bytes);
+}
+
 static uni20_status stream_create(void *context, void **stream)
 {
     visit call;
@@ -101,16 +107,18 @@ static void device_close(void *context)
 static uni20_status device_open(void **context, int ordinal)
 {
     gpu *device = &gpus[ordinal];
+    uni20_status status = uni20__cuda_check_fitness(ordinal);
+    if (status)
+        return status;
     if (!device->primary) {
         CUcontext primary;
-        uni20_status status = UNI20__CU(primary_retain, &primary, ordinal);
-        if (status)
+        if ((status = UNI20__CU(primary_retain, &primary, ordinal)))
             return status;
         *device = (gpu){.ordinal = ordinal, .primary = primary};
     }
     visit call;
     void *housekeeping = NULL;
-    uni20_status status = enter_relaxed(&call, device);
+    status = enter_relaxed(&call, device);
     if (!status)
         status = create_pool(device);
     if (!status)
@@ -144,13 +152,36 @@ static uni20_status device_enable_peer(void *context, void *owner_context)
     return leave(&call, status);
 }
 
+/* The calls of a lease leave the thread's context alone, since the driver finds a stream's context
+ * from its handle, unless that stands for one of the current context's default streams. */
+static inline uni20_status enter_for_stream(visit *call, const gpu *device, CUstream stream)
+{
+    if (stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD)
+        return enter(call, device);
+    *call = (visit){0};
+    return UNI20_OK;
+}
+
+/* The driver's manual does not promise that. If it asks for a context, enters ours and says that
+ * the call should be made again. */
+static inline bool enter_on_demand(visit *call, const gpu *device, CUresult result)
+{
+    return __builtin_expect(result == CUDA_ERROR_INVALID_CONTEXT, 0) && !call->switched &&
+           !enter(call, device) && call->switched;
+}
+
 static uni20_status stream_check_capture(void *context, void *stream)
 {
     visit call;
     CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
     uni20_status status = enter_for_stream(&call, context, stream);
-    if (!status)
-        status = UNI20__CU(stream_is_capturing, stream, &capture);
+    if (status)
+        return status;
+    CUresult result;
+    do
+        result = uni20__cu.stream_is_capturing(stream, &capture);
+    while (enter_on_demand(&call, context, result));
+    status = uni20__cuda_driver_status(result, "stream_is_capturing");
     if (!status && capture != CU_STREAM_CAPTURE_STATUS_NONE)
         status = uni20__fail(UNI20_ERROR_CAPTURING,
                              "a CUDA graph capture is open on the stream; end it first");
@@ -213,7 +244,13 @@ static uni20_status stream_wait(void *context, void *stream, void *event)
 {
     visit call;
     uni20_status status = enter_for_stream(&call, context, stream);
-    return leave(&call, status ? status : UNI20__CU(stream_wait_event, stream, event, 0));
+    if (status)
+        return status;
+    CUresult result;
+    do
+        result = uni20__cu.stream_wait_event(stream, event, 0);
+    while (enter_on_demand(&call, context, result));
+    return leave(&call, uni20__cuda_driver_status(result, "stream_wait_event"));
 }
 
 static uni20_status stream_call(void *context, void *stream, void (*function)(void *), void *arg)
@@ -247,7 +284,13 @@ static uni20_status event_record(void *context, void *event, void *stream)
 {
     visit call;
     uni20_status status = enter_for_stream(&call, context, stream);
-    return leave(&call, status ? status : UNI20__CU(event_record, event, stream));
+    if (status)
+        return status;
+    CUresult result;
+    do
+        result = uni20__cu.event_record(event, stream);
+    while (enter_on_demand(&call, context, result));
+    return leave(&call, uni20__cuda_driver_status(result, "event_record"));
 }
 
 const uni20__driver uni20__cuda_driver = {

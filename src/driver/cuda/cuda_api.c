@@ -44,14 +44,34 @@ static bool is_sticky(int error)
     return false;
 }
 
+/* The cure for an error that means that a kernel has no code for this GPU, or NULL. */
+static const char *cure_for_missing_code(int error)
+{
+    switch (error) {
+    case cudaErrorInvalidDeviceFunction:
+    case cudaErrorNoKernelImageForDevice:
+    case cudaErrorSymbolNotFound:
+        return "; the kernel may have no code for this GPU: build it with this GPU's number in "
+               "--with-cuda-arch, or in nvcc's -gencode if it is your own";
+    case cudaErrorJitCompilerNotFound:
+    case cudaErrorUnsupportedPtxVersion:
+    case cudaErrorJitCompilationDisabled:
+        return "; the NVIDIA driver cannot compile the kernel's PTX: update the driver, or build "
+               "with this GPU's number in --with-cuda-arch";
+    default:
+        return NULL;
+    }
+}
+
 static uni20_status status_of(int error)
 {
+    if (cure_for_missing_code(error))
+        return UNI20_ERROR_UNSUPPORTED;
     switch (error) {
     case cudaErrorMemoryAllocation:
         return UNI20_ERROR_OUT_OF_MEMORY;
     case cudaErrorStreamCaptureImplicit:
         return UNI20_ERROR_CAPTURING;
-    case cudaErrorNoKernelImageForDevice:
     case cudaErrorNotSupported:
         return UNI20_ERROR_UNSUPPORTED;
     default:
@@ -61,12 +81,10 @@ static uni20_status status_of(int error)
 
 uni20_status uni20__cuda_fail(int error, const char *call)
 {
-    const char *advice = error == cudaErrorNoKernelImageForDevice
-                             ? "; build with this GPU's number in --with-cuda-arch"
-                             : "";
+    const char *cure = cure_for_missing_code(error);
     return uni20__fail(status_of(error), "%s gave %s (%s)%s", call,
                        cudaGetErrorName((cudaError_t)error), cudaGetErrorString((cudaError_t)error),
-                       advice);
+                       cure ? cure : "");
 }
 
 uni20_status uni20__cuda_runtime_status(cudaError_t error, const char *call)

@@ -34,16 +34,6 @@ static inline uni20_status enter(visit *call, const gpu *device)
     return status;
 }
 
-/* For the calls of a lease. The driver finds a stream's context from its handle, unless that is one
- * of the handles that stand for the current context's default streams. */
-static inline uni20_status enter_for_stream(visit *call, const gpu *device, CUstream stream)
-{
-    if (stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD)
-        return enter(call, device);
-    *call = (visit){0};
-    return UNI20_OK;
-}
-
 /* For queries, allocations and the like, which otherwise ruin a capture on any thread. */
 static inline uni20_status enter_relaxed(visit *call, const gpu *device)
 {
@@ -71,6 +61,16 @@ static inline uni20_status leave(visit *call, uni20_status status)
         (void)uni20__cu.context_set(call->before);
     return status;
 }
+
+/* cuda.c. What the pool of an open GPU holds, whether in use or not. */
+uni20_status uni20__cuda_pool_bytes(uint64_t *bytes, int ordinal);
+
+/* cuda_fitness.c. UNI20_ERROR_NO_DEVICE, with the cure, if this build cannot work on the GPU. */
+uni20_status uni20__cuda_check_fitness(int ordinal);
+
+/* cuda_architectures.c. The compute capabilities that have machine code, rising, and then a 0. The
+ * first also has PTX. */
+extern const int uni20__cuda_architectures[];
 
 /* cuda_memory.c */
 uni20_status uni20__cuda_memory_allocate(void *context, void **memory, size_t bytes, void *stream);

@@ -1,25 +1,30 @@
 /* Products on a GPU. */
 #include <cublas_v2.h>
 
+#include "base/environment.h"
 #include "linalg/blas/blas.h"
 #include "linalg/blas/vendor.h"
 
 static uni20_status status_of(cublasStatus_t error, const char *call)
 {
-    return error == CUBLAS_STATUS_SUCCESS ? UNI20_OK
-                                          : uni20__vendor_fail(call, cublasGetStatusName(error),
-                                                               error == CUBLAS_STATUS_ALLOC_FAILED);
+    if (error == CUBLAS_STATUS_SUCCESS)
+        return UNI20_OK;
+    const bool refused =
+        error == CUBLAS_STATUS_INVALID_VALUE || error == CUBLAS_STATUS_NOT_SUPPORTED;
+    return uni20__vendor_fail(call, cublasGetStatusName(error),
+                              error == CUBLAS_STATUS_ALLOC_FAILED ? UNI20__VENDOR_SHORT
+                              : refused                           ? UNI20__VENDOR_NOT_SHORT
+                                                                  : UNI20__VENDOR_MAY_BE_SHORT);
 }
 
 #define CUBLAS(function, ...) status_of(function(__VA_ARGS__), #function)
 
-/* A new handle's math mode keeps the full precision: it uses no TF32. */
-static uni20_status create_handle(void **handle)
+/* A new handle reads these, and then uses TF32, or emulates with as few bits as it is told to. */
+static bool environment_lowers_precision(void)
 {
-    cublasHandle_t made = NULL;
-    const uni20_status status = CUBLAS(cublasCreate, &made);
-    *handle = made;
-    return status;
+    return uni20__switched_on("NVIDIA_TF32_OVERRIDE") ||
+           uni20__switched_on("CUBLAS_EMULATE_SINGLE_PRECISION") ||
+           uni20__switched_on("CUBLAS_EMULATE_DOUBLE_PRECISION");
 }
 
 static void destroy_handle(void *handle)
@@ -27,7 +32,18 @@ static void destroy_handle(void *handle)
     (void)cublasDestroy(handle);
 }
 
-static const uni20__vendor cublas = {create_handle, destroy_handle};
+/* The pedantic mode ignores the environment, but may also pass over faster kernels. */
+static uni20_status create_handle(void **handle)
+{
+    cublasHandle_t made = NULL;
+    uni20_status status = CUBLAS(cublasCreate, &made);
+    if (!status && environment_lowers_precision() &&
+        (status = CUBLAS(cublasSetMathMode, made, CUBLAS_PEDANTIC_MATH)))
+        destroy_handle(made);
+    if (!status)
+        *handle = made;
+    return status;
+}
 
 static uni20_status multiply(cublasHandle_t handle, const uni20__blas_product *p)
 {
@@ -55,16 +71,20 @@ static uni20_status multiply(cublasHandle_t handle, const uni20__blas_product *p
 #undef GEMM
 }
 
-uni20_status uni20__cublas_gemm(const void *params)
+static uni20_status run(void *handle, const void *params)
 {
     const uni20__blas_product *product = params;
     const uni20__op *op = product->op;
-    void *handle = NULL;
-    uni20_status status = uni20__vendor_handle(&handle, op, &cublas);
     /* In this order, since setting the stream drops the workspace. */
-    if (!status)
-        status = CUBLAS(cublasSetStream, handle, uni20_stream_native(op->submission.stream));
+    uni20_status status =
+        CUBLAS(cublasSetStream, handle, uni20_stream_native(op->submission.stream));
     if (!status)
         status = CUBLAS(cublasSetWorkspace, handle, op->workspace, (size_t)op->workspace_bytes);
     return status ? status : multiply(handle, product);
+}
+
+uni20_status uni20__cublas_gemm(const void *params)
+{
+    static const uni20__vendor cublas = {create_handle, destroy_handle, run};
+    return uni20__vendor_run(&cublas, ((const uni20__blas_product *)params)->op, params);
 }

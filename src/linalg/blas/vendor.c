@@ -3,9 +3,15 @@
 #include "base/memory.h"
 #include "driver/cuda/cuda_gpu.h"
 
+enum {
+    /* What a library may need outside our pool, for a handle or for the code of a routine. */
+    ROOM_BYTES = 256 << 20
+};
+
 typedef struct kept_handle {
     uni20__attachment attachment;
     void *handle;
+    uint64_t roomy_pool_bytes; /* the pool left room at this size; 0 if that is not known */
 } kept_handle;
 
 static void drop_handle(uni20__attachment *attachment, void *context)
@@ -25,7 +31,8 @@ static uni20_status attach_handle(kept_handle **kept, uni20_stream *stream,
     if (!made)
         return UNI20_ERROR_OUT_OF_MEMORY;
     *made = (kept_handle){.attachment = {.kind = vendor, .drop = drop_handle}};
-    const uni20_status status = vendor->create(&made->handle);
+    uni20_status status;
+    UNI20__RETRY_IF_SHORT(status, uni20_stream_device(stream), vendor->create(&made->handle));
     if (status) {
         uni20__free(made);
         return status;
@@ -35,18 +42,50 @@ static uni20_status attach_handle(kept_handle **kept, uni20_stream *stream,
     return UNI20_OK;
 }
 
-uni20_status uni20__vendor_handle(void **handle, const uni20__op *op, const uni20__vendor *vendor)
+/* Gives ROOM_BYTES if CUDA cannot tell. */
+static size_t free_bytes(void)
+{
+    size_t available = 0, total = 0;
+    const cudaError_t error = cudaMemGetInfo(&available, &total);
+    ignore(error);
+    return error ? ROOM_BYTES : available;
+}
+
+/* A library loads a routine's code in the middle of its work, which cannot be tried twice. Asking
+ * for the free memory is slow, so it is done only when the pool has grown. */
+static uni20_status make_room(kept_handle *kept, uni20_device *device)
+{
+    uint64_t pool_bytes = 0;
+    const uni20_status status =
+        uni20__cuda_pool_bytes(&pool_bytes, uni20__device_properties(device)->ordinal);
+    if (status || pool_bytes <= kept->roomy_pool_bytes)
+        return status;
+    if (free_bytes() < ROOM_BYTES)
+        return uni20__shortage_prevent(device, ROOM_BYTES);
+    kept->roomy_pool_bytes = pool_bytes;
+    return UNI20_OK;
+}
+
+uni20_status uni20__vendor_run(const uni20__vendor *vendor, const uni20__op *op, const void *params)
 {
     uni20_stream *stream = op->submission.stream;
     kept_handle *kept = (kept_handle *)uni20__attachment_find(stream, vendor);
-    const uni20_status status = kept ? UNI20_OK : attach_handle(&kept, stream, vendor);
-    if (!status)
-        *handle = kept->handle;
+    uni20_status status = kept ? UNI20_OK : attach_handle(&kept, stream, vendor);
+    if (status || (status = make_room(kept, uni20_stream_device(stream))))
+        return status;
+    if ((status = vendor->run(kept->handle, params)) == UNI20_ERROR_OUT_OF_MEMORY)
+        kept->roomy_pool_bytes = 0;
     return status;
 }
 
-uni20_status uni20__vendor_fail(const char *call, const char *error, bool out_of_memory)
+uni20_status uni20__vendor_fail(const char *call, const char *error, uni20__vendor_cause cause)
 {
-    return uni20__fail(out_of_memory ? UNI20_ERROR_OUT_OF_MEMORY : UNI20_ERROR_DRIVER, "%s gave %s",
-                       call, error);
+    const size_t available = cause == UNI20__VENDOR_MAY_BE_SHORT ? free_bytes() : ROOM_BYTES;
+    if (available < ROOM_BYTES)
+        return uni20__fail(UNI20_ERROR_OUT_OF_MEMORY,
+                           "%s gave %s, and only %zu bytes are free on the GPU", call, error,
+                           available);
+    return uni20__fail(cause == UNI20__VENDOR_SHORT ? UNI20_ERROR_OUT_OF_MEMORY
+                                                    : UNI20_ERROR_DRIVER,
+                       "%s gave %s", call, error);
 }

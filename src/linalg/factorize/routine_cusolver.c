@@ -13,14 +13,34 @@ typedef struct solver {
     gesvdjInfo_t jacobi;
 } solver;
 
-/* cuSOLVER has no function that names its statuses. */
+/* cuSOLVER has no function that names its statuses. The others belong to routines not used here. */
+static const char *const status_names[] = {
+#define NAME(status) [status] = #status
+    NAME(CUSOLVER_STATUS_NOT_INITIALIZED), NAME(CUSOLVER_STATUS_ALLOC_FAILED),
+    NAME(CUSOLVER_STATUS_INVALID_VALUE),   NAME(CUSOLVER_STATUS_ARCH_MISMATCH),
+    NAME(CUSOLVER_STATUS_MAPPING_ERROR),   NAME(CUSOLVER_STATUS_EXECUTION_FAILED),
+    NAME(CUSOLVER_STATUS_INTERNAL_ERROR),  NAME(CUSOLVER_STATUS_MATRIX_TYPE_NOT_SUPPORTED),
+    NAME(CUSOLVER_STATUS_NOT_SUPPORTED),   NAME(CUSOLVER_STATUS_ZERO_PIVOT),
+    NAME(CUSOLVER_STATUS_INVALID_LICENSE), NAME(CUSOLVER_STATUS_INVALID_WORKSPACE),
+#undef NAME
+};
+
+static bool is_refusal(cusolverStatus_t error)
+{
+    return error == CUSOLVER_STATUS_INVALID_VALUE || error == CUSOLVER_STATUS_NOT_SUPPORTED;
+}
+
 static uni20_status status_of(cusolverStatus_t error, const char *call)
 {
     if (error == CUSOLVER_STATUS_SUCCESS)
         return UNI20_OK;
-    char name[sizeof "cusolverStatus_t -2147483648"];
-    (void)snprintf(name, sizeof name, "cusolverStatus_t %d", (int)error);
-    return uni20__vendor_fail(call, name, error == CUSOLVER_STATUS_ALLOC_FAILED);
+    char number[sizeof "cusolverStatus_t -2147483648"];
+    (void)snprintf(number, sizeof number, "cusolverStatus_t %d", (int)error);
+    const bool named = error < sizeof status_names / sizeof *status_names && status_names[error];
+    return uni20__vendor_fail(call, named ? status_names[error] : number,
+                              error == CUSOLVER_STATUS_ALLOC_FAILED ? UNI20__VENDOR_SHORT
+                              : is_refusal(error)                   ? UNI20__VENDOR_NOT_SHORT
+                                                                    : UNI20__VENDOR_MAY_BE_SHORT);
 }
 
 #define CUSOLVER(function, ...) status_of(function(__VA_ARGS__), #function)
@@ -56,8 +76,6 @@ static uni20_status create_solver(void **made)
         destroy_solver(s);
     return status;
 }
-
-static const uni20__vendor cusolver = {create_solver, destroy_solver};
 
 static cudaDataType type_of(uni20_dtype dtype)
 {
@@ -182,30 +200,29 @@ static cusolverStatus_t dispatch(const char **name, const solver *s,
     }
 }
 
-static uni20_status run(const solver *s, const uni20__routine_call *call)
+static uni20_status run(void *handle, const void *params)
 {
+    const solver *s = handle;
+    const uni20__routine_call *call = params;
+    uni20_status status =
+        CUSOLVER(cusolverDnSetStream, s->handle, uni20_stream_native(call->op->submission.stream));
+    if (status)
+        return status;
     const char *name = NULL;
     const cusolverStatus_t error = dispatch(&name, s, call);
-    const uni20_status status = status_of(error, name);
+    if ((status = status_of(error, name)) != UNI20_ERROR_DRIVER)
+        return status;
     /* A matrix that defeats an iteration can give either of these, and another routine may cope.
      * The two fast routines also have limits of size that gesvd has not. */
     const bool gave_up =
         error == CUSOLVER_STATUS_EXECUTION_FAILED || error == CUSOLVER_STATUS_INTERNAL_ERROR;
     const bool declined =
-        (call->routine == UNI20__JACOBI || call->routine == UNI20__GESVDP) &&
-        (error == CUSOLVER_STATUS_INVALID_VALUE || error == CUSOLVER_STATUS_NOT_SUPPORTED);
+        (call->routine == UNI20__JACOBI || call->routine == UNI20__GESVDP) && is_refusal(error);
     return gave_up || declined ? UNI20_ERROR_NOT_CONVERGED : status;
 }
 
 uni20_status uni20__cusolver_run(const void *params)
 {
-    const uni20__routine_call *call = params;
-    void *kept = NULL;
-    uni20_status status = uni20__vendor_handle(&kept, call->op, &cusolver);
-    if (status)
-        return status;
-    const solver *s = kept;
-    status =
-        CUSOLVER(cusolverDnSetStream, s->handle, uni20_stream_native(call->op->submission.stream));
-    return status ? status : run(s, call);
+    static const uni20__vendor cusolver = {create_solver, destroy_solver, run};
+    return uni20__vendor_run(&cusolver, ((const uni20__routine_call *)params)->op, params);
 }
