@@ -81,7 +81,7 @@ AM_NVCCFLAGS = -std=c++17 $(CUDA_GENCODE) -Xfatbin -compress-all \
 
 if UNI20_WERROR
 AM_CFLAGS += -Werror
-AM_NVCCFLAGS += -Werror all-warnings -Xcompiler -Werror
+AM_NVCCFLAGS += --Werror=all-warnings -Xcompiler -Werror
 endif
 
 v_nvcc = $(v_nvcc_@AM_V@)
@@ -125,10 +125,10 @@ LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver
 .PHONY: test-programs
 test-programs: $(check_PROGRAMS)
 
-## Runs the tests of linear algebra alone.
+## Runs the tests of linear algebra alone, and those of the libraries beneath it.
 .PHONY: check-linalg
 check-linalg: all
-	$(MAKE) $(AM_MAKEFLAGS) check check_PROGRAMS= TESTS='$(filter tests/linalg/%,$(TESTS))'
+	$(MAKE) $(AM_MAKEFLAGS) check check_PROGRAMS= TESTS='$(filter tests/linalg/% tests/process/%,$(TESTS))'
 
 ## Runs clang-tidy on each C source of this configuration, with the flags that compile it.
 .PHONY: tidy

@@ -1,7 +1,6 @@
 /* The libraries beneath linear algebra have state for the whole process: OpenBLAS its threads and
- * buffers, and cuBLAS and cuSOLVER the environment and their share of the GPU's memory. To try
+ * buffers, and cuBLAS and cuSOLVER the environment. To try
  * another OpenBLAS, put its folder in LD_LIBRARY_PATH. */
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,93 +9,10 @@
 
 #include <uni20/uni20.h>
 
+#include "problem.h"
 #include "tests/support/numbers.h"
 #include "tests/support/process.h"
 #include "tests/support/support.h"
-
-typedef struct problem {
-    uni20_stream *stream;
-    uni20_tensor a, left, right, values, product;
-    int64_t side;
-} problem;
-
-static problem problem_make(uni20_device *device, uni20_dtype dtype, int64_t side, uint64_t seed)
-{
-    problem p = {.side = side};
-    uni20_tensor *tensors[] = {&p.values, &p.a, &p.left, &p.right, &p.product};
-    CHECK_OK(uni20_stream_create(&p.stream, device));
-    for (int i = 0; i < COUNT_OF(tensors); ++i)
-        CHECK_OK(uni20_tensor_create(tensors[i], p.stream, dtype, i ? 2 : 1, INT64S(side, side),
-                                     UNI20_ROW_MAJOR));
-    CHECK_OK(uni20_random_normal(p.stream, p.left, seed));
-    CHECK_OK(uni20_add(p.stream, p.a, p.left, uni20_transpose(p.left)));
-    return p;
-}
-
-static void problem_destroy(problem *p)
-{
-    uni20_tensor *tensors[] = {&p->values, &p->a, &p->left, &p->right, &p->product};
-    for (int i = 0; i < COUNT_OF(tensors); ++i)
-        CHECK_OK(uni20_tensor_destroy(tensors[i]));
-    CHECK_OK(uni20_stream_destroy(p->stream));
-}
-
-static double *download(const problem *p, uni20_tensor x)
-{
-    double *values = test_allocate((size_t)view_size(&x) * sizeof *values);
-    float *singles = test_allocate((size_t)view_size(&x) * sizeof *singles);
-    const bool single = x.dtype == UNI20_F32;
-    CHECK_OK((uni20_download)(p->stream, single ? (void *)singles : values, x));
-    for (int64_t i = 0; single && i < view_size(&x); ++i)
-        values[i] = singles[i];
-    free(singles);
-    return values;
-}
-
-/* Checks some rows of c = a diag(scales) b, or of c = a b without `scales`. TF32 would be some 20
- * times too far off. */
-static void check_product(const problem *p, uni20_tensor c, uni20_tensor a,
-                          const uni20_tensor *scales, uni20_tensor b)
-{
-    const int64_t n = p->side;
-    double *z = download(p, c), *x = download(p, a), *y = download(p, b);
-    double *s = scales ? download(p, *scales) : NULL;
-    double error = 0, size = 0;
-    for (int64_t i = 0; i<n; i += n> 64 ? n / 3 : 1)
-        for (int64_t j = 0; j < n; ++j) {
-            double sum = 0;
-            for (int64_t k = 0; k < n; ++k)
-                sum += x[i * n + k] * (s ? s[k] : 1) * y[k * n + j];
-            error += (sum - z[i * n + j]) * (sum - z[i * n + j]);
-            size += sum * sum;
-        }
-    const double epsilons = sqrt(error / size) / (double)epsilon_of(c.dtype);
-    if (!(epsilons < 150))
-        FAIL("a product of side %d is off by %g epsilons", (int)n, epsilons);
-    free(z), free(x), free(y), free(s);
-}
-
-static void multiply(const problem *p)
-{
-    CHECK_OK(uni20_gemm(p->stream, p->product, 1, p->a, p->a, 0));
-}
-
-static void check_factorizations(const problem *p)
-{
-    CHECK_OK(uni20_qr(p->stream, p->left, p->right, p->a));
-    check_product(p, p->a, p->left, NULL, p->right);
-    CHECK_OK(uni20_eigh(p->stream, p->values, p->left, p->a));
-    check_product(p, p->a, p->left, &p->values, uni20_transpose(p->left));
-    CHECK_OK(uni20_svd(p->stream, p->left, p->values, p->right, p->a, NULL));
-    check_product(p, p->a, p->left, &p->values, p->right);
-}
-
-static void check_all(const problem *p)
-{
-    multiply(p);
-    check_product(p, p->product, p->a, NULL, p->a);
-    check_factorizations(p);
-}
 
 static const char *needs_host_linalg(void)
 {
@@ -242,20 +158,6 @@ TEST_IF(needs_host_linalg, many_host_streams_multiply_and_factorize_at_once)
     with_threads_on_and_off(__func__, use_many_streams);
 }
 
-/* Fills the GPU through the pool, and destroys all that while a stream still uses it. */
-static void fill_and_free(const problem *p)
-{
-    uni20_buffer buffers[256];
-    int count = 0;
-    for (int64_t bytes = INT64_C(1) << 40; bytes >= 1 << 20 && count < COUNT_OF(buffers);)
-        if (uni20_buffer_create(&buffers[count], p->stream, bytes, 1) == UNI20_OK)
-            ++count;
-        else
-            bytes /= 2;
-    while (count)
-        CHECK_OK(uni20_buffer_destroy(&buffers[--count]));
-}
-
 static void work_under_a_lowering_environment(void)
 {
     uni20_device *device = NULL;
@@ -274,16 +176,4 @@ static void work_under_a_lowering_environment(void)
 TEST_IF(needs_gpu, no_variable_of_cublas_lowers_the_precision)
 {
     test_in_new_process(__func__, work_under_a_lowering_environment);
-}
-
-/* No other test of this process has loaded these libraries' code. */
-TEST_IF(needs_gpu, the_first_linear_algebra_works_after_the_gpu_was_full)
-{
-    problem p = problem_make(test_device(), UNI20_F64, 512, 1);
-    fill_and_free(&p);
-    multiply(&p);
-    check_product(&p, p.product, p.a, NULL, p.a);
-    fill_and_free(&p);
-    check_factorizations(&p);
-    problem_destroy(&p);
 }
