@@ -38,6 +38,7 @@ uni20include_HEADERS = \
 	include/uni20/element.h \
 	include/uni20/factorize.h \
 	include/uni20/graph.h \
+	include/uni20/krylov.h \
 	include/uni20/low_rank.h \
 	include/uni20/pointer.h \
 	include/uni20/ragged_factorize.h \
@@ -173,6 +174,7 @@ include src/linalg/factorize/factorize.mk
 include src/linalg/low_rank/low_rank.mk
 include src/linalg/ragged_gemm/ragged_gemm.mk
 include src/linalg/ragged_factorize/ragged_factorize.mk
+include src/krylov/krylov.mk
 include src/dlpack/dlpack.mk
 
 include generator/generator.mk

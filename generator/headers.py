@@ -51,7 +51,7 @@ class Api:
 
 COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
 VARIABLE = re.compile(r"(const )?((?:struct )?\w+)(?: | ?(\*+) ?)(\w+)(?:\[(\w+)\])?")
-FUNCTION_POINTER = re.compile(r"void \(\*(\w+)\)\([^()]*\)")
+FUNCTION_POINTER = re.compile(r"(?:void|uni20_status) \(\*(\w+)\)\([^()]*\)")
 DECORATION = re.compile(r"\bUNI20__(\w+_DECLS|GROWS)\b|\bUNI20__DECLARE_ACCESS\([^()]*\)")
 
 # Inline and private functions, other libraries' structs, and the types of complex elements.

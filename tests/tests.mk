@@ -55,6 +55,7 @@ include tests/faults/faults.mk
 include tests/graph/graph.mk
 include tests/install/install.mk
 include tests/fortran/fortran.mk
+include tests/krylov/krylov.mk
 include tests/layers/layers.mk
 include tests/linalg/linalg.mk
 include tests/order/order.mk

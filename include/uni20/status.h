@@ -51,8 +51,8 @@ typedef enum uni20_status UNI20__GROWS {
     UNI20_ERROR_IO = 27,              /**< Writing to a file failed. */
     UNI20_ERROR_DRIVER = 28,          /**< A driver call failed; the device is still usable. */
     UNI20_ERROR_DEVICE_FAILED = 29,   /**< The device is lost; objects can only be destroyed. */
-    UNI20_ERROR_NOT_FINITE = 30,      /**< A matrix to factorize holds a NaN or an infinity. */
-    UNI20_ERROR_NOT_CONVERGED = 31    /**< A factorization did not reach an accurate result. */
+    UNI20_ERROR_NOT_FINITE = 30,      /**< A solver or a factorization met a NaN or infinity. */
+    UNI20_ERROR_NOT_CONVERGED = 31    /**< A solver or a factorization was not accurate. */
 } uni20_status;
 
 /** Returns the name of a status, such as "UNI20_ERROR_BUSY". The text is static, and never NULL. */

@@ -24,6 +24,7 @@
 #include <uni20/elementwise.h>
 #include <uni20/factorize.h>
 #include <uni20/graph.h>
+#include <uni20/krylov.h>
 #include <uni20/low_rank.h>
 #include <uni20/pointer.h>
 #include <uni20/ragged_factorize.h>

@@ -19,6 +19,7 @@ sweep_sources = \
 	tests/faults/scenarios_dlpack.c \
 	tests/faults/scenarios_elementwise.c \
 	tests/faults/scenarios_factorize.c \
+	tests/faults/scenarios_krylov.c \
 	tests/faults/scenarios_reduce.c \
 	tests/faults/scenarios_random.c \
 	tests/faults/scenarios_graph.c \

@@ -3,6 +3,7 @@ program test_module
     use errors, only: test_errors
     use layout, only: test_layout
     use leases, only: test_leases
+    use solvers, only: test_solvers
     use support, only: finish
     use typed, only: test_typed
     implicit none (type, external)
@@ -11,6 +12,7 @@ program test_module
     call test_typed()
     call test_calls()
     call test_leases()
+    call test_solvers()
     call test_errors()
     call finish()
 end program
