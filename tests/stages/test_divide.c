@@ -32,7 +32,10 @@ typedef enum family {
     IDENTITY,
     DIAGONAL,
     FAMILIES,
-    WITH_NAN = FAMILIES
+    WITH_NAN = FAMILIES,
+    NAN_BESIDE,
+    WITH_INFINITY,
+    INFINITY_BESIDE
 } family;
 
 /* In [0, 1). */
@@ -117,7 +120,7 @@ static void fill_problem(double *d, double *e, int n, family what, bool singular
         const double x = centred(random), y = centred(random), p = uniform(random),
                      q = uniform(random);
         const double down = pow(10, -decades * i / n), up = pow(10, -decades * (n - 1 - i) / n);
-        const double entries[FAMILIES + 1][2] = {
+        const double entries[][2] = {
             [RANDOM] = {x, y},
             [GLUED_WILKINSON] = {abs(i % period - half), (i + 1) % period ? 1 : small},
             [TOEPLITZ] = {half % 3, 1},
@@ -132,7 +135,10 @@ static void fill_problem(double *d, double *e, int n, family what, bool singular
             [HUGE_ENTRIES] = {x * 1e300, y * 1e300},
             [IDENTITY] = {1, 0},
             [DIAGONAL] = {x * pow(10, 300 - 630 * p), 0},
-            [WITH_NAN] = {i == n / 2 ? NAN : x, y}};
+            [WITH_NAN] = {i == n / 2 ? NAN : x, y},
+            [NAN_BESIDE] = {x, i == n / 3 ? NAN : y},
+            [WITH_INFINITY] = {i == n / 2 ? -INFINITY : x, y},
+            [INFINITY_BESIDE] = {x, i == n / 3 ? INFINITY : y}};
         d[i] = entries[what][0];
         e[i] = entries[what][1];
     }
@@ -276,8 +282,8 @@ static void check_exact(const problem *x, bool singular)
 /* The bound is a third of the factorizations', which leaves the rest to the other stages. */
 static void check_solution(const problem *x, bool singular)
 {
-    CHECK_EQ(*(const int *)x->flag, x->what == WITH_NAN);
-    if (x->what == WITH_NAN)
+    CHECK_EQ(*(const int *)x->flag, x->what >= WITH_NAN);
+    if (x->what >= WITH_NAN)
         return;
     const double skew = worse(skew_of(x->v, x->n), singular ? skew_of(x->u, x->n) : 0);
     const double unit = x->n * DBL_EPSILON, residual = residual_of(x, singular);
@@ -313,7 +319,7 @@ static void check_list(const problem *list, int count, bool singular, rng *rando
         const problem x = placed_at(list[i], after + at);
         check_solution(&x, singular);
         CHECK(same_bits(after + at, before + at, 2 * x.n));
-        CHECK(x.what == WITH_NAN || same_bits(after + at, again + at, block_size(x.n)));
+        CHECK(x.what >= WITH_NAN || same_bits(after + at, again + at, block_size(x.n)));
         for (int j = 0; j < 2 * x.n; ++j)
             CHECK(isnan(x.v[x.n + j * (x.n + 1)]));
     }
@@ -373,6 +379,7 @@ TEST(divide_fails_a_problem_with_a_nan_alone)
     rng random = rng_start();
     check_list(list, COUNT_OF(list), false, &random);
     check_list(list, COUNT_OF(list), true, &random);
+    check_sizes(NUMBERS(2, 11, 70), WITH_NAN, INFINITY_BESIDE + 1 - WITH_NAN);
 }
 
 /* The identity of size 2, with one error put into its second value, or into its vectors. */

@@ -89,14 +89,14 @@ UNI20_INLINE void put_kept_vector(column *out, const node *m, bool singular, tea
     }
 }
 
-/* Eigenvalues rise and singular values fall. */
+/* Eigenvalues rise and singular values fall. A NaN counts as infinite, so no two share a rank. */
 UNI20_INLINE int rank_of(const node *m, bool singular, team w, int place)
 {
-    const double value = reals(m, VALUE)[place];
+    const double value = smaller(reals(m, VALUE)[place], INFINITY);
     int rank = 0;
     UNROLL(4)
     for (int i = w.lane; i < m->size; i += w.lanes) {
-        const double other = reals(m, VALUE)[i];
+        const double other = smaller(reals(m, VALUE)[i], INFINITY);
         rank += (singular ? other > value : other < value) || (other == value && i < place);
     }
     return team_count(w, rank);

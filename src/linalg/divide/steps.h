@@ -15,7 +15,7 @@ UNI20__BEGIN_DECLS
 enum {
     SMALL_PIECE = 32, /* fits the shared memory of every GPU */
     LARGE_PIECE = 64,
-    NARROW_TEAM = 8, /* the lanes of a row in a piece */
+    NARROW_TEAM = 4, /* the lanes of a row in a piece */
     WIDE_TEAM = 32,
     STEP_THREADS = 256,
     TILE_SIDE = 64, /* of the products */

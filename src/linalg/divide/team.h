@@ -37,6 +37,12 @@ UNI20_INLINE int team_count(team w, int count)
     return count;
 }
 
+/* Both give b if either is a NaN. */
+UNI20_INLINE double smaller(double a, double b)
+{
+    return a < b ? a : b;
+}
+
 UNI20_INLINE double larger(double a, double b)
 {
     return a > b ? a : b;
