@@ -2,7 +2,7 @@
  * not check. */
 #include "sweep.h"
 
-SCENARIO_IF(needs_linalg_libraries, uni20_svd_low_rank, from_a_start)
+SCENARIO_IF(needs_linalg_kernels, uni20_svd_low_rank, from_a_start)
 {
     subject *out = busy_subject(HOME);
     CHECK_OK(uni20_fill(new_stream(HOME), out->tensor, 0));
