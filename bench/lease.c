@@ -30,7 +30,7 @@ static void launch(cudaStream_t stream, const uni20_access *y, const uni20_acces
     BENCH_CUDA(bench_launch_increment(stream, y->span.data, x->span.data));
 }
 
-/* The baseline of both figures stays on one stream, since nothing would order it across two. */
+/* The baseline of each figure stays on one stream, since nothing would order it across two. */
 static void step_bare(void *context)
 {
     chain *c = context;
@@ -150,11 +150,14 @@ static void measure(const char *figure, uni20_stream *first, uni20_stream *secon
 
 void bench_lease(const bench_setup *setup)
 {
-    uni20_stream *first, *second;
+    uni20_stream *first, *second, *deferred;
     BENCH_OK(uni20_stream_create(&first, setup->device));
     BENCH_OK(uni20_stream_create(&second, setup->device));
+    BENCH_OK(uni20_stream_create_deferred(&deferred, setup->device));
     measure("lease_same_stream", first, first);
     measure("lease_across_streams", first, second);
+    measure("lease_deferred", deferred, deferred);
+    BENCH_OK(uni20_stream_destroy(deferred));
     BENCH_OK(uni20_stream_destroy(second));
     BENCH_OK(uni20_stream_destroy(first));
 }

@@ -67,8 +67,8 @@ uni20_status uni20_device_describe(uni20_device_properties *properties, uni20_de
  * the calling thread waits while the device starts.
  *
  * Returns UNI20_ERROR_INVALID_ARGUMENT for any other name or a bad `$UNI20_TRACE_MB`,
- * UNI20_ERROR_NO_DEVICE if the device is missing, and UNI20_ERROR_IO if the trace file cannot be
- * written. */
+ * UNI20_ERROR_NO_DEVICE if the device is missing or this build cannot use it, and UNI20_ERROR_IO if
+ * the trace file cannot be written. */
 uni20_status uni20_device_open(uni20_device **device, const char *name);
 
 /** Undoes one uni20_device_open(). NULL is ignored. In the last close, the calling thread waits

@@ -28,6 +28,16 @@ typedef struct uni20_completion uni20_completion;
  * with CUDA's legacy default stream. The calling thread does not wait. */
 uni20_status uni20_stream_create(uni20_stream **stream, uni20_device *device);
 
+/** Creates a stream as uni20_stream_create() does, but with cheaper leases and operations. A
+ * release on it records no event until another stream or the host needs to wait for that work.
+ *
+ * The price is that such a waiter also waits for whatever was added to this stream in between, and
+ * that its call blocks if this stream's queue is full. uni20_completion_record() records at once,
+ * so a waiter for earlier work never waits past that point. Call it before you begin your own CUDA
+ * capture on the stream, or else a lease that needs earlier work fails with UNI20_ERROR_CAPTURING
+ * while the capture is open. Nothing is deferred while `$UNI20_TRACE` is set. */
+uni20_status uni20_stream_create_deferred(uni20_stream **stream, uni20_device *device);
+
 /** Makes a uni20_stream for your own CUDA stream. You still own the CUDA stream, and must keep it
  * while it is in use. NULL means the legacy default stream. `cudaStreamPerThread` means this
  * thread's stream, and then only this thread may use the result.
@@ -69,10 +79,10 @@ uni20_status uni20_stream_create_automatic(uni20_stream **stream, uni20_device *
  * already holds more streams than that. */
 uni20_status uni20_device_set_stream_pool_size(uni20_device *device, int size);
 
-/** Gives up a created, adopted, taken or automatic stream. NULL is ignored. The stream's work still
- * runs, and leases on it stay valid. A taken stream returns to the pool once it is idle. As after
- * fclose(), do not use the pointer again: it may name another stream by then. The calling thread
- * does not wait.
+/** Gives up a created, deferred, adopted, taken or automatic stream. NULL is ignored. The stream's
+ * work still runs, and leases on it stay valid. A taken stream returns to the pool once it is idle.
+ * As after fclose(), do not use the pointer again: it may name another stream by then. The calling
+ * thread does not wait.
  *
  * Returns UNI20_ERROR_NOT_OWNER for a graph's stream, and for one that the automatic stream
  * chose. */

@@ -36,6 +36,8 @@ libuni20cuda_a_SOURCES += \
 	src/core/stream/automatic.h \
 	src/core/stream/completion.c \
 	src/core/stream/completion.h \
+	src/core/stream/deferral.c \
+	src/core/stream/deferral.h \
 	src/core/stream/stream.h \
 	src/core/stream/stream_set.c \
 	src/core/stream/stream_source.c \

@@ -7,6 +7,7 @@ tests_core_test_core_SOURCES = \
 	tests/core/test_buffer.c \
 	tests/core/test_completion.c \
 	tests/core/test_contention.c \
+	tests/core/test_deferred.c \
 	tests/core/test_device.c \
 	tests/core/test_flat.c \
 	tests/core/test_group.c \

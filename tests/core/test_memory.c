@@ -155,6 +155,11 @@ TEST_IF(needs_counting, a_loop_that_is_read_on_a_second_stream_stays_within_the_
     check_loop(test_stream(), test_stream(), MB, 0);
 }
 
+TEST_IF(needs_counting, a_loop_on_deferred_streams_stays_within_the_bound)
+{
+    check_loop(test_deferred_stream(), test_deferred_stream(), MB, 1);
+}
+
 TEST_IF(needs_counting, a_loop_of_large_growing_buffers_stays_within_four_times_the_peak)
 {
     check_loop(test_stream(), test_stream(), 8 * MB, 1);

@@ -247,6 +247,28 @@ TEST_IF(needs_gpu, calls_on_our_own_stream_refuse_the_callers_capture_and_leave_
     check_capture_refuses(test_stream());
 }
 
+TEST_IF(needs_gpu, a_capture_on_a_deferred_stream_refuses_only_waits_for_unrecorded_work)
+{
+    uni20_stream *deferred = test_deferred_stream(), *reader = test_stream();
+    uni20_buffer before = test_buffer(TEST_WORDS, 0), after = test_buffer(TEST_WORDS, 0),
+                 dead = test_buffer(TEST_WORDS, 0);
+    cudaStream_t native = uni20_stream_native(deferred);
+    cudaGraph_t graph = NULL;
+    uni20_access access;
+    leased_set(deferred, before, 1);
+    (void)test_completion(deferred);
+    leased_copy(deferred, after, before);
+    leased_copy(deferred, dead, before);
+    CHECK_CUDA(cudaStreamBeginCapture(native, cudaStreamCaptureModeGlobal));
+    leased_read(reader, before);
+    CHECK_OK(uni20_buffer_destroy(&dead));
+    CHECK_FAILS(uni20_acquire_buffer_read_access_async(&access, after, reader),
+                UNI20_ERROR_CAPTURING, "uni20_completion_record()");
+    if (CHECK_CUDA(cudaStreamEndCapture(native, &graph)))
+        CHECK_CUDA(cudaGraphDestroy(graph));
+    CHECK(buffer_holds(after, 1));
+}
+
 TEST_IF(needs_gpu, adopting_a_capturing_stream_is_refused_and_leaves_the_capture_whole)
 {
     cudaStream_t native = new_native();

@@ -15,6 +15,7 @@ sweep_sources = \
 	tests/faults/scenarios_buffer.c \
 	tests/faults/scenarios_contract.c \
 	tests/faults/scenarios_copy.c \
+	tests/faults/scenarios_deferred.c \
 	tests/faults/scenarios_device.c \
 	tests/faults/scenarios_dlpack.c \
 	tests/faults/scenarios_elementwise.c \

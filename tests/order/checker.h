@@ -18,6 +18,8 @@
  *      that spans two streams does.
  * So waiting for a later point than a conflict needs is needless too. A wait that is redundant only
  * by way of a third stream is not: the library does not promise to see that. Those are counted.
+ * The checker cannot see a lease end on a deferred stream, so rule 4 does not apply if S is one,
+ * nor rule 5 if T is.
  *
  * Every function may be called from any thread. A stream is named by the driver's handle. */
 #ifndef TESTS_ORDER_CHECKER_H
@@ -45,6 +47,7 @@ void order_point_release(order_point *point); /* NULL is ignored */
 
 void order_wait(const void *stream, const order_point *point);
 void order_host_saw(const order_point *point);
+void order_stream_defers(const void *stream);
 void order_stream_gone(const void *stream);
 
 /* Accesses. A NULL stream is the host, whose access is over at once. `what` must last. */

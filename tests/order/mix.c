@@ -29,6 +29,7 @@ const step mix[] = {
     {"device synchronize", 1, step_device_synchronize},
     {"trim", 1, step_trim},
     {"new stream", 4, step_create_stream},
+    {"deferred stream", 4, step_create_deferred_stream},
     {"pooled stream", 10, step_take_stream},
 
     {"fill", 60, step_fill},

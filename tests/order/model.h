@@ -19,6 +19,8 @@ struct order_point {
     int references;
     moment at;
     uint64_t call; /* that recorded it */
+    const char *call_name;
+    bool deferred; /* its stream is */
     order_lease *leases;
     int lease_count;
     int width;

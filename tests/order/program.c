@@ -11,13 +11,14 @@ typedef struct run {
     double *pinned; /* the slots' regions, and then the actors' arrays */
 } run;
 
-/* On a GPU the first is an adopted stream. */
-static uni20_stream *make_shared_stream(uni20_device *device, bool first)
+/* On a GPU the first is an adopted stream. The second is a deferred one. */
+static uni20_stream *make_shared_stream(uni20_device *device, int index)
 {
     uni20_stream *stream = NULL;
-    CHECK_OK(first && watch_device_kind() == UNI20_DEVICE_CUDA
-                 ? uni20_stream_adopt(&stream, device, NULL)
-                 : uni20_stream_create(&stream, device));
+    if (index == 0 && watch_device_kind() == UNI20_DEVICE_CUDA)
+        CHECK_OK(uni20_stream_adopt(&stream, device, NULL));
+    else
+        CHECK_OK((index == 1 ? create_deferred : uni20_stream_create)(&stream, device));
     return stream;
 }
 
@@ -37,7 +38,7 @@ static void set_up_world(run *all)
     world *shared = &all->world;
     for (int device = 0; device < WATCH_DEVICES; ++device) {
         shared->devices[device] = watch_open_device(device);
-        shared->shared_streams[device] = make_shared_stream(shared->devices[device], device == 0);
+        shared->shared_streams[device] = make_shared_stream(shared->devices[device], device);
         shared->automatic[device] = make_automatic_stream(shared->devices[device]);
     }
     const size_t bytes = (MAX_BUFFERS + MAX_ACTORS) * REGION_SIZE * sizeof(double);

@@ -107,6 +107,19 @@ bool step_create_stream(actor *self)
     return replace_stream(self, uni20_stream_create);
 }
 
+uni20_status create_deferred(uni20_stream **stream, uni20_device *device)
+{
+    const uni20_status status = uni20_stream_create_deferred(stream, device);
+    if (status == UNI20_OK)
+        order_stream_defers(watch_name_of(*stream));
+    return status;
+}
+
+bool step_create_deferred_stream(actor *self)
+{
+    return replace_stream(self, create_deferred);
+}
+
 /* The actors may hold the whole pool, so a longer wait could be in vain. */
 static uni20_status take_at_once(uni20_stream **stream, uni20_device *device)
 {

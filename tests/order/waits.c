@@ -20,6 +20,8 @@ static uint64_t seen_by_all[MAX_LANES];
 /* A lane's ticks up to this one belong to the streams that had it before. */
 static uint64_t inherited[MAX_LANES];
 
+static bool defers[MAX_LANES];
+
 static uint64_t calls, bursts;
 
 static _Thread_local struct {
@@ -44,6 +46,14 @@ void waits_start_lane(moment start)
 {
     memset(last_waits[start.lane], 0, sizeof last_waits[start.lane]);
     inherited[start.lane] = start.tick;
+    defers[start.lane] = false;
+}
+
+void order_stream_defers(const void *stream)
+{
+    order_lock();
+    defers[lane_of(stream)] = true;
+    order_unlock();
 }
 
 const char *call_name(void)
@@ -104,9 +114,11 @@ void order_lease_ends_at(order_point *point, order_lease lease)
 
 void waits_note_record(order_point *point)
 {
+    point->deferred = defers[point->at.lane];
     if (!call.number)
         return;
     point->call = call.number;
+    point->call_name = call.name;
     for (int i = 0; i < call.lease_count; ++i)
         order_lease_ends_at(point, call.leases[i]);
     order_point_release(call.recorded);
@@ -150,9 +162,9 @@ static const char *why_needless(int lane, const order_point *point)
         return "it has waited that far already";
     if (call.seen[point->at.lane] >= point->at.tick)
         return "the host has seen the point passed";
-    if (last->tick && last->burst == call.burst)
+    if (!defers[lane] && last->tick && last->burst == call.burst)
         return "it could have been merged with the wait before";
-    if (order_reason_to_wait(point) == ORDER_FOR_NOTHING)
+    if (!point->deferred && order_reason_to_wait(point) == ORDER_FOR_NOTHING)
         return "no conflicting lease ended there";
     return NULL;
 }
@@ -163,8 +175,9 @@ void waits_judge(int lane, const order_point *point)
     if (why)
         order_report(ORDER_NEEDLESS_WAIT,
                      "in call %" PRIu64 " (%s), stream %d needlessly waits for the point that call "
-                     "%" PRIu64 " recorded on stream %d: %s",
-                     call.number, call_name(), lane, point->call, point->at.lane, why);
+                     "%" PRIu64 " (%s) recorded on stream %d: %s",
+                     call.number, call_name(), lane, point->call,
+                     point->call ? point->call_name : "none", point->at.lane, why);
     ++totals.waits;
     totals.implied_waits += lane_follows(lane, point->at) || host_follows(point->at);
     last_wait *last = &last_waits[lane][point->at.lane];

@@ -128,6 +128,7 @@ bool finish_call(uni20_status status);
 marker marker_record(actor *self, uni20_stream *stream);
 void marker_await(actor *self, uni20_stream *stream, marker awaited);
 void marker_drop(marker *dropped);
+uni20_status create_deferred(uni20_stream **stream, uni20_device *device);
 void synchronize(actor *self, uni20_stream *stream);
 
 bool step_record(actor *self);
@@ -138,6 +139,7 @@ bool step_stream_synchronize(actor *self);
 bool step_device_synchronize(actor *self);
 bool step_trim(actor *self);
 bool step_create_stream(actor *self);
+bool step_create_deferred_stream(actor *self);
 bool step_take_stream(actor *self);
 
 /* steps_buffers.c */

@@ -5,6 +5,8 @@
 
 enum {
     MOST_BUFFERS = 256,
+    /* Enough for an operation's own memory, so that it is cuBLAS or cuSOLVER that runs short. */
+    RESERVE_BYTES = 64 << 20,
     SMALLEST_BYTES = 1 << 20
 };
 
@@ -59,9 +61,14 @@ static void replay_a_new_graph(const problem *p)
 TEST_IF(needs_gpu, a_full_gpu_is_out_of_memory_and_every_call_works_once_it_is_free)
 {
     problem p = problem_make(test_device(), UNI20_F64, 512, 1);
+    uni20_buffer reserve = UNI20_EMPTY;
+    CHECK_OK(uni20_buffer_create(&reserve, p.stream, RESERVE_BYTES, 1));
     fill_gpu(p.stream);
-    check_done_or_short(uni20_gemm(p.stream, p.product, 1, p.a, p.a, 0));
-    check_done_or_short(svd_by_cusolver(&p));
+    for (int round = 0; round < 2; ++round) {
+        check_done_or_short(uni20_gemm(p.stream, p.product, 1, p.a, p.a, 0));
+        check_done_or_short(svd_by_cusolver(&p));
+        CHECK_OK(uni20_buffer_destroy(&reserve));
+    }
     destroy_ballast();
     multiply(&p);
     check_product(&p, p.product, p.a, NULL, p.a);

@@ -86,10 +86,11 @@ const backend *backend_of(const uni20_device *device)
     return &host_backend;
 }
 
-static uni20_stream *new_stream(uni20_device *device)
+static uni20_stream *new_stream(uni20_device *device, bool deferred)
 {
     uni20_stream *stream;
-    if (uni20_stream_create(&stream, device) != UNI20_OK)
+    if ((deferred ? uni20_stream_create_deferred : uni20_stream_create)(&stream, device) !=
+        UNI20_OK)
         tap_bail_out("%s", uni20_last_error());
     owned.streams[next_index(&owned.stream_count)] = stream;
     gate_prepare(stream);
@@ -98,7 +99,12 @@ static uni20_stream *new_stream(uni20_device *device)
 
 uni20_stream *test_stream(void)
 {
-    return new_stream(test_device());
+    return new_stream(test_device(), false);
+}
+
+uni20_stream *test_deferred_stream(void)
+{
+    return new_stream(test_device(), true);
 }
 
 uni20_stream *test_other_host_stream(void)
@@ -106,7 +112,7 @@ uni20_stream *test_other_host_stream(void)
     const char *name = strcmp(uni20_device_name(test_device()), "host:1") ? "host:1" : "host:0";
     if (!owned.other_host)
         CHECK_OK(uni20_device_open(&owned.other_host, name));
-    return new_stream(owned.other_host);
+    return new_stream(owned.other_host, false);
 }
 
 void test_own_buffer(uni20_buffer buffer)

@@ -24,6 +24,7 @@ bool test_on_gpu(void);
 
 /* A new stream, ready for a gate. The test must not destroy it. */
 uni20_stream *test_stream(void);
+uni20_stream *test_deferred_stream(void);
 
 /* A new stream of "host:N", another device than the one under test. */
 uni20_stream *test_other_host_stream(void);

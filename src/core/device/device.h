@@ -1,9 +1,9 @@
 /* An open device.
  *
  * Locks are taken in this order: a graph's recording, the list of open devices, a device, a stream,
- * the memory lock (storage.c) or buffers by address, a stream's name, a table. None is held while a
- * caller's code runs. A stream's is held across a call that blocks when its queue is full, and a
- * device's or a stream's while a shortage of memory is eased. */
+ * the memory lock (storage.c) or buffers by address, a stream's deferral or name, a table. None is
+ * held while a caller's code runs. A stream's is held across a call that blocks when its queue is
+ * full, and a device's or a stream's while a shortage of memory is eased. */
 #ifndef UNI20_CORE_DEVICE_H
 #define UNI20_CORE_DEVICE_H
 

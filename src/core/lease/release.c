@@ -51,7 +51,7 @@ static void take_new_tail(ending *end, uni20__buffer *buffer, uni20_stream *stre
     uni20__lock *lock = &uni20__whole(buffer)->slot.lock;
     uni20__unlock(lock);
     forget_tail(end);
-    (void)uni20__tail_record(&end->tail, stream);
+    (void)uni20__tail_defer(&end->tail, stream);
     uni20__take_lock(lock);
 }
 

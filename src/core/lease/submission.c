@@ -60,7 +60,8 @@ uni20_status uni20__submission_end(uni20__submission *submission, uni20_status s
     uni20_access_completion tail;
     if (status && submission->stream->recording)
         uni20__recording_spoil(submission->stream->recording, status);
-    status = uni20__tail_record_after(&tail, submission->stream, status);
+    status =
+        uni20__tail_after(&tail, submission->stream, !done && !submission->host_memory, status);
     if (submission->host_memory && tail.completion)
         uni20__pinned_note_transfer(submission->host_memory, tail.completion);
     uni20__outcome outcome = {tail.completion, .follows = true, .lost = !tail.sequence};

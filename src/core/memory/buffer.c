@@ -38,7 +38,7 @@ static uni20_status publish_allocation(uni20__buffer *buffer, uni20_stream *stre
         UNI20__DRIVE_OR_RETRY(status, device, memory_set, stream->native, buffer->facts.data, 0xff,
                               (size_t)buffer->facts.bytes);
     uni20_access_completion tail;
-    status = uni20__tail_record_after(&tail, stream, status);
+    status = uni20__tail_after(&tail, stream, true, status);
     if (tail.completion) {
         /* A new ledger has room. */
         uni20__ledger_add(&buffer->ledger, (uni20__entry){tail.completion, ++buffer->clock, true});

@@ -34,18 +34,29 @@ uni20_completion *uni20__completion_finished(void)
     return uni20__completion_retain(&finished);
 }
 
-uni20_status uni20__completion_poll(uni20_completion *completion, int64_t timeout_ns)
+static uni20_status poll_pinned(uni20_completion *completion, int64_t timeout_ns)
 {
     uni20_device *device = completion->stream->device;
+    if (!timeout_ns && !uni20__is_recorded(completion))
+        return uni20__deferral_query(completion);
+    uni20_status status = uni20__deferral_settle(completion);
+    if (status || !uni20__is_recorded(completion))
+        return status;
+    status = uni20__device_wait(device, device->driver->event_synchronize, completion->event,
+                                timeout_ns);
+    if (!status)
+        uni20__stream_mark_finished(completion->stream, completion->sequence);
+    return status;
+}
+
+uni20_status uni20__completion_poll(uni20_completion *completion, int64_t timeout_ns)
+{
     /* Recorded work never finishes, and asking about it would ruin the capture. */
     if (completion->stream->origin == UNI20__STREAM_RECORDING)
         return UNI20_PENDING;
     if (!uni20__completion_pin(completion))
-        return uni20__device_health(device);
-    uni20_status status = uni20__device_wait(device, device->driver->event_synchronize,
-                                             completion->event, timeout_ns);
-    if (!status)
-        uni20__stream_mark_finished(completion->stream, completion->sequence);
+        return uni20__device_health(completion->stream->device);
+    uni20_status status = poll_pinned(completion, timeout_ns);
     uni20__completion_unpin(completion);
     return status;
 }
@@ -55,7 +66,11 @@ void uni20__completion_outlast(uni20_completion *completion)
     if (!uni20__completion_poll(completion, UNI20_FOREVER) || !uni20__completion_pin(completion))
         return;
     const uni20_device *device = completion->stream->device;
-    (void)device->driver->event_synchronize(device->context, completion->event, UNI20_FOREVER);
+    const bool over =
+        uni20__is_recorded(completion) &&
+        !device->driver->event_synchronize(device->context, completion->event, UNI20_FOREVER);
+    if (!over && completion->stream->deferral.enabled)
+        uni20__deferral_outlast(completion);
     uni20__completion_unpin(completion);
 }
 

@@ -10,10 +10,18 @@
 
 #include "core/core.h"
 
+/* Only a deferred stream has the last two; see deferral.h. */
+typedef enum uni20__record_state {
+    UNI20__RECORDED,
+    UNI20__SHARED, /* not recorded, and later releases may publish it too */
+    UNI20__WANTED  /* not recorded, and they may not */
+} uni20__record_state;
+
 struct uni20_completion {
     atomic_long references;
     atomic_int pins; /* threads using the event now; negative once the stream has taken it back */
     atomic_bool continued; /* the automatic stream has put a successor on the same lane */
+    _Atomic uni20__record_state state;
     uni20_stream *stream;
     uint64_t sequence;
     void *event;
@@ -37,6 +45,9 @@ uni20_status uni20__device_wait(uni20_device *device, uni20_status (*wait)(void 
 
 /* Records the stream's tail. The caller has checked the stream and its capture. */
 uni20_status uni20__completion_record(uni20_completion **completion, uni20_stream *stream);
+
+/* The same on a deferred stream, with the record put off. */
+uni20_status uni20__completion_defer(uni20_completion **completion, uni20_stream *stream);
 
 /* A completion that is over, and belongs to no device. */
 uni20_completion *uni20__completion_finished(void);

@@ -128,8 +128,32 @@ static uni20_status take_unused(uni20_completion **completion, uni20_stream *str
     return status;
 }
 
+static void hand_out(uni20_completion *made, uni20__record_state state)
+{
+    atomic_store_explicit(&made->references, 1, memory_order_relaxed);
+    atomic_store_explicit(&made->pins, 0, memory_order_relaxed);
+    atomic_store_explicit(&made->continued, false, memory_order_relaxed);
+    atomic_store_explicit(&made->state, state, memory_order_relaxed);
+    link_newest(&made->stream->pool, made);
+}
+
+/* Ends the sharing of the deferred completion. If its record fails, whoever needs it tries again.
+ */
+static __attribute__((noinline)) void catch_up(uni20_stream *stream)
+{
+    uni20_completion *latest = stream->deferral.latest;
+    stream->deferral.latest = NULL;
+    if (uni20__completion_pin(latest)) {
+        (void)uni20__deferral_settle(latest);
+        uni20__completion_unpin(latest);
+    }
+    uni20__completion_release(latest);
+}
+
 static uni20_status record_locked(uni20_completion **completion, uni20_stream *stream)
 {
+    if (stream->deferral.latest)
+        catch_up(stream);
     uni20_completion *made;
     uni20_status status = take_unused(&made, stream);
     if (status)
@@ -140,10 +164,7 @@ static uni20_status record_locked(uni20_completion **completion, uni20_stream *s
         shelve(&stream->pool, made);
         return status;
     }
-    atomic_store_explicit(&made->references, 1, memory_order_relaxed);
-    atomic_store_explicit(&made->pins, 0, memory_order_relaxed);
-    atomic_store_explicit(&made->continued, false, memory_order_relaxed);
-    link_newest(&stream->pool, made);
+    hand_out(made, UNI20__RECORDED);
     uni20__count(&stream->traffic.events_recorded, 1);
     *completion = made;
     return UNI20_OK;
@@ -154,6 +175,38 @@ uni20_status uni20__completion_record(uni20_completion **completion, uni20_strea
     /* One lock over both, so that sequence numbers are in the order of the records. */
     uni20__take_lock(&stream->slot.lock);
     uni20_status status = record_locked(completion, stream);
+    uni20__unlock(&stream->slot.lock);
+    return status;
+}
+
+static __attribute__((noinline)) uni20_status start_sharing(uni20_stream *stream)
+{
+    if (stream->deferral.latest)
+        catch_up(stream);
+    uni20_completion *made;
+    uni20_status status = take_unused(&made, stream);
+    if (status)
+        return status;
+    made->sequence = ++stream->sequence;
+    made->mark = 0;
+    hand_out(made, UNI20__SHARED);
+    stream->deferral.latest = made;
+    return UNI20_OK;
+}
+
+/* A later point that is seen to be passed would pass this one too, so only the last is shared. */
+static bool can_share(const uni20_stream *stream)
+{
+    const uni20_completion *latest = stream->deferral.latest;
+    return latest && latest->sequence == stream->sequence && latest->state == UNI20__SHARED;
+}
+
+uni20_status uni20__completion_defer(uni20_completion **completion, uni20_stream *stream)
+{
+    uni20__take_lock(&stream->slot.lock);
+    uni20_status status = can_share(stream) ? UNI20_OK : start_sharing(stream);
+    if (!status)
+        *completion = uni20__completion_retain(stream->deferral.latest);
     uni20__unlock(&stream->slot.lock);
     return status;
 }

@@ -5,7 +5,7 @@
 #include "base/thread.h"
 #include "core/device/device.h"
 #include "core/device/name.h"
-#include "core/stream/completion.h"
+#include "core/stream/deferral.h"
 #include "core/stream/trace.h"
 
 typedef enum uni20__stream_origin {
@@ -54,6 +54,7 @@ struct uni20_stream {
     uni20__peer *peers; /* by slot index */
     uint32_t peer_count;
     uni20__event_pool pool;
+    uni20__deferral deferral;
     uni20__traffic traffic;
     uni20__lock name_lock;
     uni20__name name;

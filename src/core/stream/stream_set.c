@@ -61,6 +61,7 @@ static void add_traffic(uni20__traffic *total, const uni20_stream *stream)
     total->waits_issued += __atomic_load_n(&stream->traffic.waits_issued, __ATOMIC_RELAXED);
     total->waits_skipped += __atomic_load_n(&stream->traffic.waits_skipped, __ATOMIC_RELAXED);
     total->events_recorded += __atomic_load_n(&stream->traffic.events_recorded, __ATOMIC_RELAXED);
+    total->events_recorded += __atomic_load_n(&stream->deferral.events_recorded, __ATOMIC_RELAXED);
 }
 
 static void unlist(uni20_stream **link)
@@ -74,6 +75,7 @@ static void unlist(uni20_stream **link)
 static void dismantle(uni20_stream *stream)
 {
     const uni20_device *device = stream->device;
+    uni20__deferral_end(stream);
     uni20__event_pool_close(stream);
     if (stream->origin != UNI20__STREAM_ADOPTED)
         device->driver->stream_destroy(device->context, stream->native);

@@ -32,6 +32,16 @@ uni20_status uni20_stream_create(uni20_stream **stream, uni20_device *device)
     return status ? status : uni20__stream_create(stream, device);
 }
 
+uni20_status uni20_stream_create_deferred(uni20_stream **stream, uni20_device *device)
+{
+    uni20_status status = uni20__enter(__func__);
+    if (status || (status = uni20__stream_create(stream, device)))
+        return status;
+    /* A trace needs to know where each lease ends. */
+    (*stream)->deferral.enabled = !device->traced;
+    return UNI20_OK;
+}
+
 /* Our own handles cannot have been reused, but an adopted one may name a new stream by now. */
 static bool is_same_stream(const uni20_stream *stream, const uni20__stream_identity *identity)
 {

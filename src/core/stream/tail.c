@@ -1,14 +1,5 @@
 #include "core/stream/tail.h"
 
-static bool try_record(uni20_access_completion *tail, uni20_stream *stream)
-{
-    uni20_completion *completion;
-    if (stream->device->failed || uni20__completion_record(&completion, stream))
-        return false;
-    *tail = (uni20_access_completion){completion, stream->slot.index, completion->sequence};
-    return true;
-}
-
 static UNI20__SELDOM uni20_status synchronize_instead(uni20_access_completion *tail,
                                                       uni20_stream *stream)
 {
@@ -26,19 +17,37 @@ static UNI20__SELDOM uni20_status synchronize_instead(uni20_access_completion *t
     return uni20__device_report_failure(stream->device);
 }
 
-uni20_status uni20__tail_record(uni20_access_completion *tail, uni20_stream *stream)
+static uni20_status take_tail(uni20_access_completion *tail, uni20_stream *stream, bool may_defer)
 {
-    return try_record(tail, stream) ? UNI20_OK : synchronize_instead(tail, stream);
+    const bool deferred = may_defer && stream->deferral.enabled;
+    uni20_completion *completion;
+    if (stream->device->failed || (deferred ? uni20__completion_defer(&completion, stream)
+                                            : uni20__completion_record(&completion, stream)))
+        return synchronize_instead(tail, stream);
+    /* A shared completion may be numbered before a lease that it follows. */
+    *tail = (uni20_access_completion){completion, stream->slot.index,
+                                      deferred ? UINT64_MAX : completion->sequence};
+    return UNI20_OK;
 }
 
-uni20_status uni20__tail_record_after(uni20_access_completion *tail, uni20_stream *stream,
-                                      uni20_status status)
+uni20_status uni20__tail_record(uni20_access_completion *tail, uni20_stream *stream)
+{
+    return take_tail(tail, stream, false);
+}
+
+uni20_status uni20__tail_defer(uni20_access_completion *tail, uni20_stream *stream)
+{
+    return take_tail(tail, stream, true);
+}
+
+uni20_status uni20__tail_after(uni20_access_completion *tail, uni20_stream *stream, bool may_defer,
+                               uni20_status status)
 {
     if (!status)
-        return uni20__tail_record(tail, stream);
+        return take_tail(tail, stream, may_defer);
     uni20__saved_error saved;
     uni20__error_save(&saved);
-    uni20_status recorded = uni20__tail_record(tail, stream);
+    uni20_status recorded = take_tail(tail, stream, may_defer);
     if (recorded && recorded != status)
         return recorded;
     uni20__error_restore(&saved);

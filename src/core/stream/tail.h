@@ -9,9 +9,13 @@
  * If that fails too the device is lost, and the tail is empty. The caller owns the completion. */
 uni20_status uni20__tail_record(uni20_access_completion *tail, uni20_stream *stream);
 
-/* The same, after work whose outcome was `status`. A failure of the work keeps its message. */
-uni20_status uni20__tail_record_after(uni20_access_completion *tail, uni20_stream *stream,
-                                      uni20_status status);
+/* The same for a tail that only this call's ledgers get, so that its record may be deferred. */
+uni20_status uni20__tail_defer(uni20_access_completion *tail, uni20_stream *stream);
+
+/* One of those two, after work whose outcome was `status`. A failure of the work keeps its message.
+ */
+uni20_status uni20__tail_after(uni20_access_completion *tail, uni20_stream *stream, bool may_defer,
+                               uni20_status status);
 
 /* Whether the tail was taken on this stream, after its point `sequence`. */
 static inline bool uni20__tail_follows(const uni20_access_completion *tail,

@@ -47,25 +47,34 @@ void uni20__waits_keep(const uni20__waits *waits)
         uni20__completion_retain(peers[index].wanted);
 }
 
-static uni20_status issue_one(uni20__waits *waits, uni20__peer *peer)
+static uni20_status issue_pinned(uni20__waits *waits, uni20__peer *peer)
 {
     uni20_stream *stream = waits->stream;
     uni20_completion *completion = peer->wanted;
-    uni20_status status = uni20__device_health(completion->stream->device);
-    if (status || !uni20__completion_pin(completion))
+    uni20_status status = uni20__deferral_settle(completion);
+    if (status || !uni20__is_recorded(completion))
         return status;
     if (stream->traced)
         uni20__trace_begin(stream, "wait");
     status = UNI20__DRIVE(stream->device, stream_wait, stream->native, completion->event);
     if (stream->traced)
         (void)uni20__trace_end(stream, status ? 0 : completion->mark);
-    uni20__completion_unpin(completion);
     if (status)
         return status;
     peer->waited = completion->sequence;
     uni20__count(&stream->traffic.waits_issued, 1);
     --waits->dependencies;
     return UNI20_OK;
+}
+
+static uni20_status issue_one(uni20__waits *waits, uni20__peer *peer)
+{
+    uni20_status status = uni20__device_health(peer->wanted->stream->device);
+    if (status || !uni20__completion_pin(peer->wanted))
+        return status;
+    status = issue_pinned(waits, peer);
+    uni20__completion_unpin(peer->wanted);
+    return status;
 }
 
 uni20_status uni20__waits_issue(uni20__waits *waits)
