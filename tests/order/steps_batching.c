@@ -185,7 +185,11 @@ static int record_copy(actor *self, order_lease *leases, uni20_stream *recorder,
     const int64_t extents[] = {MAX_EXTENT, MAX_EXTENT};
     leases[0] = to.lease;
     leases[1] = from.lease;
-    order_call_begin("record a copy", leases, 2);
+    /* A replay waits for a temporary's allocation, even one that a refused copy left for the next.
+     */
+    order_lease named[] = {self->graph.leases[0], to.lease, from.lease};
+    named[0].write = false;
+    order_call_begin("record a copy", named, COUNT_OF(named));
     return 2 * finish_call(uni20_copy(recorder, pick_view(self, &to, extents),
                                       pick_view(self, &from, extents)));
 }
