@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* OpenBLAS's, or NULL with another library. A static link has the last two but not the first. */
+/* NULL with another library than OpenBLAS. A static link has only the second. Some linkers make a
+ * weak reference strong, so name only what every build of OpenBLAS has. */
 char *openblas_get_config(void) __attribute__((weak));
 void blas_memory_alloc(void) __attribute__((weak));
-void exec_blas(void) __attribute__((weak));
 
 enum {
     /* OpenBLAS has two buffers for each thread that it was built for, and at least 50. Its own
@@ -27,11 +27,12 @@ static struct turns {
 static _Thread_local bool has_turn;
 
 /* The library is the one that was loaded, which need not be the one that configure found. One built
- * without threads shares its buffers without a lock, or else does not tell that it has one. */
+ * without threads shares its buffers without a lock, or else does not tell that it has one. A
+ * static one does not tell how it was built. */
 static long most_callers(void)
 {
     const char *config = openblas_get_config ? openblas_get_config() : NULL;
-    if (config ? strstr(config, "SINGLE_THREADED") != NULL : blas_memory_alloc && !exec_blas)
+    if (config ? strstr(config, "SINGLE_THREADED") != NULL : blas_memory_alloc != NULL)
         return 1;
     const char *threads = config ? strstr(config, "MAX_THREADS=") : NULL;
     const long built_for = threads ? strtol(threads + strlen("MAX_THREADS="), NULL, 10) : 0;
