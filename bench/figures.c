@@ -37,7 +37,10 @@ static const struct group {
     {"auto_streams", bench_automatic},
     {"contract_*", bench_contract},
     {"dmrg_gpu_vs_host", bench_dmrg},
+    {"sector_@(eigh|split|svd|qr)", bench_sector_factors},
+    {"eigh_single", bench_eigh_single},
     {"svd_large", bench_svd},
+    {"svd_truncated_cost", bench_svd_truncated},
     {"svd_low_rank", bench_low_rank},
     {"ragged_svd", bench_ragged_svd},
 #endif

@@ -34,6 +34,9 @@ void bench_permute(const bench_setup *setup);
 void bench_reduce(const bench_setup *setup);
 void bench_axpby(const bench_setup *setup);
 void bench_svd(const bench_setup *setup);
+void bench_svd_truncated(const bench_setup *setup);
+void bench_sector_factors(const bench_setup *setup);
+void bench_eigh_single(const bench_setup *setup);
 void bench_low_rank(const bench_setup *setup);
 void bench_contract(const bench_setup *setup);
 

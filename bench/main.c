@@ -12,13 +12,15 @@ enum {
 
 static void print_usage(FILE *file)
 {
-    fputs("Usage: bench/run [--permute-cases FILE] [--contract-cases FILE] [FIGURE...]\n"
+    fputs("Usage: bench/run [--permute-cases FILE] [--contract-cases FILE]\n"
+          "                 [--sector-cases FILE] [FIGURE...]\n"
           "Measures the figures, or all of them, on the first GPU. A FIGURE may be a shell\n"
           "pattern, such as 'permute_*'. Standard output gets `figure<TAB>value` lines, and\n"
           "standard error the detail. Fails if a result is wrong or a figure goes unmeasured.\n"
           "\n"
           "  --permute-cases FILE   shapes to permute, in the form of bench/permute_cases.txt\n"
           "  --contract-cases FILE  contractions, in the form of bench/contract_cases.txt\n"
+          "  --sector-cases FILE    lists to factorize, in the form of bench/sector_cases.txt\n"
           "  --help                 print this text\n"
           "\n"
           "PyTorch baselines run under $PYTHON, else python3. The figures:\n",
@@ -31,15 +33,18 @@ static void parse_options(bench_setup *setup, int argc, char **argv)
     static const struct option options[] = {
         {"permute-cases", required_argument, NULL, 'p'},
         {"contract-cases", required_argument, NULL, 'c'},
+        {"sector-cases", required_argument, NULL, 's'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
-        if (option != 'p' && option != 'c') {
+        if (option != 'p' && option != 'c' && option != 's') {
             print_usage(option == 'h' ? stdout : stderr);
             exit(option == 'h' ? EXIT_SUCCESS : EXIT_USAGE);
         }
-        *(option == 'p' ? &setup->permute_cases : &setup->contract_cases) = optarg;
+        *(option == 'p'   ? &setup->permute_cases
+          : option == 'c' ? &setup->contract_cases
+                          : &setup->sector_cases) = optarg;
     }
 }
 
@@ -94,6 +99,8 @@ int main(int argc, char **argv)
 
     char *permutes = settle_cases(&setup.permute_cases, "permute_*", "permute_cases.txt");
     char *contractions = settle_cases(&setup.contract_cases, "contract_*", "contract_cases.txt");
+    char *sectors =
+        settle_cases(&setup.sector_cases, "sector_@(eigh|split|svd|qr)", "sector_cases.txt");
 
     setup.device = open_gpu();
     bool complete = bench_measure(&setup);
@@ -101,5 +108,6 @@ int main(int argc, char **argv)
         bench_fail("%s", uni20_last_error());
     free(permutes);
     free(contractions);
+    free(sectors);
     return complete ? EXIT_SUCCESS : EXIT_FAILURE;
 }

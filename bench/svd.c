@@ -1,73 +1,28 @@
-/* Thin SVDs of large random matrices, beside PyTorch's. */
+/* Thin SVDs of large matrices: random ones beside PyTorch's, and truncated ones beside whole ones.
+ */
 #include <math.h>
 #include <stdlib.h>
 
-#include "bench/harness.h"
+#include "bench/factors.h"
 
 static const int sizes[] = {1024, 2048};
 static const uni20_dtype dtypes[] = {UNI20_F64, UNI20_C128};
 
-typedef struct problem {
-    uni20_stream *stream;
-    uni20_tensor a, u, s, vh;
-} problem;
-
-static uni20_tensor create(uni20_stream *stream, uni20_dtype dtype, int rank, int64_t n)
+static bench_factors *square(uni20_stream *stream, uni20_dtype dtype, int64_t n)
 {
-    uni20_tensor made;
-    BENCH_OK(uni20_tensor_create(&made, stream, dtype, rank, (int64_t[]){n, n}, UNI20_ROW_MAJOR));
-    return made;
+    return bench_factors_create(stream, dtype, &(bench_sectors){1, {{n, n}}}, false);
 }
 
-static void run_svd(void *context)
-{
-    const problem *p = context;
-    BENCH_OK(uni20_svd(p->stream, p->u, p->s, p->vh, p->a, NULL));
-}
-
-static double norm_of(uni20_stream *stream, uni20_tensor x)
-{
-    double norm;
-    BENCH_OK(uni20_norm_to_host(stream, &norm, x));
-    return norm;
-}
-
-/* Of the columns of a square matrix. */
-static double loss_of_orthonormality(uni20_stream *stream, uni20_tensor x)
-{
-    uni20_tensor gram = create(stream, x.dtype, 2, x.extents[0]);
-    BENCH_OK(uni20_identity(stream, gram));
-    BENCH_OK(uni20_gemm(stream, gram, -1, uni20_adjoint(x), x, 1));
-    const double loss = norm_of(stream, gram) / sqrt((double)x.extents[0]);
-    BENCH_OK(uni20_tensor_destroy(&gram));
-    return loss;
-}
-
-/* Uses up the input and the factors. */
-static void check(const problem *p)
-{
-    const double norm = norm_of(p->stream, p->a);
-    const double left = loss_of_orthonormality(p->stream, p->u);
-    const double right = loss_of_orthonormality(p->stream, p->vh);
-    BENCH_OK(uni20_multiply_real(p->stream, p->u, p->u, p->s));
-    BENCH_OK(uni20_gemm(p->stream, p->a, -1, p->u, p->vh, 1));
-    const double residual = norm_of(p->stream, p->a) / norm;
-    if (!(residual + left + right < 1e-11))
-        bench_fail("the SVD has a residual of %g, and its factors are %g and %g from orthonormal",
-                   residual, left, right);
-}
-
+/* The matrix is scaled to a norm of about 1, which the check expects. */
 static double time_ours(uni20_stream *stream, uni20_dtype dtype, int64_t n)
 {
-    problem p = {stream, create(stream, dtype, 2, n), create(stream, dtype, 2, n),
-                 create(stream, uni20_dtype_real(dtype), 1, n), create(stream, dtype, 2, n)};
-    BENCH_OK(uni20_random_normal(stream, p.a, 1));
-    bench_task task = {.run = run_svd, .context = &p};
+    bench_factors *f = square(stream, dtype, n);
+    BENCH_OK(uni20_random_normal(stream, f->a[0], 1));
+    BENCH_OK(uni20_scale(stream, f->a[0], 1 / (double)n, f->a[0]));
+    bench_task task = {.run = bench_run_svd, .context = f};
     bench_compare(&task, 1, (bench_timing){.clock = BENCH_WALL, .calls = 1, .samples = 3});
-    check(&p);
-    uni20_tensor *const tensors[] = {&p.a, &p.u, &p.s, &p.vh};
-    for (size_t i = 0; i < sizeof tensors / sizeof tensors[0]; ++i)
-        BENCH_OK(uni20_tensor_destroy(tensors[i]));
+    bench_factors_check(f, bench_run_svd);
+    bench_factors_destroy(f);
     return task.seconds;
 }
 
@@ -96,4 +51,36 @@ void bench_svd(const bench_setup *setup)
     if (torch)
         bench_report("svd_large", lowest);
     bench_torch_stop(torch);
+}
+
+/* Gives the time to keep half over that of the whole SVD. The outputs have room for that half. */
+static double truncated_cost(uni20_stream *stream, uni20_dtype dtype, int64_t n)
+{
+    bench_factors *whole = square(stream, dtype, n), *half = bench_allocate(1, sizeof *half);
+    *half = *whole;
+    half->left[0] = uni20_slice(whole->left[0], 1, 0, n / 2, 1);
+    half->values[0] = uni20_slice(whole->values[0], 0, 0, n / 2, 1);
+    half->right[0] = uni20_slice(whole->right[0], 0, 0, n / 2, 1);
+    bench_task tasks[] = {{.run = bench_run_svd, .context = whole},
+                          {.run = bench_run_svd_truncated, .context = half}};
+    bench_compare(tasks, 2,
+                  (bench_timing){.clock = BENCH_WALL, .calls = 1, .samples = n > 2048 ? 1 : 3});
+    bench_factors_check(whole, bench_run_svd);
+    bench_note("svd %4d %-4s  whole %7.2f ms, keeping half %7.2f ms", (int)n,
+               uni20_dtype_name(dtype), 1e3 * tasks[0].seconds, 1e3 * tasks[1].seconds);
+    free(half);
+    bench_factors_destroy(whole);
+    return tasks[1].seconds / tasks[0].seconds;
+}
+
+void bench_svd_truncated(const bench_setup *setup)
+{
+    uni20_stream *stream;
+    BENCH_OK(uni20_stream_create(&stream, setup->device));
+    double highest = 0;
+    for (int64_t n = 256; n <= 4096; n *= 2)
+        for (size_t i = 0; i < sizeof dtypes / sizeof dtypes[0]; ++i)
+            highest = fmax(highest, truncated_cost(stream, dtypes[i], n));
+    BENCH_OK(uni20_stream_destroy(stream));
+    bench_report("svd_truncated_cost", highest);
 }

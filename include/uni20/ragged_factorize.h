@@ -4,7 +4,7 @@
  *
  * Every array has `count` entries, and remains yours. The views may lie in any buffers on the
  * stream's device, and all the inputs have one dtype. Outputs must not overlap each other, but may
- * overlap any block's input. On a GPU, the small blocks share one kernel launch.
+ * overlap any block's input. On a GPU, all the blocks are factorized together.
  *
  * A call can fail in three ways:
  * - An argument is bad. The whole call is refused, and changes nothing. The status is
@@ -44,17 +44,51 @@ uni20_status uni20_ragged_svd_truncated(uni20_stream *stream, int64_t count, con
                                         const uni20_truncation *limits,
                                         const uni20_svd_options *options);
 
+/** Splits the block-diagonal matrix whose blocks are `a[i]`, as uni20_split() would. The blocks are
+ * truncated together, and `ranks` and `discarded_weight` are set, as by
+ * uni20_ragged_svd_truncated(). The calling thread waits once, for the values. */
+uni20_status uni20_ragged_split(uni20_stream *stream, int64_t count, const uni20_tensor *left,
+                                const uni20_tensor *s, const uni20_tensor *right, int64_t *ranks,
+                                double *discarded_weight, uni20_status *statuses,
+                                const uni20_tensor *a, const uni20_truncation *limits,
+                                const uni20_split_options *options);
+
 /** Computes each Hermitian matrix's eigendecomposition, as uni20_eigh() does. The calling thread
  * waits for the results. ragged_factorize.h says how failures are reported. */
 uni20_status uni20_ragged_eigh(uni20_stream *stream, int64_t count, const uni20_tensor *w,
                                const uni20_tensor *v, uni20_status *statuses,
                                const uni20_tensor *a);
 
+/** Computes the truncated eigendecomposition of the block-diagonal matrix whose blocks are `a[i]`,
+ * as uni20_eigh_truncated() would. The blocks are truncated together, and `ranks` and
+ * `discarded_weight` are set, as by uni20_ragged_svd_truncated(). The calling thread waits once,
+ * for the values. */
+uni20_status uni20_ragged_eigh_truncated(uni20_stream *stream, int64_t count, const uni20_tensor *w,
+                                         const uni20_tensor *v, int64_t *ranks,
+                                         double *discarded_weight, uni20_status *statuses,
+                                         const uni20_tensor *a, const uni20_truncation *limits);
+
 /** Computes each matrix's QR factorization, as uni20_qr() does. For `a = l q`, pass the transposes
  * of q, l and a. The calling thread waits for the results. ragged_factorize.h says how failures
  * are reported. */
 uni20_status uni20_ragged_qr(uni20_stream *stream, int64_t count, const uni20_tensor *q,
                              const uni20_tensor *r, uni20_status *statuses, const uni20_tensor *a);
+
+/** Enqueues uni20_ragged_svd(), and returns without waiting. Unless `statuses` is NULL, it points
+ * to one vector of `count` elements on the device. uni20_svd_async() has the rules. */
+uni20_status uni20_ragged_svd_async(uni20_stream *stream, int64_t count, const uni20_tensor *u,
+                                    const uni20_tensor *s, const uni20_tensor *vh,
+                                    const uni20_tensor *statuses, const uni20_tensor *a);
+
+/** Enqueues uni20_ragged_eigh(), as uni20_ragged_svd_async() does the SVD. */
+uni20_status uni20_ragged_eigh_async(uni20_stream *stream, int64_t count, const uni20_tensor *w,
+                                     const uni20_tensor *v, const uni20_tensor *statuses,
+                                     const uni20_tensor *a);
+
+/** Enqueues uni20_ragged_qr(), as uni20_ragged_svd_async() does the SVD. */
+uni20_status uni20_ragged_qr_async(uni20_stream *stream, int64_t count, const uni20_tensor *q,
+                                   const uni20_tensor *r, const uni20_tensor *statuses,
+                                   const uni20_tensor *a);
 
 UNI20__END_DECLS
 

@@ -92,20 +92,20 @@ template <class T> struct Eigh {
         }
     };
 
-    static __device__ T hermitian(const uni20__small_job &job, int i, int j)
+    static __device__ T hermitian(const Job &job, int i, int j)
     {
-        const T x = input<T>(job, i < j ? j : i, i < j ? i : j);
+        const T x = job.input<T>(i < j ? j : i, i < j ? i : j);
         return i == j ? T{x.re} : i < j ? x.conj() : x;
     }
 
-    static __device__ uni20_status run(const uni20__small_job &job)
+    static __device__ uni20_status run(const Job &job)
     {
         const Workspace<T> work(job, true);
         const Matrix<T> &a = work.a, &v = work.square;
         const int n = a.rows;
         for_elements(n, n, [&](int i, int j) { v(i, j) = T{R(i == j)}; });
         Scaling scaling;
-        if (!load(scaling, work, [&](int i, int j) { return hermitian(job, i, j); }))
+        if (!load(scaling, job, work, [&](int i, int j) { return hermitian(job, i, j); }))
             return UNI20_ERROR_NOT_FINITE;
         const int exponent = scaling.exponent;
         const Tournament tournament{n};
@@ -125,8 +125,10 @@ template <class T> struct Eigh {
         if (!__syncthreads_and(finite))
             return UNI20_ERROR_NOT_FINITE;
         sort(work.order, n, [&](int j) { return a(j, j).re; });
-        for_threads(n, [&](int j) { element<R>(job.values, j, 0) = value(work.order[j]).re; });
-        for_elements(n, n, [&](int i, int j) { element<T>(job.left, i, j) = v(i, work.order[j]); });
+        R *values = job.values<R>();
+        const Matrix<T> vectors = job.factor<T>(0);
+        for_threads(n, [&](int j) { values[j] = value(work.order[j]).re; });
+        for_elements(n, n, [&](int i, int j) { vectors(i, j) = v(i, work.order[j]); });
         return UNI20_OK;
     }
 };

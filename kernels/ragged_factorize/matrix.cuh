@@ -5,7 +5,7 @@
 #define UNI20_KERNELS_SMALL_MATRIX_CUH
 
 #include "kernels/common/number.cuh"
-#include "linalg/ragged_factorize/params.h"
+#include "linalg/ragged_factorize/small.h"
 
 namespace uni20::small
 {
@@ -70,6 +70,29 @@ template <class T> struct Matrix {
     }
 };
 
+/* A task's input, and where its results go. */
+struct Job {
+    const uni20__factor_params &list;
+    const uni20__factor_task &task;
+    int rows, columns;
+
+    template <class T> __device__ T input(int i, int j) const
+    {
+        const T x =
+            reinterpret_cast<const T *>(task.a.data)[i * task.a.strides[0] + j * task.a.strides[1]];
+        return task.conjugate ? x.conj() : x;
+    }
+    template <class T> __device__ Matrix<T> factor(int which) const
+    {
+        return {reinterpret_cast<T *>(uni20__task_factor(&list, &task, which)),
+                which ? columns : rows, task.width};
+    }
+    template <class R> __device__ R *values() const
+    {
+        return reinterpret_cast<R *>(uni20__task_values(&list, &task));
+    }
+};
+
 /* The layout that uni20__small_elements() counts. */
 template <class T> struct Workspace {
     Matrix<T> a, square;
@@ -77,7 +100,7 @@ template <class T> struct Workspace {
     int *pivots, *order;
     Real<T> *warp_values;
 
-    __device__ Workspace(const uni20__small_job &job, bool has_square)
+    __device__ Workspace(const Job &job, bool has_square)
     {
         extern __shared__ __align__(16) char shared[];
         const int n = job.columns;
@@ -90,17 +113,6 @@ template <class T> struct Workspace {
         warp_values = reinterpret_cast<Real<T> *>(vectors + 3 * n);
     }
 };
-
-template <class T> __device__ T &element(const uni20__small_view &view, int i, int j)
-{
-    return reinterpret_cast<T *>(view.data)[i * view.strides[0] + j * view.strides[1]];
-}
-
-template <class T> __device__ T input(const uni20__small_job &job, int i, int j)
-{
-    const T x = element<T>(job.a, i, j);
-    return job.conjugate ? x.conj() : x;
-}
 
 template <class R> __device__ R block_max(R x, R *warp_values)
 {
@@ -118,14 +130,14 @@ template <class R> __device__ R block_max(R x, R *warp_values)
 struct Scaling {
     int exponent;
     /* Some element is not zero, but so small that the methods' thresholds could hide it. A method
-     * that then finds a zero among its values gives up, and leaves the matrix to the general path.
+     * that then finds a zero among its values gives up, and leaves the matrix to cuSOLVER.
      */
     bool faint;
 };
 
 /* Sets `work.a` to source(i, j), scaled into the Range. False if an element is not finite. */
 template <class T, class F>
-__device__ bool load(Scaling &scaling, const Workspace<T> &work, F source)
+__device__ bool load(Scaling &scaling, const Job &job, const Workspace<T> &work, F source)
 {
     const Matrix<T> &a = work.a;
     Real<T> largest = 0;
@@ -144,7 +156,7 @@ __device__ bool load(Scaling &scaling, const Workspace<T> &work, F source)
         const T x = a.data[at], y = a.data[at] = scaled(x, -scaling.exponent);
         faint |= x.largest_part() != 0 && y.largest_part() < Range<Real<T>>::faint;
     });
-    scaling.faint = __syncthreads_or(faint);
+    scaling.faint = __syncthreads_or(faint) && job.list.watched;
     return true;
 }
 
@@ -179,12 +191,13 @@ template <class F> __device__ void sort(int *order, int count, F key)
 /* Runs one job a CUDA block. `Method::run` gives every thread the same status. */
 template <class Method>
 __global__ void __launch_bounds__(UNI20__SMALL_MOST_THREADS, 1)
-    factorize(const __grid_constant__ uni20__small_params params)
+    factorize(const __grid_constant__ uni20__factor_params list)
 {
-    const uni20__small_job &job = params.jobs[blockIdx.x];
-    const uni20_status status = Method::run(job);
+    const int number = list.small_tasks[blockIdx.x];
+    const uni20__factor_task &task = list.tasks[number];
+    const uni20_status status = Method::run({list, task, task.rows, task.columns});
     if (threadIdx.x == 0)
-        job.report[0] = status;
+        list.verdicts[number].status = status;
 }
 
 } // namespace uni20::small

@@ -88,12 +88,12 @@ template <class T> __device__ void form_q(const Matrix<T> &a, const Real<T> *nor
 }
 
 template <class T> struct Qr {
-    static __device__ uni20_status run(const uni20__small_job &job)
+    static __device__ uni20_status run(const Job &job)
     {
         const Workspace<T> work(job, false);
         const Matrix<T> &a = work.a;
         Scaling scaling;
-        if (!load(scaling, work, [&](int i, int j) { return input<T>(job, i, j); }))
+        if (!load(scaling, job, work, [&](int i, int j) { return job.input<T>(i, j); }))
             return UNI20_ERROR_NOT_FINITE;
         const int exponent = scaling.exponent;
         const int k = a.rows < a.columns ? a.rows : a.columns;
@@ -112,10 +112,11 @@ template <class T> struct Qr {
         for_elements(k, a.columns, [&](int i, int j) { finite &= r_at(i, j).is_finite(); });
         if (!__syncthreads_and(finite))
             return UNI20_ERROR_NOT_FINITE;
-        for_elements(k, a.columns, [&](int i, int j) { element<T>(job.right, i, j) = r_at(i, j); });
+        const Matrix<T> q = job.factor<T>(0), r = job.factor<T>(1);
+        for_elements(k, a.columns, [&](int i, int j) { r(j, i) = r_at(i, j); });
         __syncthreads();
         form_q(a, work.reals, k);
-        for_elements(a.rows, k, [&](int i, int j) { element<T>(job.left, i, j) = a(i, j); });
+        for_elements(a.rows, k, [&](int i, int j) { q(i, j) = a(i, j); });
         return UNI20_OK;
     }
 };

@@ -119,37 +119,31 @@ template <class T> struct Svd {
         return norm <= 2 * negligible ? 0 : ldexp(norm, exponent);
     }
 
-    static __device__ void store(const uni20__small_job &job, const Workspace<T> &work,
-                                 int exponent)
+    static __device__ void store(const Job &job, const Workspace<T> &work, int exponent)
     {
         const R *norms = work.reals;
         const int *order = work.order, n = job.columns;
-        for_threads(n, [&](int j) {
-            const R value = singular_value(norms[order[j]], exponent);
-            job.report[1 + j] = value;
-            if (j < job.kept)
-                element<R>(job.values, j, 0) = value;
-        });
-        if (!job.vectors)
-            return;
-        for_elements(job.rows, job.kept,
-                     [&](int i, int j) { element<T>(job.left, i, j) = work.a(i, order[j]); });
-        for_elements(n, job.kept, [&](int i, int j) {
-            element<T>(job.right, j, work.pivots[i]) =
-                work.square(i, order[j]).conj() / norms[order[j]];
+        R *values = job.values<R>();
+        const Matrix<T> left = job.factor<T>(0), right = job.factor<T>(1);
+        for_threads(n, [&](int j) { values[j] = singular_value(norms[order[j]], exponent); });
+        for_elements(left.rows, left.columns,
+                     [&](int i, int j) { left(i, j) = work.a(i, order[j]); });
+        for_elements(n, right.columns, [&](int i, int j) {
+            right(work.pivots[i], j) = work.square(i, order[j]).conj() / norms[order[j]];
         });
     }
 
-    static __device__ uni20_status run(const uni20__small_job &job)
+    static __device__ uni20_status run(const Job &job)
     {
         const Workspace<T> work(job, true);
         const int n = job.columns;
         Scaling scaling;
-        if (!load(scaling, work, [&](int i, int j) { return input<T>(job, i, j); }))
+        if (!load(scaling, job, work, [&](int i, int j) { return job.input<T>(i, j); }))
             return UNI20_ERROR_NOT_FINITE;
         const int exponent = scaling.exponent;
-        precondition(work, job.vectors);
-        if (!iterate(work.square, {work.a.data, job.vectors ? job.rows : 0, n}))
+        const bool vectors = job.task.width > 0;
+        precondition(work, vectors);
+        if (!iterate(work.square, {work.a.data, vectors ? job.rows : 0, n}))
             return UNI20_ERROR_NOT_CONVERGED;
 
         R *norms = work.reals;

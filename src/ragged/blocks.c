@@ -108,6 +108,8 @@ static uni20_status claim_and_lease(uni20__op *op, const uni20__blocks *blocks,
             uni20__op_claim(op, block->buffer, list->written,
                             names ? uni20__block_name_set(&names[i], blocks, block) : list->name);
     }
+    if (blocks->also_written)
+        uni20__op_writes(op, blocks->also_written);
     return uni20__op_lease(op);
 }
 

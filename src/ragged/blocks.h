@@ -32,7 +32,8 @@ typedef struct uni20__blocks {
     int64_t count; /* of rows */
     int list_count;
     uni20__list lists[UNI20__MOST_LISTS];
-    bool lone; /* the call takes single views, so messages give no index */
+    bool lone;                         /* the call takes single views, so messages give no index */
+    const uni20__placed *also_written; /* NULL, or an output of the call that is in no list */
     uni20_device *device;
     uni20__block *rows; /* for uni20__free() */
 } uni20__blocks;

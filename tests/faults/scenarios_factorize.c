@@ -2,7 +2,7 @@
  * each result is the value that it replaces. */
 #include "sweep.h"
 
-/* The sweep does not check a subject of zeros, which suits a vector whose sign is free. */
+/* The sweep does not check a subject of zeros. */
 static uni20_tensor matrix_of(double value)
 {
     subject *x = busy_subject(HOME);
@@ -54,4 +54,42 @@ SCENARIO_IF(needs_linalg_kernels, uni20_lq, in_place)
 {
     const uni20_tensor q = matrix_of(1), a = matrix_of(4);
     ATTEMPT(uni20_lq(main_stream(), a, q, a));
+}
+
+SCENARIO_IF(needs_linalg_kernels, uni20_split, by_the_density_matrix)
+{
+    const uni20_tensor left = matrix_of(1), s = vector_of(4), a = matrix_of(-4);
+    const uni20_split_options options = {sizeof options, UNI20_LEFT, UNI20_SPLIT_DENSITY_MATRIX};
+    int64_t rank = 0;
+    const uni20_status status =
+        ATTEMPT(uni20_split(main_stream(), left, s, a, &rank, NULL, a, NULL, &options));
+    CHECK_OUTPUT(status, rank == 1);
+}
+
+SCENARIO_IF(needs_linalg_kernels, uni20_eigh_truncated, of_one_entry)
+{
+    const uni20_tensor v = matrix_of(1), w = vector_of(-4), a = matrix_of(-4);
+    int64_t rank = 0;
+    const uni20_status status =
+        ATTEMPT(uni20_eigh_truncated(main_stream(), w, v, &rank, NULL, a, NULL));
+    CHECK_OUTPUT(status, rank == 1);
+}
+
+SCENARIO_IF(needs_linalg_kernels, uni20_svd_async, with_a_status)
+{
+    const uni20_tensor u = matrix_of(1), s = vector_of(4), a = matrix_of(-4), vh = matrix_of(-1);
+    const uni20_tensor outcome = uni20_select(vector_of(UNI20_OK), 0, 0);
+    ATTEMPT(uni20_svd_async(main_stream(), u, s, vh, &outcome, a));
+}
+
+SCENARIO_IF(needs_linalg_kernels, uni20_eigh_async, in_place)
+{
+    const uni20_tensor v = matrix_of(1), a = matrix_of(-4);
+    ATTEMPT(uni20_eigh_async(main_stream(), uni20_select(a, 0, 0), v, NULL, a));
+}
+
+SCENARIO_IF(needs_linalg_kernels, uni20_qr_async, of_one_entry)
+{
+    const uni20_tensor q = matrix_of(-1), r = matrix_of(4), a = matrix_of(-4);
+    ATTEMPT(uni20_qr_async(main_stream(), q, r, NULL, a));
 }

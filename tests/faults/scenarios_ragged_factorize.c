@@ -41,10 +41,9 @@ static void make_blocks(blocks *b, int64_t rows, bool crossed)
 }
 
 /* Each of `norms` must hold the norm of its block's input. */
-static void check_blocks(const blocks *b, uni20_status status, const uni20_tensor *norms)
+static void check_norms(const blocks *b, uni20_status status, const uni20_tensor *norms)
 {
     for (int i = 0; i < b->count; ++i) {
-        CHECK_OUTPUT(status, b->statuses[i] != UNI20_PENDING);
         const double want = b->element * sqrt((double)b->a[i].extents[0]);
         double got = 0;
         if (status == UNI20_OK && !world_has_failed() && !the_platform.is_fake &&
@@ -53,7 +52,14 @@ static void check_blocks(const blocks *b, uni20_status status, const uni20_tenso
     }
 }
 
-SCENARIO_IF(needs_linalg_kernels, uni20_ragged_svd, staged)
+static void check_blocks(const blocks *b, uni20_status status, const uni20_tensor *norms)
+{
+    for (int i = 0; i < b->count; ++i)
+        CHECK_OUTPUT(status, b->statuses[i] != UNI20_PENDING);
+    check_norms(b, status, norms);
+}
+
+SCENARIO_IF(needs_linalg_kernels, uni20_ragged_svd, of_crossed_blocks)
 {
     blocks b;
     make_blocks(&b, ROWS, true);
@@ -93,4 +99,56 @@ SCENARIO_IF(needs_linalg_kernels, uni20_ragged_qr, of_a_column)
     const uni20_status status =
         ATTEMPT(uni20_ragged_qr(main_stream(), b.count, b.left, b.right, b.statuses, b.a));
     check_blocks(&b, status, b.right);
+}
+
+SCENARIO_IF(needs_linalg_kernels, uni20_ragged_split, of_crossed_blocks)
+{
+    blocks b;
+    make_blocks(&b, ROWS, true);
+    int64_t ranks[BLOCKS] = {0};
+    const uni20_split_options options = {sizeof options, UNI20_RIGHT, UNI20_SPLIT_DENSITY_MATRIX};
+    const uni20_status status =
+        ATTEMPT(uni20_ragged_split(main_stream(), b.count, b.left, b.values, b.right, ranks, NULL,
+                                   b.statuses, b.a, NULL, &options));
+    CHECK_OUTPUT(status, ranks[0] == 1);
+    check_blocks(&b, status, b.values);
+}
+
+SCENARIO_IF(needs_linalg_kernels, uni20_ragged_eigh_truncated, of_crossed_numbers)
+{
+    blocks b;
+    make_blocks(&b, 1, true);
+    int64_t ranks[BLOCKS] = {0};
+    const uni20_status status = ATTEMPT(uni20_ragged_eigh_truncated(
+        main_stream(), b.count, b.values, b.left, ranks, NULL, b.statuses, b.a, NULL));
+    CHECK_OUTPUT(status, ranks[0] == 1);
+    check_blocks(&b, status, b.values);
+}
+
+SCENARIO_IF(needs_linalg_kernels, uni20_ragged_svd_async, of_a_column)
+{
+    blocks b;
+    make_blocks(&b, ROWS, false);
+    check_norms(&b,
+                ATTEMPT(uni20_ragged_svd_async(main_stream(), b.count, b.left, b.values, b.right,
+                                               NULL, b.a)),
+                b.values);
+}
+
+SCENARIO_IF(needs_linalg_kernels, uni20_ragged_eigh_async, of_a_number)
+{
+    blocks b;
+    make_blocks(&b, 1, false);
+    check_norms(
+        &b, ATTEMPT(uni20_ragged_eigh_async(main_stream(), b.count, b.values, b.left, NULL, b.a)),
+        b.values);
+}
+
+SCENARIO_IF(needs_linalg_kernels, uni20_ragged_qr_async, of_crossed_columns)
+{
+    blocks b;
+    make_blocks(&b, ROWS, true);
+    check_norms(&b,
+                ATTEMPT(uni20_ragged_qr_async(main_stream(), b.count, b.left, b.right, NULL, b.a)),
+                b.right);
 }

@@ -16,9 +16,9 @@ factorization factorization_of(uni20_stream *stream, method how, uni20_tensor a)
     };
 }
 
-uni20_svd_driver absent_driver(void)
+bool has_driver(uni20_svd_driver driver)
 {
-    return test_on_gpu() ? UNI20_SVD_DIVIDE : UNI20_SVD_POLAR;
+    return test_on_gpu() || driver != UNI20_SVD_POLAR;
 }
 
 uni20_status factorization_run(const factorization *f)

@@ -26,8 +26,8 @@ typedef struct factorization {
 /* With new outputs, which last until the test ends. */
 factorization factorization_of(uni20_stream *stream, method how, uni20_tensor a);
 
-/* The one that the test's device lacks. */
-uni20_svd_driver absent_driver(void);
+/* Whether the test's device has a driver. */
+bool has_driver(uni20_svd_driver driver);
 
 uni20_status factorization_run(const factorization *f);
 

@@ -19,7 +19,9 @@ tests_linalg_test_linalg_SOURCES = \
 	tests/linalg/test_contract_leases.c \
 	tests/linalg/test_edges.c \
 	tests/linalg/test_factorize.c \
+	tests/linalg/test_factorize_lists.c \
 	tests/linalg/test_factorize_refusals.c \
+	tests/linalg/test_factorize_split.c \
 	tests/linalg/test_factorize_truncation.c \
 	tests/linalg/test_low_rank.c \
 	tests/linalg/test_ragged_factorize.c \
@@ -28,7 +30,9 @@ tests_linalg_test_linalg_SOURCES = \
 
 if UNI20_HAVE_LAPACK
 tests_linalg_test_linalg_SOURCES += \
+	tests/linalg/dmrg_sectors.inc \
 	tests/linalg/test_cblas_limits.c \
+	tests/linalg/test_factorize_accuracy.c \
 	tests/linalg/test_factorize_checks.c
 endif
 

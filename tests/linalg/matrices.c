@@ -83,6 +83,8 @@ matrix matrix_make(rng *random, uni20_dtype dtype, matrix_kind kind, int64_t row
     if (kind == MATRIX_GRADED || kind == MATRIX_DEFICIENT || kind == MATRIX_REPEATED)
         return by_spectrum(random, dtype, kind, rows, columns);
     const matrix x = zeros(rows, columns);
+    if (kind == MATRIX_ZERO)
+        return x;
     const double complex constant = random_number(random, dtype);
     for (int64_t i = 0; i < rows * columns; ++i)
         if (kind == MATRIX_CONSTANT)
@@ -152,6 +154,25 @@ static bool check_orthonormal(matrix x, bool columns, double tolerance)
     return true;
 }
 
+/* In each column, the first entry within 0.1% of the largest is real and positive. Rounding may
+ * move an entry across that line. */
+static bool check_gauge(matrix x)
+{
+    for (int64_t j = 0; j < x.columns; ++j) {
+        double largest = 0;
+        for (int64_t i = 0; i < x.rows; ++i)
+            largest = fmax(largest, cabs(AT(x, i, j)));
+        for (int64_t i = 0;; ++i) {
+            const double complex z = AT(x, i, j);
+            if (cimag(z) == 0 && creal(z) >= 0.99899 * largest)
+                break;
+            if (!CHECK(cabs(z) < 0.99901 * largest))
+                return false;
+        }
+    }
+    return true;
+}
+
 static void scale(matrix x, int exponent)
 {
     for (int64_t i = 0; i < x.rows * x.columns; ++i)
@@ -164,7 +185,7 @@ typedef struct factors {
 } factors;
 
 /* Scales the factors, so that no square overflows. A subnormal one has lost some precision. */
-static bool check_product(factors f, uni20_tensor a, double discarded)
+static bool check_product(factors f, uni20_tensor a, double discarded, double tolerance)
 {
     double peak = 0, squares = 0, errors = 0;
     for (int64_t i = 0; i < f.a.rows * f.a.columns; ++i)
@@ -183,7 +204,7 @@ static bool check_product(factors f, uni20_tensor a, double discarded)
         }
     const double least = ldexp(is_single(a.dtype) ? FLT_TRUE_MIN : DBL_TRUE_MIN, -exponent);
     return within("the residual", fabs(sqrt(errors) - sqrt(discarded * squares)),
-                  factor_tolerance(a) * sqrt(squares) + least * (double)(f.a.rows + f.a.columns));
+                  tolerance * sqrt(squares) + least * (double)(f.a.rows + f.a.columns));
 }
 
 static bool finish(factors f, uni20_tensor a, bool passed)
@@ -208,8 +229,9 @@ bool check_svd(uni20_stream *stream, uni20_tensor u, uni20_tensor s, uni20_tenso
             CHECK(creal(f.values.at[i]) >= (i + 1 < f.values.rows ? creal(f.values.at[i + 1]) : 0));
     return finish(f, a,
                   passed && check_orthonormal(f.left, true, factor_tolerance(a)) &&
+                      check_gauge(f.left) &&
                       check_orthonormal(f.right, false, factor_tolerance(a)) &&
-                      check_product(f, a, discarded));
+                      check_product(f, a, discarded, factor_tolerance(a)));
 }
 
 bool check_eigh(uni20_stream *stream, uni20_tensor w, uni20_tensor v, uni20_tensor a)
@@ -228,23 +250,30 @@ bool check_eigh(uni20_stream *stream, uni20_tensor w, uni20_tensor v, uni20_tens
     }
     return finish(f, a,
                   passed && check_orthonormal(f.left, true, factor_tolerance(a)) &&
-                      check_product(f, a, 0));
+                      check_gauge(f.left) && check_product(f, a, 0, factor_tolerance(a)));
 }
 
-bool check_qr(uni20_stream *stream, uni20_tensor q, uni20_tensor r, uni20_tensor a)
+bool check_isometry_times(uni20_stream *stream, uni20_tensor q, uni20_tensor r, uni20_tensor a,
+                          double loss)
 {
     const factors f = {.a = matrix_download(stream, a),
                        .left = matrix_download(stream, q),
                        .right = matrix_download(stream, r)};
+    return finish(
+        f, a, check_orthonormal(f.left, true, factor_tolerance(a)) && check_product(f, a, 0, loss));
+}
+
+bool check_qr(uni20_stream *stream, uni20_tensor q, uni20_tensor r, uni20_tensor a)
+{
+    const matrix x = matrix_download(stream, r);
     bool passed = true;
-    for (int64_t i = 0; i < f.right.rows && passed; ++i) {
-        passed = CHECK(creal(AT(f.right, i, i)) >= 0 && cimag(AT(f.right, i, i)) == 0);
+    for (int64_t i = 0; i < x.rows && passed; ++i) {
+        passed = CHECK(creal(AT(x, i, i)) >= 0 && cimag(AT(x, i, i)) == 0);
         for (int64_t j = 0; j < i && passed; ++j)
-            passed = CHECK(AT(f.right, i, j) == 0);
+            passed = CHECK(AT(x, i, j) == 0);
     }
-    return finish(f, a,
-                  passed && check_orthonormal(f.left, true, factor_tolerance(a)) &&
-                      check_product(f, a, 0));
+    free(x.at);
+    return check_isometry_times(stream, q, r, a, factor_tolerance(a)) && passed;
 }
 
 bool check_values(uni20_stream *stream, uni20_tensor s, const double *values, double error)

@@ -25,7 +25,7 @@ typedef enum matrix_kind {
     MATRIX_KINDS
 } matrix_kind;
 
-/* Each is real if the dtype is. */
+/* Each is real if the dtype is. A zero matrix needs no `random`. */
 matrix matrix_make(rng *random, uni20_dtype dtype, matrix_kind kind, int64_t rows, int64_t columns);
 matrix matrix_with_singular_values(rng *random, uni20_dtype dtype, int64_t rows, int64_t columns,
                                    const double *values);
@@ -46,6 +46,10 @@ bool check_svd(uni20_stream *stream, uni20_tensor u, uni20_tensor s, uni20_tenso
                uni20_tensor a, double discarded);
 bool check_eigh(uni20_stream *stream, uni20_tensor w, uni20_tensor v, uni20_tensor a);
 bool check_qr(uni20_stream *stream, uni20_tensor q, uni20_tensor r, uni20_tensor a);
+
+/* Whether q has orthonormal columns, and q r is within `loss` of a, relative to its norm. */
+bool check_isometry_times(uni20_stream *stream, uni20_tensor q, uni20_tensor r, uni20_tensor a,
+                          double loss);
 
 /* Whether a vector holds these values, each within `error`. */
 bool check_values(uni20_stream *stream, uni20_tensor s, const double *values, double error);

@@ -15,7 +15,9 @@ typedef struct sectors {
     int count;
     factorization each[MOST_SECTORS];
     uni20_status statuses[MOST_SECTORS];
-    const uni20_truncation *limits; /* unless NULL, an SVD is truncated */
+    const uni20_truncation *limits;   /* unless NULL, an SVD or eigh is truncated */
+    const uni20_split_options *split; /* unless NULL, an SVD is a split */
+    bool async; /* the call does not wait, and its statuses are then downloaded */
     int64_t ranks[MOST_SECTORS];
     double discarded_weight;
 } sectors;

@@ -33,12 +33,12 @@ static void check_least_value(const factorization *f, double want)
 
 TEST_IF(needs_linalg, an_entry_far_below_the_largest_is_kept)
 {
-    static const double pairs[][2][2] = {{{1e30, 1e-30}, {1, 1e-10}},
-                                         {{1e200, 1e-200}, {1, 1e-120}}};
+    static const double pairs[][3][2] = {{{1e30, 1e-30}, {1, 1e-10}, {1, 1e-20}},
+                                         {{1e200, 1e-200}, {1, 1e-120}, {1, 1e-230}}};
     uni20_stream *stream = test_stream();
     for (uni20_dtype dtype = UNI20_F32; dtype <= UNI20_C128; ++dtype)
         for (method how = SVD; how <= QR; ++how)
-            for (int i = 0; i < 2; ++i) {
+            for (int i = 0; i < COUNT_OF(*pairs); ++i) {
                 const double *pair = pairs[uni20_dtype_real(dtype) == UNI20_F64][i];
                 sectors *list = sectors_start(stream, how);
                 /* From a side of 26, LAPACK's gesdd raises small values to epsilon times the
@@ -49,6 +49,7 @@ TEST_IF(needs_linalg, an_entry_far_below_the_largest_is_kept)
                     CHECK_OK(factorization_run(f));
                     check_least_value(f, pair[1]);
                 }
+                sectors_add(list, graded_diagonal(stream, dtype, 20, pair[0], pair[1]));
                 CHECK_OK(sectors_run(list));
                 for (int k = 0; k < list->count; ++k)
                     check_least_value(&list->each[k], pair[1]);

@@ -97,7 +97,8 @@ TEST_IF(needs_linalg, very_tall_matrices_pass_the_checks)
     }
 }
 
-/* On a GPU, only QR iteration is sure to cope with a matrix that is nearly singular. */
+/* On a GPU, Jacobi rotations and the polar decomposition may not cope with a matrix that is nearly
+ * singular. */
 TEST_IF(needs_linalg, each_driver_gives_sound_factors_or_says_that_it_cannot)
 {
     static const int64_t shapes[][2] = {{26, 13}, {20, 20}, {5, 70}, {2, 2}};
@@ -106,13 +107,14 @@ TEST_IF(needs_linalg, each_driver_gives_sound_factors_or_says_that_it_cannot)
     for (uni20_svd_driver driver = UNI20_SVD_QR; driver <= UNI20_SVD_DIVIDE; ++driver)
         for (uni20_dtype dtype = UNI20_F32; dtype <= UNI20_C128; ++dtype)
             for (matrix_kind kind = MATRIX_RANDOM; kind < MATRIX_KINDS; ++kind) {
-                if (driver == absent_driver())
+                if (!has_driver(driver))
                     continue;
                 const int64_t *extents = shapes[(dtype + kind) % COUNT_OF(shapes)];
                 factorization f = made_up(&random, stream, SVD, dtype, kind, extents);
                 f.options.driver = driver;
                 const bool regular = kind == MATRIX_RANDOM || kind == MATRIX_REPEATED;
-                check_new(f, test_on_gpu() && driver != UNI20_SVD_QR && !regular);
+                check_new(f, test_on_gpu() && !regular &&
+                                 (driver == UNI20_SVD_JACOBI || driver == UNI20_SVD_POLAR));
             }
 }
 
@@ -130,7 +132,7 @@ TEST_IF(needs_linalg, singular_values_alone_are_accurate_with_each_driver)
         const uni20_tensor a =
             tensor_from(stream, dtype, matrix_with_singular_values(&random, dtype, K, 130, values));
         for (uni20_svd_driver driver = UNI20_SVD_AUTO; driver <= UNI20_SVD_DIVIDE; ++driver) {
-            if (driver == absent_driver())
+            if (!has_driver(driver))
                 continue;
             const uni20_tensor s = counting_tensor(stream, uni20_dtype_real(dtype), EXTENTS(K));
             const uni20_svd_options options = {sizeof options, driver};

@@ -24,7 +24,8 @@ static uni20_status truncate_to(int64_t *rank, double *weight, const factorizati
 
 static void check_cut(const factorization *f, cut c, double weight)
 {
-    const uni20_truncation limits = {sizeof limits, c.max_rank, c.max_weight};
+    const uni20_truncation limits = {sizeof limits, .max_rank = c.max_rank,
+                                     .max_weight = c.max_weight};
     int64_t rank = -1;
     double discarded = -1;
     if (!CHECK_OK(truncate_to(&rank, &discarded, f, c.room, &limits)) || !CHECK_EQ(rank, c.rank))
@@ -124,12 +125,16 @@ TEST_IF(needs_linalg, bad_limits_are_refused_and_nothing_is_written)
         uni20_truncation limits;
         const char *named;
     } bad[] = {
-        {{sizeof(uni20_truncation), -2, 0}, "max_rank is -2"},
-        {{sizeof(uni20_truncation), 0, -1}, "max_weight is -1"},
-        {{sizeof(uni20_truncation), 0, NAN}, "max_weight is nan"},
-        {{0, 0, 0}, "limits->struct_size is 0"},
-        {{sizeof(void *), 1, 0}, "limits->struct_size"},
-        {{offsetof(uni20_truncation, max_weight), 1, 0}, "limits->struct_size"},
+        {{sizeof(uni20_truncation), .max_rank = -2}, "max_rank is -2"},
+        {{sizeof(uni20_truncation), .min_rank = -3}, "min_rank is -3"},
+        {{sizeof(uni20_truncation), .max_weight = -1}, "max_weight is -1"},
+        {{sizeof(uni20_truncation), .max_weight = NAN}, "max_weight is nan"},
+        {{sizeof(uni20_truncation), .absolute_cutoff = -1}, "absolute_cutoff is -1"},
+        {{sizeof(uni20_truncation), .relative_cutoff = NAN}, "relative_cutoff is nan"},
+        {{sizeof(uni20_truncation), .multiplet_tolerance = -1}, "multiplet_tolerance is -1"},
+        {{.struct_size = 0}, "limits->struct_size is 0"},
+        {{sizeof(void *), .max_rank = 1}, "limits->struct_size"},
+        {{offsetof(uni20_truncation, max_weight), .max_rank = 1}, "limits->struct_size"},
     };
     for (int i = 0; i < COUNT_OF(bad); ++i) {
         int64_t rank = 7;

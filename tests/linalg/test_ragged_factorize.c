@@ -5,26 +5,14 @@
 #include <string.h>
 
 #include "sectors.h"
-#include "tests/support/ranges.h"
 
-static int touches;
-
-static void count_touch(const void *start, size_t bytes, bool write)
+/* Our own kernels take two leases and one download. cuSOLVER takes a dozen for each block. */
+static void check_without_fallback(sectors *list)
 {
-    (void)start, (void)bytes, (void)write;
-    ++touches;
-}
-
-/* A kernel touches each sector's tensors and its table. Any block left to cuSOLVER adds more. */
-static void check_without_fallback(sectors *list, int launches)
-{
-    const int sends = 1 + list->count / 256; /* of the table, in pieces */
-    touches = 0;
-    watch_ranges(count_touch);
+    (void)test_counted();
     CHECK_OK(sectors_run(list));
-    watch_ranges(NULL);
     if (test_on_gpu())
-        CHECK(touches <= (list->method == SVD ? 4 : 3) * list->count + launches + sends);
+        CHECK(test_counted().events_recorded <= 5);
     sectors_check(list);
 }
 
@@ -39,7 +27,7 @@ static void check_every_kind(uni20_dtype dtype)
         for (matrix_kind kind = MATRIX_RANDOM; kind < MATRIX_KINDS; ++kind)
             for (int i = 0; i < COUNT_OF(shapes); ++i)
                 sectors_add_new(list, &random, dtype, kind, shapes[i][0], shapes[i][1]);
-        check_without_fallback(list, 1);
+        check_without_fallback(list);
     }
 }
 
@@ -77,6 +65,7 @@ TEST_IF(needs_linalg, blocks_on_both_sides_of_the_limit_of_shared_memory)
             const int64_t n = how == QR ? limits[i].qr : limits[i].jacobi;
             const uni20_dtype dtype = limits[i].dtype;
             sectors *list = sectors_start(stream, how);
+            list->options.driver = UNI20_SVD_JACOBI;
             sectors_add_new(list, &random, dtype, MATRIX_RANDOM, n + 1, n + 1);
             sectors_add_new(list, &random, dtype, MATRIX_GRADED, n, n);
             sectors_add_new(list, &random, dtype, MATRIX_RANDOM, 2, limits[i].length / 3);
@@ -104,7 +93,7 @@ TEST_IF(needs_linalg, huge_and_tiny_blocks_lie_side_by_side)
                     x.at[at] *= scales[i];
                 sectors_add(list, tensor_from(stream, dtype, x));
             }
-            check_without_fallback(list, 1);
+            check_without_fallback(list);
         }
     }
 }
@@ -143,7 +132,7 @@ TEST_IF(needs_linalg, any_views_are_read_and_written_within_their_bounds)
             for (int t = 0; t < 4; ++t)
                 *views[t] = relaid(&arenas[i][t], &random, stream, *views[t], t == 0);
         }
-        check_without_fallback(list, 1);
+        check_without_fallback(list);
         for (int i = 0; i < COUNT; ++i) {
             accept(&arenas[i][1], &list->each[i].left);
             accept(&arenas[i][2], &list->each[i].values);
@@ -189,7 +178,7 @@ TEST_IF(needs_linalg, a_block_has_the_same_bits_among_many_others)
                                                     .left = uni20_select(u, 0, i),
                                                     .values = uni20_select(s, 0, i),
                                                     .right = uni20_select(vh, 0, i)};
-    check_without_fallback(list, 2);
+    check_without_fallback(list);
     const factorization *before[] = {&small, &large};
     for (int i = 0; i < 2; ++i) {
         CHECK(same_bits(stream, list->each[i].left, before[i]->left));
@@ -246,7 +235,8 @@ TEST_IF(needs_linalg, truncation_keeps_the_largest_values_of_all_blocks)
     uni20_stream *stream = test_stream();
     for (int c = 0; c < COUNT_OF(cases); ++c) {
         sectors *list = with_spectra(&random, stream, cases[c].room);
-        const uni20_truncation limits = {sizeof limits, cases[c].max_rank, cases[c].max_weight};
+        const uni20_truncation limits = {sizeof limits, .max_rank = cases[c].max_rank,
+                                         .max_weight = cases[c].max_weight};
         list->limits = &limits;
         CHECK_OK(sectors_run(list));
         for (int i = 0; i < 3; ++i) {

@@ -35,6 +35,7 @@ typedef struct uni20__arena {
     uni20__dense eigenvalues;  /* (m + n) */
     uni20__dense coefficients; /* (k): of reflectors */
     uni20__dense fetched;      /* room for the report on the host */
+    bool borrows_lapack; /* it is on a GPU, but routines run on the calling thread, on a copy */
 } uni20__arena;
 
 /* The problem is not empty. The caller frees `fetched.data`, even after a failure. */

@@ -44,7 +44,8 @@ uni20__choice uni20__routines_choose(const uni20__factor_problem *problem, bool 
         return (uni20__choice){.count = 1, .routines = {UNI20__HEEVD}};
     if (problem->kind == UNI20__QR)
         return (uni20__choice){.count = 1, .routines = {UNI20__GEQRF}};
-    if (problem->driver != UNI20_SVD_AUTO)
+    /* On a GPU, divide and conquer is the library's own, and has given the matrix up. */
+    if (problem->driver != UNI20_SVD_AUTO && !(on_gpu && problem->driver == UNI20_SVD_DIVIDE))
         return (uni20__choice){.count = 1, .routines = {named[problem->driver]}};
     return choose_automatically(problem, on_gpu);
 }

@@ -1,19 +1,18 @@
-## Factorizations of one matrix.
+## Factorizations of one matrix by LAPACK or cuSOLVER.
 
 libuni20cuda_a_SOURCES += \
 	src/linalg/factorize/arena.c \
 	src/linalg/factorize/arena.h \
 	src/linalg/factorize/attempt.c \
 	src/linalg/factorize/attempt.h \
-	src/linalg/factorize/check.c \
 	src/linalg/factorize/choice.c \
 	src/linalg/factorize/dilation.c \
 	src/linalg/factorize/problem.h \
 	src/linalg/factorize/routine.c \
 	src/linalg/factorize/routine.h \
+	src/linalg/factorize/shapes.c \
 	src/linalg/factorize/solve.c \
 	src/linalg/factorize/step.h \
-	src/linalg/factorize/truncation.c \
 	src/linalg/factorize/verify.c
 
 if UNI20_HAVE_LAPACK

@@ -1,4 +1,4 @@
-/* One factorization: checking its arguments, solving it, and cutting its spectrum. */
+/* One factorization by LAPACK or cuSOLVER. */
 #ifndef UNI20_LINALG_FACTORIZE_PROBLEM_H
 #define UNI20_LINALG_FACTORIZE_PROBLEM_H
 
@@ -9,11 +9,10 @@
 /* With a (m, n) and k = min(m, n), the outputs that each kind has. */
 typedef enum uni20__factor_kind {
     UNI20__SVD,           /* left (m, k), values (k), right (k, n) */
-    UNI20__SVD_TRUNCATED, /* the same with r for k, where r <= k is the extent of values */
+    UNI20__SVD_TRUNCATED, /* the same, but left and right may have fewer vectors */
     UNI20__SVD_VALUES,    /* values (k) */
     UNI20__EIGH,          /* left (n, n), values (n) */
-    UNI20__QR,            /* left (m, k), right (k, n) */
-    UNI20__LQ             /* the same; only checked, and then solved as the QR of the transposes */
+    UNI20__QR             /* left (m, k), right (k, n) */
 } uni20__factor_kind;
 
 /* Indices of a problem's tensors. The outputs come first. */
@@ -25,14 +24,21 @@ enum {
     UNI20__FACTOR_TENSORS
 };
 
+/* The libraries index with ints, and LAPACK's workspace holds several times the matrix. So a matrix
+ * has fewer elements than these. */
+enum {
+    UNI20__LAPACK_ELEMENTS = 1 << 28,
+    UNI20__CUSOLVER_ELEMENTS = 1 << 30
+};
+
 /* It points to the caller's views and role names, which must outlive it. */
 typedef struct uni20__factor_problem {
     uni20__factor_kind kind;
     uni20_svd_driver driver;
     uni20_dtype dtype; /* the input's */
     int64_t m, n, k;
-    int64_t wanted;                               /* r, or else k */
-    uni20__placed tensors[UNI20__FACTOR_TENSORS]; /* all zero for an output that the kind lacks */
+    bool handed_over;                             /* the library's own kernels have given it up */
+    uni20__placed tensors[UNI20__FACTOR_TENSORS]; /* matrices; empty for an output it lacks */
 } uni20__factor_problem;
 
 static inline bool uni20__is_svd(uni20__factor_kind kind)
@@ -50,26 +56,22 @@ static inline void uni20__matrix_transpose(uni20_tensor *view)
     view->strides[1] = row_stride;
 }
 
-/* Reads the options. Refuses a driver that is unknown, or that the op's device lacks. */
-uni20_status uni20__svd_driver_read(uni20_svd_driver *driver, const uni20__op *op,
-                                    const uni20_svd_options *options);
+/* What a call expects of its tensors. */
+typedef struct uni20__factor_form {
+    bool hermitian;
+    bool truncated; /* the values' extent says how many vectors the factors hold */
+    bool stacks;    /* the input may have leading axes */
+} uni20__factor_form;
 
-/* Checks the dtypes, ranks and extents of the problem's tensors, and that its outputs do not
- * overlap each other. Its kind and tensors are set; this sets its dtype and extents. */
-uni20_status uni20__factor_check(uni20__factor_problem *problem);
+/* Checks the dtypes, ranks and extents of a caller's tensors, which are in a problem's order, and
+ * that the outputs do not overlap each other. One that the call lacks is all zero. */
+uni20_status uni20__factor_shapes(const uni20__placed *tensors, uni20__factor_form form);
 
-/* Solves a checked problem, which is not empty, by LAPACK or cuSOLVER. It blocks, reads the input
- * before it writes, and writes all outputs under one lease, only if the result is sound. For an
- * SVD, `spectrum`, unless NULL, gets all k singular values; it is undefined after a failure. */
-uni20_status uni20__factor_solve(uni20_stream *stream, const uni20__factor_problem *problem,
-                                 double *spectrum);
+/* Refuses two outputs that may overlap. Either may be all zero. */
+uni20_status uni20__check_apart(const uni20__placed *out, const uni20__placed *other);
 
-/* Copies the caller's limits, which may be NULL. Refuses one that is negative or NaN. */
-uni20_status uni20__truncation_read(uni20_truncation *read, const uni20_truncation *limits);
-
-/* Gives the rank, at most `room`, and sets `*discarded_weight` unless it is NULL. The values are
- * finite and not negative, and the first `room` of them fall. */
-int64_t uni20__truncation_cut(double *discarded_weight, const uni20_truncation *limits,
-                              const double *values, int64_t count, int64_t room);
+/* Solves a problem that is not empty. It blocks, and writes all the outputs under one lease, only
+ * if the result is sound. */
+uni20_status uni20__factor_solve(uni20_stream *stream, const uni20__factor_problem *problem);
 
 #endif

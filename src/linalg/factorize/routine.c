@@ -1,6 +1,7 @@
 #include "linalg/factorize/routine.h"
 
 #include "base/memory.h"
+#include "ops/copy/transfer.h"
 
 typedef struct job {
     uni20__routine_call call;
@@ -70,6 +71,35 @@ static uni20_status run(uni20__op *op, job *work)
     return submit(op, work);
 }
 
+/* Downloads the arena, runs LAPACK on that copy, and uploads it again. */
+static uni20_status run_on_a_copy(uni20__op *op, job *work)
+{
+#if UNI20_WITH_LAPACK
+    uni20__routine_call *call = &work->call;
+    const uni20__placed *arena = work->arena;
+    const size_t bytes = (size_t)uni20__placed_bytes(arena);
+    call->workspace_bytes = uni20__lapack_workspace(call);
+    char *copy = call->host_workspace = uni20__malloc(bytes + call->workspace_bytes, 1);
+    if (!copy)
+        return UNI20_ERROR_OUT_OF_MEMORY;
+    void **const matrices[] = {&call->work, &call->left, &call->right, &call->raw};
+    for (size_t i = 0; i < sizeof matrices / sizeof *matrices; ++i)
+        if (*matrices[i])
+            *matrices[i] = copy + ((char *)*matrices[i] - arena->data);
+    call->info = (int *)(copy + ((char *)call->info - arena->data));
+    call->workspace = copy + bytes;
+    uni20__transfer transfer = {.tensor = arena->view, .array = copy};
+    const uni20_status status = uni20__transfer_run(op->stream, &transfer, arena->role);
+    if (status)
+        return status;
+    uni20__lapack_run(call);
+    transfer.upload = true;
+    return uni20__transfer_run(op->stream, &transfer, arena->role);
+#else
+    return run(op, work);
+#endif
+}
+
 /* It has an op of its own, so that the workspace goes before the next routine's comes. */
 uni20_status uni20__routine_run(double *perturbation, const uni20__arena *arena,
                                 uni20__routine routine, const uni20__operands *operands)
@@ -93,7 +123,8 @@ uni20_status uni20__routine_run(double *perturbation, const uni20__arena *arena,
         .reply = &reply,
     };
     job work = {call, arena->memory};
-    const uni20_status status = uni20__op_end(&op, run(&op, &work));
+    const uni20_status status =
+        uni20__op_end(&op, (arena->borrows_lapack ? run_on_a_copy : run)(&op, &work));
     uni20__free(work.call.host_workspace);
     if (perturbation)
         *perturbation = reply.perturbation;

@@ -150,6 +150,19 @@ static uni20_status find_faint(bool *faint, const uni20__arena *arena, double pe
     return status;
 }
 
+/* cuSOLVER's SVDs and syevd scale a matrix to a norm of 1, and so lose what LAPACK keeps. Our own
+ * kernels hand over only a matrix that really suffers from that, which is rare. */
+static void consider_lapack(job *work)
+{
+    const uni20__factor_problem *problem = work->problem;
+    if (!UNI20_WITH_LAPACK || !problem->handed_over || problem->kind == UNI20__QR ||
+        problem->driver != UNI20_SVD_AUTO || problem->m * problem->n >= UNI20__LAPACK_ELEMENTS ||
+        !uni20__op_on_gpu(work->arena.op))
+        return;
+    work->arena.borrows_lapack = true;
+    work->choice = uni20__routines_choose(problem, false);
+}
+
 /* With its largest entry in [1/2, 1), no routine overflows or underflows on the matrix. But faint
  * entries would be lost, so then the largest goes as high as sums of squares allow. */
 static uni20_status factorize(job *work)
@@ -160,6 +173,8 @@ static uni20_status factorize(job *work)
     bool faint = false;
     uni20_status status = find_faint(&faint, arena, largest);
     (void)frexp(largest, &work->exponent);
+    if (faint && !single)
+        consider_lapack(work);
     if (faint && work->exponent > 0)
         work->exponent = work->exponent > HIGHEST_EXPONENT ? work->exponent - HIGHEST_EXPONENT : 0;
     if (status || (status = faint && single ? factorize_in_double(work) : factorize_scaled(work)))
@@ -188,7 +203,6 @@ static void view_result(uni20__own_view *result, const job *work, int which)
     if (which != UNI20__VALUES && adjoint != work->transposed)
         uni20__matrix_transpose(view);
     view->conjugate = adjoint && uni20_dtype_is_complex(view->dtype);
-    view->rank = out->view->rank;
     for (int axis = 0; axis < view->rank; ++axis)
         view->extents[axis] = out->view->extents[axis];
     result->placed.size = out->size;
@@ -199,8 +213,7 @@ static uni20_status store(const job *work)
     const uni20__arena *arena = &work->arena;
     const uni20__factor_problem *problem = work->problem;
     for (int which = 0; which < UNI20__INPUT; ++which)
-        if (problem->tensors[which].view)
-            uni20__op_writes(arena->op, &problem->tensors[which]);
+        uni20__op_writes(arena->op, &problem->tensors[which]);
     uni20_status status = uni20__op_lease(arena->op);
     if (status)
         return status;
@@ -217,22 +230,17 @@ static uni20_status store(const job *work)
     return uni20__op_release(arena->op, status, NULL);
 }
 
-static uni20_status run(job *work, double *spectrum)
+static uni20_status run(job *work)
 {
     const uni20__arena *arena = &work->arena;
     uni20_status status = load(work);
     if (!status)
         status = uni20__arena_figure(arena, UNI20__REPORT_PEAK) == 0 ? factorize_zero(work)
                                                                      : factorize(work);
-    if (status)
-        return status;
-    for (int i = UNI20__REPORT_FIGURES; spectrum && i < arena->report.rows; ++i)
-        *spectrum++ = ldexp(uni20__arena_figure(arena, i), work->exponent);
-    return store(work);
+    return status ? status : store(work);
 }
 
-uni20_status uni20__factor_solve(uni20_stream *stream, const uni20__factor_problem *problem,
-                                 double *spectrum)
+uni20_status uni20__factor_solve(uni20_stream *stream, const uni20__factor_problem *problem)
 {
     uni20__op op;
     uni20__op_init(&op, stream);
@@ -241,7 +249,7 @@ uni20_status uni20__factor_solve(uni20_stream *stream, const uni20__factor_probl
                 .choice = uni20__routines_choose(problem, uni20__op_on_gpu(&op))};
     uni20_status status =
         uni20__arena_create(&work.arena, &op, problem, work.transposed, work.choice.dilates);
-    status = uni20__op_end(&op, status ? status : run(&work, spectrum));
+    status = uni20__op_end(&op, status ? status : run(&work));
     uni20__free(work.arena.fetched.data);
     return status;
 }

@@ -45,12 +45,12 @@ typedef struct uni20__step {
     double factors[2]; /* one could not span the range of a double */
 } uni20__step;
 
-UNI20_INLINE uni20_c128 uni20__dense_get(const uni20__dense *x, int i, int j)
+/* Element `at` of an array of any dtype. */
+UNI20_INLINE uni20_c128 uni20__number_get(const char *data, uni20_dtype dtype, int64_t at)
 {
-    const int64_t at = i + (int64_t)j * x->rows;
-    const float *singles = (const float *)x->data;
-    const double *doubles = (const double *)x->data;
-    switch (x->dtype) {
+    const float *singles = (const float *)data;
+    const double *doubles = (const double *)data;
+    switch (dtype) {
     case UNI20_F32:
         return uni20__make_c128(singles[at], 0);
     case UNI20_F64:
@@ -62,12 +62,11 @@ UNI20_INLINE uni20_c128 uni20__dense_get(const uni20__dense *x, int i, int j)
     }
 }
 
-UNI20_INLINE void uni20__dense_set(const uni20__dense *x, int i, int j, uni20_c128 z)
+UNI20_INLINE void uni20__number_set(void *data, uni20_dtype dtype, int64_t at, uni20_c128 z)
 {
-    const int64_t at = i + (int64_t)j * x->rows;
-    float *singles = (float *)x->data;
-    double *doubles = (double *)x->data;
-    switch (x->dtype) {
+    float *singles = (float *)data;
+    double *doubles = (double *)data;
+    switch (dtype) {
     case UNI20_F32:
         singles[at] = (float)z.re;
         break;
@@ -82,6 +81,16 @@ UNI20_INLINE void uni20__dense_set(const uni20__dense *x, int i, int j, uni20_c1
         doubles[2 * at] = z.re;
         doubles[2 * at + 1] = z.im;
     }
+}
+
+UNI20_INLINE uni20_c128 uni20__dense_get(const uni20__dense *x, int i, int j)
+{
+    return uni20__number_get(x->data, x->dtype, i + (int64_t)j * x->rows);
+}
+
+UNI20_INLINE void uni20__dense_set(const uni20__dense *x, int i, int j, uni20_c128 z)
+{
+    uni20__number_set(x->data, x->dtype, i + (int64_t)j * x->rows, z);
 }
 
 /* z times the phase of d, or with sign -1 over it. */

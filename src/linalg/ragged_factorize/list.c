@@ -1,186 +1,164 @@
-/* A list of factorizations from end to end: check every job, solve the small ones together and the
- * rest in turn, and report. */
+/* A list of factorizations from end to end. Under one lease, the library's own kernels solve their
+ * tasks into the workspace. The host then waits once, for the verdicts and the values, gives what
+ * is left to cuSOLVER or LAPACK, and cuts the spectrum. Under a second lease the outputs are
+ * written. A call that is not to wait does both under one lease, if it can. */
 #include "linalg/ragged_factorize/list.h"
 
 #include "base/memory.h"
+#include "linalg/ragged_factorize/passes.h"
+#include "ops/copy/transfer.h"
+#include "ragged/table.h"
 
-static const char *const names[][UNI20__FACTOR_TENSORS] = {
-    [UNI20__SVD] = {"u", "s", "vh", "a"},         [UNI20__SVD_TRUNCATED] = {"u", "s", "vh", "a"},
-    [UNI20__SVD_VALUES] = {NULL, "s", NULL, "a"}, [UNI20__EIGH] = {"v", "w", NULL, "a"},
-    [UNI20__QR] = {"q", NULL, "r", "a"},          [UNI20__LQ] = {"l", NULL, "q", "a"},
-};
-
-typedef struct progress {
-    const uni20__factor_request *asked;
-    uni20__factor_list list;
-    uni20_truncation limits;
-    double *spectra;
-    uni20__small_plan small;
-    uni20_tensor transposes[UNI20__FACTOR_TENSORS]; /* of an LQ's views */
-} progress;
-
-static uni20_status check_row(void *context, const uni20__placed *row, int64_t number)
+static bool vectors_follow_the_cut(const uni20__factor_list *list)
 {
-    uni20__factor_list *list = context;
-    uni20__factor_problem problem = {.kind = list->kind};
-    for (int t = 0; t < UNI20__FACTOR_TENSORS; ++t)
-        problem.tensors[t] = row[t];
-    const uni20_status status = uni20__factor_check(&problem);
-    if (number == 0)
-        list->dtype = problem.dtype;
-    if (!status && problem.dtype != list->dtype)
-        return uni20__fail(UNI20_ERROR_DTYPE, "%s has dtype %s, but a[0] has %s",
-                           row[UNI20__INPUT].role, uni20_dtype_name(problem.dtype),
-                           uni20_dtype_name(list->dtype));
-    return status;
+    return list->asked->call >= UNI20__CALL_SPLIT;
 }
 
-/* The LQ of one matrix is solved as the QR of the transposes, whose factors change places. */
-static void turn_lq_into_qr(progress *work)
+/* Sends the host's table from `first` to the end of the verdicts. */
+static uni20_status send(const uni20__factor_list *list, const void *first)
 {
-    uni20__blocks *blocks = &work->list.blocks;
-    uni20__block *row = blocks->rows;
-    const uni20__block l = row[UNI20__LEFT];
-    row[UNI20__LEFT] = row[UNI20__RIGHT];
-    row[UNI20__RIGHT] = l;
-    blocks->lists[UNI20__LEFT].name = names[UNI20__LQ][UNI20__RIGHT];
-    blocks->lists[UNI20__RIGHT].name = names[UNI20__LQ][UNI20__LEFT];
-    for (int t = 0; t < UNI20__FACTOR_TENSORS; ++t) {
-        for (int axis = 0; axis < row[t].rank; ++axis) {
-            work->transposes[t].extents[!axis] = row[t].extents[axis];
-            work->transposes[t].strides[!axis] = row[t].strides[axis];
-        }
-        row[t].extents = work->transposes[t].extents;
-        row[t].strides = work->transposes[t].strides;
-    }
-    work->list.kind = UNI20__QR;
+    const char *begin = first;
+    return uni20__ragged_send(&list->op, list->device.workspace + (begin - list->host.workspace),
+                              begin, (size_t)(list->host.values - begin));
 }
 
-static uni20_status check(progress *work)
+/* Waits for the device's table, from `first` to the end of what the host needs. */
+static uni20_status fetch(const uni20__factor_list *list, void *first)
 {
-    const uni20__factor_request *asked = work->asked;
-    uni20__factor_list *list = &work->list;
-    list->kind = asked->kind;
-    list->blocks = (uni20__blocks){
-        .count = asked->count, .list_count = UNI20__FACTOR_TENSORS, .lone = asked->lone};
-    for (int t = 0; t < UNI20__FACTOR_TENSORS; ++t)
-        list->blocks.lists[t] =
-            (uni20__list){names[asked->kind][t], asked->lists[t], t != UNI20__INPUT};
-    uni20_status status = uni20__stream_check_eager(asked->stream, "a factorization");
-    if (status || (status = uni20__blocks_read(&list->blocks, asked->stream, check_row, list)) ||
-        (status = uni20__svd_driver_read(&list->driver, &list->op, asked->options)))
+    const uni20__factor_params *host = &list->host;
+    const char *end = uni20__truncates(list) ? (const char *)host->gauges : host->values;
+    uni20_tensor part = list->workspace->tensor;
+    part.offset = ((char *)first - host->workspace) / (int64_t)sizeof(double);
+    part.extents[0] = (end - (char *)first) / (int64_t)sizeof(double);
+    return uni20__transfer_run(list->op.stream, &(uni20__transfer){.tensor = &part, .array = first},
+                               "a table");
+}
+
+/* The small tasks come after divide and conquer, whose room their factors take. */
+static uni20_status solve_own(uni20__factor_list *list)
+{
+    uni20_status status = uni20__blocks_lease(&list->op, &list->blocks);
+    if (status || (status = send(list, list->host.tasks)) || (status = uni20__stages_solve(list)) ||
+        (status = uni20__small_launch(list)))
         return status;
-    if (asked->kind == UNI20__LQ)
-        turn_lq_into_qr(work);
-    if (asked->kind != UNI20__SVD_TRUNCATED)
-        return UNI20_OK;
-    if (asked->count > 0 && !asked->ranks)
-        return uni20__fail_null(asked->lone ? "rank" : "ranks");
-    return uni20__truncation_read(&work->limits, asked->limits);
+    return vectors_follow_the_cut(list) ? UNI20_OK : uni20__stages_vectors(list);
 }
 
-static uni20_status make_jobs(progress *work)
+/* A matrix's own failure becomes its verdict, unless the call has no other way to report it. Such a
+ * call also hands over a matrix that is not finite, to learn what is wrong with it. */
+static uni20_status solve_rest(const uni20__factor_list *list, bool *changed)
 {
-    uni20__factor_list *list = &work->list;
-    const bool truncates = list->kind == UNI20__SVD_TRUNCATED;
-    size_t values = 0;
-    if (!(list->jobs = uni20__malloc((size_t)list->blocks.count, sizeof *list->jobs)))
-        return UNI20_ERROR_OUT_OF_MEMORY;
-    for (int64_t i = 0; i < list->blocks.count; ++i) {
-        uni20__block *row = uni20__row(&list->blocks, i);
-        const int64_t m = row[UNI20__INPUT].extents[0], n = row[UNI20__INPUT].extents[1],
-                      k = m < n ? m : n;
-        list->jobs[i] = (uni20__factor_job){row,
-                                            m,
-                                            n,
-                                            k,
-                                            truncates ? row[UNI20__VALUES].size : k,
-                                            .status = k > 0 ? UNI20_PENDING : UNI20_OK};
-        values += (size_t)k;
-    }
-    if (!truncates)
-        return UNI20_OK;
-    double *next = work->spectra = uni20__malloc(values, sizeof *next);
-    for (int64_t i = 0; next && i < list->blocks.count; next += list->jobs[i++].k)
-        list->jobs[i].spectrum = next;
-    return next ? UNI20_OK : UNI20_ERROR_OUT_OF_MEMORY;
-}
-
-/* In a list, a failure that is the matrix's own becomes the job's status, and the call goes on. */
-static uni20_status solve_alone(const uni20__factor_list *list, uni20__factor_job *job)
-{
-    uni20__own_view views[UNI20__FACTOR_TENSORS];
-    uni20__factor_problem problem = {list->kind, list->driver, list->dtype, job->m,
-                                     job->n,     job->k,       job->wanted, {{0}}};
-    for (int t = 0; t < UNI20__FACTOR_TENSORS; ++t) {
-        if (!list->blocks.lists[t].name)
+    const bool reports = list->asked->async || !list->asked->lone;
+    for (int64_t i = 0; i < list->host.count; ++i) {
+        uni20__verdict *verdict = &list->host.verdicts[i];
+        if (!verdict->status || (verdict->status == UNI20_ERROR_NOT_FINITE && reports))
             continue;
-        uni20__block_view(&views[t], &list->blocks, &job->tensors[t]);
-        problem.tensors[t] = views[t].placed;
-    }
-    job->status = uni20__factor_solve(list->op.stream, &problem, job->spectrum);
-    const bool own =
-        job->status == UNI20_ERROR_NOT_FINITE || job->status == UNI20_ERROR_NOT_CONVERGED;
-    return own && !list->blocks.lone ? UNI20_OK : job->status;
-}
-
-/* A lone matrix that has failed takes the general path too, which tells what is wrong with it. */
-static uni20_status solve(progress *work)
-{
-    uni20__factor_list *list = &work->list;
-    uni20_status status = uni20__small_choose(&work->small, list);
-    if (!status && !(status = uni20__factor_isolate(list)))
-        status = uni20__small_launch(&work->small, list);
-    if (!(status = uni20__op_release(&list->op, status, NULL)))
-        status = uni20__small_collect(&work->small, list);
-    for (uni20__factor_job *job = list->jobs; job < list->jobs + list->blocks.count && !status;
-         ++job)
-        if (job->status == UNI20_PENDING || (job->status && list->blocks.lone))
-            status = solve_alone(list, job);
-    return status;
-}
-
-static uni20_status first_failure(const uni20__factor_list *list)
-{
-    for (const uni20__factor_job *job = list->jobs; job < list->jobs + list->blocks.count; ++job) {
-        uni20__block_name name;
-        if (job->status)
-            return uni20__fail(
-                job->status, "%s %s",
-                uni20__block_name_set(&name, &list->blocks, &job->tensors[UNI20__INPUT]),
-                job->status == UNI20_ERROR_NOT_FINITE
-                    ? "holds a NaN or an infinity, or its factors would"
-                    : "got accurate, orthonormal factors from no driver");
+        const uni20_status status = uni20__vendor_solve(list, i);
+        if (status &&
+            !(reports && (status == UNI20_ERROR_NOT_FINITE || status == UNI20_ERROR_NOT_CONVERGED)))
+            return status;
+        verdict->status = (int32_t)status;
+        verdict->staged = false;
+        *changed = true;
     }
     return UNI20_OK;
 }
 
-static uni20_status report(const progress *work)
+static uni20_status truncate_all(uni20__factor_list *list, uni20__cut *cut)
 {
-    const uni20__factor_request *asked = work->asked;
-    const uni20_status outcome = first_failure(&work->list);
-    if (!outcome && asked->kind == UNI20__SVD_TRUNCATED) {
-        const uni20_status status = uni20__factor_cut(asked->ranks, asked->discarded_weight,
-                                                      &work->limits, work->list.jobs, asked->count);
+    const uni20_status status = uni20__factor_cut(cut, list);
+    list->device.scale = cut->scale;
+    for (int64_t i = 0; !status && vectors_follow_the_cut(list) && i < list->host.count; ++i)
+        list->host.verdicts[i].kept = (int32_t)cut->ranks[i];
+    return status;
+}
+
+/* All that the host does between the two leases, and the start of the second. */
+static uni20_status review(uni20__factor_list *list, uni20__cut *cut)
+{
+    const uni20__factor_params *host = &list->host;
+    bool changed = false;
+    uni20_status status = uni20__op_release(&list->op, UNI20_OK, NULL);
+    if (!status && list->counts[UNI20__SMALL] + list->counts[UNI20__STAGES] > 0)
+        status = fetch(list, host->verdicts);
+    if (!status)
+        status = solve_rest(list, &changed);
+    if (!status && changed && uni20__truncates(list))
+        status = fetch(list, host->values);
+    if (!status && uni20__truncates(list))
+        status = truncate_all(list, cut);
+    if (status || (status = uni20__blocks_lease(&list->op, &list->blocks)))
+        return status;
+    if (changed || vectors_follow_the_cut(list))
+        status = send(list, host->order ? (const void *)host->order : host->verdicts);
+    return status || !vectors_follow_the_cut(list) ? status : uni20__stages_vectors(list);
+}
+
+/* A QR's gauge is read off R's diagonal as the outputs are written. */
+static uni20_status choose_gauges(const uni20__factor_list *list)
+{
+    if (list->host.method == UNI20__BY_QR || list->asked->call == UNI20__CALL_SVD_VALUES)
+        return UNI20_OK;
+    const uni20_status status =
+        list->has_long_vectors ? uni20__factor_pass(list, UNI20__SURVEY) : UNI20_OK;
+    return status ? status : uni20__factor_pass(list, UNI20__GAUGE);
+}
+
+static uni20_status solve(uni20__factor_list *list, uni20__cut *cut)
+{
+    uni20_status status = uni20__factor_plan(list);
+    if (!status)
+        status = solve_own(list);
+    if (!status && (!list->asked->async || list->counts[UNI20__VENDOR] > 0))
+        status = review(list, cut);
+    if (!status)
+        status = choose_gauges(list);
+    return status ? status : uni20__factor_pass(list, UNI20__STORE);
+}
+
+static uni20_status first_failure(const uni20__factor_list *list)
+{
+    for (int64_t i = 0; i < list->host.count; ++i) {
+        const uni20_status status = (uni20_status)list->host.verdicts[i].status;
+        uni20__block_name name;
         if (status)
-            return status;
+            return uni20__fail(status, "%s %s",
+                               uni20__block_name_set(&name, &list->blocks,
+                                                     uni20__task_block(list, i, UNI20__INPUT)),
+                               status == UNI20_ERROR_NOT_FINITE
+                                   ? "holds a NaN or an infinity, or its factors would"
+                                   : "got accurate, orthonormal factors from no driver");
     }
-    for (int64_t i = 0; asked->statuses && i < asked->count; ++i)
-        asked->statuses[i] = work->list.jobs[i].status;
+    return UNI20_OK;
+}
+
+static uni20_status report(const uni20__factor_list *list, const uni20__cut *cut)
+{
+    const uni20__factor_request *asked = list->asked;
+    const uni20_status outcome = first_failure(list);
+    for (int64_t i = 0; i < list->host.count; ++i) {
+        if (asked->statuses)
+            asked->statuses[i] = (uni20_status)list->host.verdicts[i].status;
+        if (cut->ranks && !outcome)
+            asked->ranks[i] = cut->ranks[i];
+    }
+    if (asked->discarded_weight && !outcome)
+        *asked->discarded_weight = cut->discarded_weight;
     return outcome;
 }
 
 uni20_status uni20__factorize(const char *call, const uni20__factor_request *request)
 {
-    progress work = {.asked = request};
-    uni20_status status = uni20__linalg_begin(&work.list.op, call, request->stream);
-    if (!status && !(status = check(&work)) && !(status = make_jobs(&work)) && request->count > 0)
-        status = solve(&work);
-    if (!(status = uni20__op_end(&work.list.op, status)))
-        status = report(&work);
-    uni20__free(work.small.entries);
-    uni20__free(work.spectra);
-    uni20__free(work.list.jobs);
-    uni20__free(work.list.blocks.rows);
+    uni20__factor_list list = {.asked = request};
+    uni20__cut cut = {0};
+    uni20_status status = uni20__linalg_begin(&list.op, call, request->stream);
+    if (!status && !(status = uni20__factor_check(&list)) && list.host.count > 0)
+        status = solve(&list, &cut);
+    if (!(status = uni20__op_end(&list.op, status)) && !request->async)
+        status = report(&list, &cut);
+    uni20__free(cut.ranks);
+    uni20__free(list.jobs);
+    uni20__free(list.host.workspace);
+    uni20__free(list.blocks.rows);
     return status;
 }
