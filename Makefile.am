@@ -29,6 +29,7 @@ uni20include_HEADERS = \
 	include/uni20/batch.h \
 	include/uni20/batch_gemm.h \
 	include/uni20/buffer.h \
+	include/uni20/checkpoint.h \
 	include/uni20/compiler.h \
 	include/uni20/contract.h \
 	include/uni20/copy.h \
@@ -70,7 +71,7 @@ CLEANFILES = $(generated_headers) $(generated_sources) $(cuda_depfiles)
 ## C.
 
 includes = -Iinclude -I$(srcdir)/include -I$(srcdir)/src -I$(srcdir) -D_GNU_SOURCE
-AM_CPPFLAGS = $(includes) $(CUDA_CPPFLAGS) $(LAPACK_CPPFLAGS) $(DLPACK_CPPFLAGS)
+AM_CPPFLAGS = $(includes) $(CUDA_CPPFLAGS) $(LAPACK_CPPFLAGS) $(DLPACK_CPPFLAGS) $(HDF5_CPPFLAGS)
 AM_CFLAGS = -std=c11 -pthread -fPIC -fno-semantic-interposition \
 	-Wall -Wextra -Wshadow -Wmissing-prototypes -Wstrict-prototypes
 LDADD = libuni20cuda.a $(UNI20_LIBS)
@@ -176,6 +177,7 @@ include src/linalg/ragged_gemm/ragged_gemm.mk
 include src/linalg/ragged_factorize/ragged_factorize.mk
 include src/krylov/krylov.mk
 include src/dlpack/dlpack.mk
+include src/checkpoint/checkpoint.mk
 
 include generator/generator.mk
 include generator/fortran/fortran.mk

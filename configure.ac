@@ -36,11 +36,13 @@ UNI20_CHECK_PYTHON
 UNI20_CHECK_CUDA
 UNI20_CHECK_LINALG
 UNI20_CHECK_DLPACK
+UNI20_CHECK_HDF5
 UNI20_CHECK_FORTRAN
 UNI20_CHECK_MPI
 
 dnl A program that links the archive links all that the library depends on.
-AC_SUBST([UNI20_LIBS], ["${CUDA_LIBS:+$CUDA_LIBS }${LINALG_LIBS:+$LINALG_LIBS }-pthread -lm"])
+UNI20_LIBS="${CUDA_LIBS:+$CUDA_LIBS }${LINALG_LIBS:+$LINALG_LIBS }"
+AC_SUBST([UNI20_LIBS], ["$UNI20_LIBS${uni20_hdf5_libs:+$uni20_hdf5_libs }-pthread -lm"])
 
 dnl The .pc file names the toolkit's folder once, so that a user can give another.
 AC_SUBST([CUDA_LIBDIR], [$uni20_cuda_libdir])
@@ -71,3 +73,5 @@ AS_IF([test "$uni20_have_cuda" = yes],
   [AC_MSG_NOTICE([building for the host alone: $uni20_no_cuda_reason])])
 AS_IF([test "$uni20_have_lapack" = no],
   [AC_MSG_NOTICE([building for a host without linear algebra: it needs CBLAS and LAPACKE])])
+AS_IF([test $UNI20_WITH_HDF5 = 0],
+  [AC_MSG_NOTICE([building for programs that save no checkpoints: those need HDF5])])

@@ -92,6 +92,7 @@ check_generator() {
     [[ $(head -n 1 root/usr/bin/uni20cuda-gen) == '#!/usr/bin/python3' ]] ||
         fail "uni20cuda-gen does not run the system's Python"
     grep -q python3-jinja2 depends || fail "the package does not depend on Jinja2"
+    grep -q hdf5-dev depends || fail "the package does not depend on HDF5"
 }
 
 build_folder() { dirname "$(find . -name config.status)"; }

@@ -1,5 +1,6 @@
 %bcond_without cuda
 %bcond_without dlpack
+%bcond_without hdf5
 
 # NVIDIA's packages have the toolkit's version in their names and in their folder.
 %{!?cuda_version: %global cuda_version 13.0}
@@ -40,6 +41,9 @@ BuildRequires:  python3-jinja2
 %if %{with dlpack}
 BuildRequires:  dlpack-devel
 %endif
+%if %{with hdf5}
+BuildRequires:  hdf5-devel
+%endif
 %if %{with cuda}
 BuildRequires:  cuda-cudart-devel-%{cuda_series}
 BuildRequires:  cuda-nvcc-%{cuda_series}
@@ -63,6 +67,9 @@ Provides:       %{name}-static%{?_isa} = %{version}-%{release}
 Requires:       %{blas}-devel%{?_isa}
 Requires:       python3 >= 3.9
 Requires:       python3-jinja2
+%if %{with hdf5}
+Requires:       hdf5-devel%{?_isa}
+%endif
 %if %{with cuda}
 Requires:       cuda-cudart-devel-%{cuda_series}
 Requires:       libcublas-devel-%{cuda_series}
@@ -81,7 +88,8 @@ operations. It was built for %{?with_cuda:NVIDIA GPUs and }the host device.
 %build
 # Only tests and examples would use a Fortran compiler or MPI.
 %configure --disable-silent-rules --disable-rpath PYTHON=%{_bindir}/python3 \
-    --with-lapack%{?lapack_libs} --with%{!?with_dlpack:out}-dlpack --without-fortran --without-mpi \
+    --with-lapack%{?lapack_libs} --with%{!?with_dlpack:out}-dlpack \
+    --with%{!?with_hdf5:out}-hdf5 --without-fortran --without-mpi \
 %if %{with cuda}
     --with-cuda=/usr/local/cuda-%{cuda_version} --with-cuda-arch=%{cuda_arch} \
     NVCCFLAGS="$NVCCFLAGS $(sh packaging/nvcc-flags.sh $CPPFLAGS $CXXFLAGS)"

@@ -44,6 +44,7 @@ endif
 count_heap = -Wl,--wrap=uni20__malloc,--wrap=uni20__calloc,--wrap=uni20__realloc,--wrap=uni20__free
 
 include tests/base/base.mk
+include tests/checkpoint/checkpoint.mk
 include tests/copy/copy.mk
 include tests/core/core.mk
 include tests/diagnostics/diagnostics.mk

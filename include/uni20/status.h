@@ -48,11 +48,13 @@ typedef enum uni20_status UNI20__GROWS {
     UNI20_ERROR_WRONG_THREAD = 24,    /**< A per-thread stream was used from another thread. */
     UNI20_ERROR_FORKED = 25,          /**< Forked after a device opened or CUDA started. */
     UNI20_ERROR_UNSUPPORTED = 26,     /**< This device or build cannot do that. */
-    UNI20_ERROR_IO = 27,              /**< Writing to a file failed. */
+    UNI20_ERROR_IO = 27,              /**< Reading or writing a file failed. */
     UNI20_ERROR_DRIVER = 28,          /**< A driver call failed; the device is still usable. */
     UNI20_ERROR_DEVICE_FAILED = 29,   /**< The device is lost; objects can only be destroyed. */
     UNI20_ERROR_NOT_FINITE = 30,      /**< A solver or a factorization met a NaN or infinity. */
-    UNI20_ERROR_NOT_CONVERGED = 31    /**< A solver or a factorization was not accurate. */
+    UNI20_ERROR_NOT_CONVERGED = 31,   /**< A solver or a factorization was not accurate. */
+    UNI20_ERROR_NOT_FOUND = 32,       /**< There is no such file, or no such name in it. */
+    UNI20_ERROR_BAD_FILE = 33         /**< A file is foreign, truncated or damaged. */
 } uni20_status;
 
 /** Returns the name of a status, such as "UNI20_ERROR_BUSY". The text is static, and never NULL. */

@@ -14,6 +14,7 @@
 #include <uni20/batch.h>
 #include <uni20/batch_gemm.h>
 #include <uni20/buffer.h>
+#include <uni20/checkpoint.h>
 #include <uni20/config.h>
 #include <uni20/contract.h>
 #include <uni20/copy.h>

@@ -10,6 +10,8 @@ libuni20cuda_a_SOURCES += \
 	src/base/lock.h \
 	src/base/memory.c \
 	src/base/memory.h \
+	src/base/printable.c \
+	src/base/printable.h \
 	src/base/range.c \
 	src/base/range.h \
 	src/base/sized.c \

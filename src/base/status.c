@@ -35,6 +35,8 @@ static const char *const names[] = {
     NAME(UNI20_ERROR_DEVICE_FAILED),
     NAME(UNI20_ERROR_NOT_FINITE),
     NAME(UNI20_ERROR_NOT_CONVERGED),
+    NAME(UNI20_ERROR_NOT_FOUND),
+    NAME(UNI20_ERROR_BAD_FILE),
 };
 
 const char *uni20_status_name(uni20_status status)

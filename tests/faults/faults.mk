@@ -13,6 +13,7 @@ sweep_sources = \
 	tests/faults/scenarios_ragged_factorize.c \
 	tests/faults/scenarios_batch_gemm.c \
 	tests/faults/scenarios_buffer.c \
+	tests/faults/scenarios_checkpoint.c \
 	tests/faults/scenarios_contract.c \
 	tests/faults/scenarios_copy.c \
 	tests/faults/scenarios_deferred.c \

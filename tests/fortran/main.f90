@@ -1,6 +1,7 @@
 program test_module
     use calls, only: test_calls
     use errors, only: test_errors
+    use files, only: test_files
     use layout, only: test_layout
     use leases, only: test_leases
     use solvers, only: test_solvers
@@ -13,6 +14,7 @@ program test_module
     call test_calls()
     call test_leases()
     call test_solvers()
+    call test_files()
     call test_errors()
     call finish()
 end program

@@ -70,6 +70,17 @@ programs_load_only_the_linear_algebra_that_they_call() {
     fi
 }
 
+# The saving program shows that the probe sees what it looks for.
+only_programs_that_save_load_hdf5() {
+    with hdf5 || skip "the library has no HDF5"
+    using "$cflags $libs" $CC $LDFLAGS -o save save.c
+    needs save hdf5 || fail "a program that saves does not load HDF5"
+    if needs copy hdf5 || needs gemm hdf5; then
+        fail "a program that saves nothing loads HDF5"
+    fi
+    run ./save
+}
+
 # As a user would, from a copy of the example, with the installed generator.
 custom_operation_builds_and_runs() {
     example=$here/../../examples/custom_op
@@ -110,6 +121,7 @@ archive_is_position_independent() {
 run_checks each_header_compiles_alone programs_link_with_plain_cc \
     programs_need_no_cxx_cuda_or_uni20_library programs_run_with_an_empty_environment \
     global_symbols_start_with_uni20 leasing_links_no_kernel \
-    programs_load_only_the_linear_algebra_that_they_call custom_operation_builds_and_runs \
+    programs_load_only_the_linear_algebra_that_they_call only_programs_that_save_load_hdf5 \
+    custom_operation_builds_and_runs \
     cxx_program_builds_and_runs cuda_program_links_with_plain_cc_and_runs \
     another_toolkit_folder_can_be_named archive_is_position_independent

@@ -16,6 +16,7 @@ EXTRA_DIST += \
 	tests/install/kernel.cu \
 	tests/install/lease.c \
 	tests/install/readme.sh \
+	tests/install/save.c \
 	tests/install/scale.cpp \
 	tests/install/shared.sh \
 	tests/install/unload.c

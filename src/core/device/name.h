@@ -4,20 +4,14 @@
 
 #include <stdint.h>
 
+#include "base/printable.h"
+
 typedef struct uni20__name {
     char text[64];
 } uni20__name;
 
-/* A value, so that it can be an argument: `uni20__stream_label(stream).text`. */
-typedef struct uni20__label {
-    char text[160];
-} uni20__label;
-
 /* NULL clears the name. A long one is cut between two UTF-8 characters. */
 void uni20__name_set(uni20__name *name, const char *text);
-
-/* Text from outside, for a message: control characters become `\xNN`, and a long text is cut. */
-uni20__label uni20__printable(const char *text);
 
 /* `noun "name"`, or `noun 7` for an object without a name. */
 uni20__label uni20__name_label(const uni20__name *name, const char *noun, uint32_t number);
