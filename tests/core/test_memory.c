@@ -28,7 +28,7 @@ static atomic_int refusals;
 static uni20_status memory_allocate(void *context, void **memory, size_t bytes, void *stream)
 {
     const uni20_status status = real->memory_allocate(context, memory, bytes, stream);
-    if (!status && (held += (int64_t)bytes) > most_held)
+    if (!status && atomic_fetch_add(&held, (int64_t)bytes) + (int64_t)bytes > most_held)
         most_held = held;
     return status;
 }
