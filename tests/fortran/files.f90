@@ -7,6 +7,14 @@ module files
     private
     public :: test_files
 
+    ! ThreadSanitizer objects to the order of the locks in libgfortran's OPEN and CLOSE.
+    interface
+        integer(c_int) function remove(path) bind(c)
+            import :: c_char, c_int
+            character(kind=c_char), intent(in) :: path(*)
+        end function
+    end interface
+
 contains
 
     subroutine test_files()
@@ -20,7 +28,6 @@ contains
         type(uni20_tensor) :: x, y
         complex(dp) :: a(3, 4), b(3, 4)
         integer(c_int64_t) :: sweep
-        integer :: unit
         a = reshape(noise(12, 1), [3, 4])
         x = tensor(UNI20_C128, [3, 4])
         call ok(uni20_upload(stream, x, a))
@@ -42,7 +49,6 @@ contains
         call expect(uni20_tensor_is_dense(y), 'column-major')
         call expect(sweep == 12 .and. uni20_string(model%text) == 'Hubbard', 'the attributes')
         call ok(uni20_tensor_destroy(y))
-        open (newunit=unit, file=path)
-        close (unit, status='delete')
+        call expect(remove(path//c_null_char) == 0, 'the file is deleted')
     end subroutine
 end module
