@@ -29,9 +29,14 @@ static uni20_device *open_host(void)
 /* OpenBLAS reads the variable when it is loaded. */
 static void with_threads_on_and_off(const char *test, void (*body)(void))
 {
+#ifdef __SANITIZE_THREAD__ /* which cannot follow OpenBLAS's threads */
+    static const char *const counts[] = {"1", NULL};
+#else
+    static const char *const counts[] = {"1", "4", NULL};
+#endif
     const char *value = getenv("OPENBLAS_NUM_THREADS");
     char *before = strdup(value ? value : "");
-    for (const char *const *threads = (const char *[]){"1", "4", NULL}; *threads; ++threads) {
+    for (const char *const *threads = counts; *threads; ++threads) {
         setenv("OPENBLAS_NUM_THREADS", *threads, 1);
         test_in_new_process(test, body);
     }
