@@ -31,7 +31,7 @@ static void assign_fields(uni20__tile_grid *grid, draft *d)
         d->units[a] = 0;
         if (length == 1)
             continue;
-        const int width = length == 2 ? 1 : uni20__bits_below(2 * length - 2);
+        const int width = length == 2 ? 1 : (int)uni20__bits_below(2 * length - 2);
         d->units[a] = UINT32_C(1) << bit;
         grid->bias += ((UINT32_C(1) << width) - length) << bit;
         grid->guards |= UINT32_C(1) << (bit + width);

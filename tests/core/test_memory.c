@@ -340,12 +340,12 @@ TEST_IF(needs_counting, a_handle_is_made_once_the_device_is_free_again_and_no_de
 static void allocate_past_a_limit_on_addresses(void)
 {
     uni20_stream *stream = test_stream();
-    long pages = 0;
+    char line[100] = "";
     FILE *sizes = fopen("/proc/self/statm", "r");
-    if (!CHECK(sizes && fscanf(sizes, "%ld", &pages) == 1))
+    if (!CHECK(sizes && fgets(line, sizeof line, sizes)))
         return;
     fclose(sizes);
-    const rlim_t limit = (rlim_t)(pages * getpagesize() + 100 * MB);
+    const rlim_t limit = (rlim_t)(strtol(line, NULL, 10) * getpagesize() + 100 * MB);
     CHECK_EQ(setrlimit(RLIMIT_AS, &(struct rlimit){limit, limit}), 0);
     char reason[100];
     snprintf(reason, sizeof reason,

@@ -78,10 +78,10 @@ uni20_status uni20__buffer_create_lasting(uni20_buffer *buffer, uni20_stream *st
 uni20_status uni20__buffer_create(uni20_buffer *buffer, uni20_stream *stream, int64_t size,
                                   int64_t element_size, uni20__owner owner)
 {
-    if (!stream || !stream->recording)
-        return uni20__buffer_create_lasting(buffer, stream, size, element_size, owner);
     int64_t bytes = 0;
     uni20_status status = uni20__stream_check(stream);
+    if (!status && !stream->recording)
+        return uni20__buffer_create_lasting(buffer, stream, size, element_size, owner);
     if (status || (status = check_size(&bytes, size, element_size)))
         return status;
     return uni20__temporaries_take(buffer, stream, bytes, element_size, owner);
