@@ -26,9 +26,11 @@ static course course_of(const uni20__subspace *x, const uni20_low_rank_options *
                     false};
 }
 
+/* The next value may still overtake the wanted ones while its residual exceeds the gap. */
 static void judge(course *run, const uni20__subspace *x)
 {
-    const double error = fmax(x->state.residual, x->state.doubt);
+    const double doubt = x->state.next_residual * run->goal / (run->goal + x->state.gap);
+    const double error = fmax(x->state.residual, doubt);
     run->finished = error <= run->goal || (error <= run->rounding && error > 0.9 * run->error) ||
                     x->iterations == run->options->max_iterations;
     run->error = error;

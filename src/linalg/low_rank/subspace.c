@@ -90,9 +90,8 @@ static uni20_status read_state(uni20__subspace *x, bool has_next)
         const double ratio = last > 0 ? figure(x, figures, x->width - 1) / last : 0;
         x->state.residual = figure(x, figures, x->width) / first;
         x->state.rate = ratio * ratio;
-        if (has_next)
-            x->state.doubt =
-                (figure(x, figures, x->wanted) - last + figure(x, figures, x->width + 1)) / first;
+        x->state.next_residual = figure(x, figures, x->width + 1) / first;
+        x->state.gap = has_next ? (last - figure(x, figures, x->wanted)) / first : 0;
     }
     uni20__free(figures);
     return status;

@@ -9,9 +9,10 @@
 
 /* What the latest triplets are like. All but `rate` are relative to the largest value. */
 typedef struct uni20__subspace_state {
-    double residual; /* of the wanted triplets */
-    double doubt;    /* how far the next value, with its own residual, may lie above theirs */
-    double rate;     /* the factor by which an iteration should shrink the residual */
+    double residual;      /* of the wanted triplets */
+    double next_residual; /* of the triplet after them */
+    double gap;           /* between its value and the last wanted one */
+    double rate;          /* the factor by which an iteration should shrink the residual */
 } uni20__subspace_state;
 
 /* The tensors are temporaries of `op`. */
