@@ -22,6 +22,7 @@ template <class T> struct Slab {
     T *c;
     int64_t ldc, rows;
     int columns;
+    Rows mine;
 
     /* Calls visit(i, element) for the thread's elements of the eight rows from `top`. */
     template <class Visit> __device__ void for_each(int64_t top, Visit visit) const
@@ -37,19 +38,21 @@ template <class T> struct Slab {
 
     __device__ void set_to_identity(int64_t first_column) const
     {
-        for (int column = 0; column < columns; ++column)
-            for (int64_t row = threadIdx.x; row < rows; row += blockDim.x)
-                c[row + column * ldc] = T{static_cast<Real<T>>(row == first_column + column)};
-        __syncthreads();
+        for (int64_t top = mine.own; top < rows; top += mine.leap)
+            for_each(top, [&](int i, T &element) {
+                const int64_t row = top + lane_in_group() + i % 2 * 4;
+                element = T{static_cast<Real<T>>(row == first_column + lane_group() + i / 2 * 8)};
+            });
     }
 
     /* Adds V X for `last`, and then adds this warp's share of V^H c for `next` to `w`. */
     template <bool Adds, bool Projects>
-    __device__ void pass(const Reflectors<T> &last, const Coefficients<T> &x,
+    __device__ void pass(const Reflectors<T> &last, const SharedCoefficients<T> &x,
                          const Reflectors<T> &next, Coefficients<T> &w) const
     {
-        const int64_t start = (Projects ? next.first : last.first) + threadIdx.x / 32 * 8;
-        for (int64_t top = start; top < rows; top += blockDim.x / 4) {
+        const int lane = threadIdx.x % 32;
+        for (int64_t top = mine.from(Projects ? next.first : last.first); top < rows;
+             top += mine.leap) {
             Work<T> part[4] = {}, u[pieces<T>][2], v[pieces<T>][2];
             for_each(top, [&](int i, const T &element) { part[i] = converted<Work<T>>(element); });
             if constexpr (Projects)
@@ -61,7 +64,10 @@ template <class T> struct Slab {
                         last(top + interleaved(lane_group()), 4 * i + lane_in_group());
 #pragma unroll
                 for (int q = 0; q < pieces<T>; ++q)
-                    mma(part, {x[q][0], x[q][2], x[q][1], x[q][3]}, v[q]);
+                    mma(part,
+                        {x[4 * q][lane], x[4 * q + 2][lane], x[4 * q + 1][lane],
+                         x[4 * q + 3][lane]},
+                        v[q]);
                 for_each(top, [&](int i, T &element) { element = converted<T>(part[i]); });
             }
             if constexpr (Projects)
@@ -84,7 +90,8 @@ template <class T> struct Solver {
         commit_copies();
     }
 
-    __device__ void solve(Coefficients<T> &result, const Coefficients<T> &share, int width)
+    /* Leaves the share zero, for the next panel. */
+    __device__ void solve(Coefficients<T> &share, int width)
     {
         const int lane = threadIdx.x % 32;
         await_copies<0>();
@@ -110,12 +117,12 @@ template <class T> struct Solver {
         __syncthreads();
 #pragma unroll
         for (int i = 0; i < pieces<T> * 4; ++i)
-            result[i / 4][i % 4] = x[i][lane];
+            share[i / 4][i % 4] = {};
     }
 };
 
 template <class T>
-__global__ void __launch_bounds__(most_threads)
+__global__ void __launch_bounds__(most_threads, 2)
     apply(const __grid_constant__ uni20__reflect_params params)
 {
     __shared__ Uninitialized<Solver<T>> solver_room;
@@ -125,29 +132,41 @@ __global__ void __launch_bounds__(most_threads)
     const uni20__reflect_job &job = entry.job;
     const int64_t first = int64_t{task.index} * slab;
     const Slab<T> c{static_cast<T *>(job.c) + first * job.ldc, job.ldc, job.rows,
-                    clipped(job.columns - first, slab)};
-    if (job.identity)
+                    clipped(job.columns - first, slab), Rows(task)};
+    if (job.identity && params.step == 0)
         c.set_to_identity(first);
 
     /* A column of the identity is not changed by the reflectors that start below its one. */
     const int64_t count = job.identity && first + slab < job.count ? first + slab : job.count;
-    if (count == 0)
+    const int64_t panels = (count + panel_width<T> - 1) / panel_width<T>;
+    if (count == 0 || params.step > panels)
         return;
-    int64_t index = (count - 1) / panel_width<T>;
-    Reflectors<T> panel(entry, index);
-    Coefficients<T> x = {}, w = {};
-    solver.fetch(panel);
-    c.template pass<false, true>(panel, x, panel, w);
-    solver.solve(x, w, panel.width);
-    while (index-- > 0) {
-        const Reflectors<T> next(entry, index);
-        Coefficients<T> share = {};
-        solver.fetch(next);
-        c.template pass<true, true>(panel, x, next, share);
-        solver.solve(x, share, next.width);
-        panel = next;
+
+    /* Each turn applies panel `left`, if there is one, and projects on the panel before it. */
+    const Parts<T> shared(params, task);
+    int64_t left = panels - params.step;
+    Coefficients<T> w = {};
+    if (params.step > 0) {
+        solver.fetch(Reflectors<T>(entry, left));
+        shared.collect(w, (params.step - 1) % 2);
     }
-    c.template pass<true, false>(panel, x, panel, w);
+    for (;; --left) {
+        const Reflectors<T> last(entry, left), next(entry, left - 1);
+        if (left < panels)
+            solver.solve(w, last.width);
+        if (left == 0)
+            return c.template pass<true, false>(last, solver.x, last, w);
+        if (task.sharers == 1)
+            solver.fetch(next);
+        if (left < panels)
+            c.template pass<true, true>(last, solver.x, next, w);
+        else
+            c.template pass<false, true>(next, solver.x, next, w);
+        if (task.sharers > 1) {
+            sum_over_warps<T>(solver.w, w);
+            return shared.leave(params.step % 2, solver.w);
+        }
+    }
 }
 
 } // namespace uni20::reflect

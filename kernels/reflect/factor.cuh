@@ -17,11 +17,15 @@ template <class T> struct Gram {
         return parts[j / slab][i / 8 * 4 + j % slab / 8 * 2 + i % 2][j % 8 * 4 + i % 8 / 2];
     }
 
-    __device__ void find(const Reflectors<T> &panel)
+    /* False if it is for a later launch to add up the parts. */
+    __device__ bool find(const Reflectors<T> &panel, const uni20__reflect_params &params,
+                         const uni20__reflect_task &task)
     {
+        const Rows mine(task);
+        const Parts<T> shared(params, task);
         Coefficients<T> shares[slabs] = {};
-        for (int64_t top = panel.first + threadIdx.x / 32 * 8; top < panel.rows;
-             top += blockDim.x / 4) {
+        for (int64_t top = mine.from(panel.first); params.step == 0 && top < panel.rows;
+             top += mine.leap) {
             Work<T> u[pieces<T>][2];
             panel.load_conjugates(u, top);
 #pragma unroll
@@ -34,8 +38,14 @@ template <class T> struct Gram {
                         u[q]);
         }
 #pragma unroll
-        for (int s = 0; s < slabs; ++s)
+        for (int s = 0; s < slabs; ++s) {
+            if (params.step > 0)
+                shared.collect(shares[s], s);
             sum_over_warps<T>(parts[s], shares[s]);
+            if (params.step == 0 && task.sharers > 1)
+                shared.leave(s, parts[s]);
+        }
+        return params.step > 0 || task.sharers == 1;
     }
 };
 
@@ -50,13 +60,14 @@ __global__ void __launch_bounds__(most_threads)
     auto &gram = gram_room.get();
     auto &tau = tau_room.get();
     const uni20__reflect_task task = params.tasks[blockIdx.x];
+    if (params.step > 0 && task.sharer > 0)
+        return;
     const uni20__reflect_entry &entry = params.entries[task.entry];
     const Reflectors<T> panel(entry, task.index);
     const int i = threadIdx.x;
     if (i < panel.width)
         tau[i] = converted<Work<T>>(static_cast<const T *>(entry.job.tau)[panel.first + i]);
-    gram.find(panel);
-    if (i >= panel.width)
+    if (!gram.find(panel, params, task) || i >= panel.width)
         return;
     Work<T> sums[panel_width<T>] = {};
 #pragma unroll

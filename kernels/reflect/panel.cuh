@@ -66,6 +66,58 @@ template <class T> struct Reflectors {
     }
 };
 
+/* A warp's rows: eight from `own` on, and again after each `leap`. */
+struct Rows {
+    uint32_t own, leap;
+
+    __device__ explicit Rows(const uni20__reflect_task &task)
+        : own(task.sharer * blockDim.x / 4 + threadIdx.x / 32 * 8),
+          leap(task.sharers * blockDim.x / 4)
+    {
+    }
+
+    /* The first of them from a panel's first row on. */
+    __device__ int64_t from(int64_t first) const
+    {
+        return own + (static_cast<uint32_t>(first) + leap - 1 - own) / leap * leap;
+    }
+};
+
+/* Where the CUDA blocks that share rows leave their parts of sums. Each has two places. */
+template <class T> struct Parts {
+    char *first;
+    uint32_t sharer, sharers;
+
+    __device__ Parts(const uni20__reflect_params &params, const uni20__reflect_task &task)
+        : first(params.parts + size_t{blockIdx.x - task.sharer} * UNI20__REFLECT_PART_BYTES),
+          sharer(task.sharer), sharers(task.sharers)
+    {
+    }
+
+    __device__ Work<T> *of(uint32_t owner, int place) const
+    {
+        return reinterpret_cast<Work<T> *>(first + owner * UNI20__REFLECT_PART_BYTES +
+                                           place * UNI20__REFLECT_WARP_BYTES);
+    }
+
+    __device__ void leave(int place, const SharedCoefficients<T> &part) const
+    {
+        for (int i = threadIdx.x; i < pieces<T> * 4 * 32; i += blockDim.x)
+            of(sharer, place)[i] = part[i / 32][i % 32];
+    }
+
+    /* Adds some of the parts to this warp's share. */
+    __device__ void collect(Coefficients<T> &share, int place) const
+    {
+#pragma unroll 2
+        for (uint32_t owner = threadIdx.x / 32; owner < sharers; owner += blockDim.x / 32)
+#pragma unroll
+            for (int i = 0; i < pieces<T> * 4; ++i)
+                share[i / 4][i % 4] =
+                    added(share[i / 4][i % 4], of(owner, place)[i * 32 + threadIdx.x % 32]);
+    }
+};
+
 /* Adds up the warps' shares in a fixed order. `total` is ready when the call returns. */
 template <class T>
 __device__ void sum_over_warps(SharedCoefficients<T> &total, const Coefficients<T> &share)

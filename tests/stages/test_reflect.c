@@ -169,6 +169,17 @@ TEST(reflectors_of_very_tall_matrices_are_right)
     check_list(&random, (problem[]){sized(40001, 3, 2, true), sized(3000, 35, 3, false)}, 2);
 }
 
+/* On a GPU the tall ones share their rows among CUDA blocks, a panel to a launch. */
+TEST_IF(needs_gpu, reflectors_are_right_where_tall_matrices_are_among_short_ones)
+{
+    rng random = rng_start();
+    problem problems[] = {sized(1023, 1, 3, false),  sized(1024, 1, 17, true),
+                          sized(1057, 65, 33, true), sized(1281, 32, 2, false),
+                          sized(2049, 33, 1, false), sized(1500, 0, 2, true),
+                          sized(70, 70, 20, false)};
+    check_list(&random, problems, COUNT_OF(problems));
+}
+
 TEST(no_reflectors_leave_c_alone_or_make_it_the_identity)
 {
     rng random = rng_start();

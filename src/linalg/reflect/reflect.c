@@ -7,7 +7,8 @@
 #include "linalg/reflect/params.h"
 #include "ragged/table.h"
 
-/* The arrays of the table, which follows the triangular factors in the workspace. */
+/* The arrays of the table, which follows the parts of sums and the triangular factors in the
+ * workspace. */
 enum {
     ENTRIES,
     PANELS,
@@ -15,7 +16,14 @@ enum {
 };
 
 enum {
-    ROWS_PER_WARP = 16 /* a shorter share is not worth a warp */
+    ROWS_PER_WARP = 16 /* a shorter share is not worth a warp */,
+    /* Sharing rows costs a launch for each panel. It pays from this mean length of a reflector on,
+     * and if there is room for this many sharers. Each sharer adds up the parts of all. */
+    TALL = 1024,
+    LEAST_SHARERS = 3,
+    MOST_SHARERS = 64,
+    ROWS_PER_SHARER = 256,
+    SHARERS_PER_PROCESSOR = 2
 };
 
 static int64_t count_parts(int64_t extent, int64_t part)
@@ -31,7 +39,7 @@ static int64_t aligned(int64_t bytes)
 static int64_t panel_width(uni20_dtype dtype)
 {
     return UNI20__REFLECT_PANEL_BYTES /
-           (uni20_dtype_is_complex(dtype) ? sizeof(uni20_c128) : sizeof(double));
+           (int64_t)(uni20_dtype_is_complex(dtype) ? sizeof(uni20_c128) : sizeof(double));
 }
 
 static int64_t factor_bytes(uni20_dtype dtype, int64_t reflectors)
@@ -41,18 +49,45 @@ static int64_t factor_bytes(uni20_dtype dtype, int64_t reflectors)
                                               uni20__reflect_triangle(reflectors % width)));
 }
 
+static int64_t count_tasks(const uni20__reflect_job *job, uni20_dtype dtype, int kind)
+{
+    return kind == PANELS ? count_parts(job->count, panel_width(dtype))
+                          : count_parts(job->columns, UNI20__REFLECT_SLAB);
+}
+
+static int64_t most_sharers(const uni20__reflect_job *job)
+{
+    return job->rows / ROWS_PER_SHARER < MOST_SHARERS ? job->rows / ROWS_PER_SHARER : MOST_SHARERS;
+}
+
+/* How many CUDA blocks of one launch may share rows. */
+static int64_t sharers_room(const uni20_device *device, uni20_dtype dtype,
+                            const uni20__reflect_job *jobs, int64_t count)
+{
+    const uni20_device_properties *properties = uni20__device_properties(device);
+    const int64_t most = properties->kind == UNI20_DEVICE_CUDA
+                             ? (int64_t)SHARERS_PER_PROCESSOR * properties->processors
+                             : 0;
+    int64_t wanted = 0;
+    for (const uni20__reflect_job *job = jobs; job < jobs + count && wanted < most; ++job)
+        if (job->rows >= TALL)
+            wanted += most_sharers(job) *
+                      (count_tasks(job, dtype, PANELS) + count_tasks(job, dtype, SLABS));
+    return wanted < most ? wanted : most;
+}
+
 int64_t uni20__reflect_room(const uni20_device *device, uni20_dtype dtype,
                             const uni20__reflect_job *jobs, int64_t count)
 {
-    (void)device;
-    int64_t factors = 0, panels = 0, slabs = 0;
+    const int64_t sharers = sharers_room(device, dtype, jobs, count);
+    int64_t factors = 0, tasks = 2 * sharers;
     for (int64_t i = 0; i < count; ++i) {
         factors += factor_bytes(dtype, jobs[i].count);
-        panels += count_parts(jobs[i].count, panel_width(dtype));
-        slabs += count_parts(jobs[i].columns, UNI20__REFLECT_SLAB);
+        tasks += count_tasks(&jobs[i], dtype, PANELS) + count_tasks(&jobs[i], dtype, SLABS);
     }
-    const int64_t task = sizeof(uni20__reflect_task), entry = sizeof(uni20__reflect_entry);
-    return factors + aligned(count * entry) + aligned(panels * task) + aligned(slabs * task);
+    return sharers * UNI20__REFLECT_PART_BYTES + factors +
+           aligned(count * (int64_t)sizeof(uni20__reflect_entry)) +
+           tasks * (int64_t)sizeof(uni20__reflect_task);
 }
 
 /* A launch should not end with its longest task. */
@@ -64,70 +99,121 @@ static int longest_first(const void *left, const void *right)
     return (difference < 0) - (difference > 0);
 }
 
-/* The last slabs of the identity meet the most reflectors, so they go first. */
-static void append_tasks(uni20__ragged_table *table, uni20_dtype dtype,
-                         const uni20__reflect_job *job, uint32_t entry)
+typedef struct plan {
+    uni20_dtype dtype;
+    uni20__ragged_table table;
+    const uni20__reflect_entry *entries;
+    uint32_t count;
+    int64_t most_rows, sharers_room;
+    /* By kind of task: the CUDA blocks that share rows, and the further launches that they need. */
+    struct {
+        unsigned blocks;
+        int64_t launches;
+    } shared[SLABS + 1];
+} plan;
+
+static bool is_tall(const uni20__reflect_job *job)
 {
-    for (uint32_t i = 0; i * panel_width(dtype) < job->count; ++i)
-        uni20__ragged_append(table, PANELS, &(uni20__reflect_task){entry, i},
-                             sizeof(uni20__reflect_task));
-    for (uint32_t i = (uint32_t)count_parts(job->columns, UNI20__REFLECT_SLAB); i-- > 0;)
-        uni20__ragged_append(table, SLABS, &(uni20__reflect_task){entry, i},
-                             sizeof(uni20__reflect_task));
+    return job->count > 0 && job->rows - job->count / 2 >= TALL;
 }
 
-static uni20_status launch_all(const uni20__op *op, uni20_dtype dtype,
-                               const uni20__ragged_table *table, int64_t most_rows)
+/* The last slabs of the identity meet the most reflectors, so they go first. */
+static void append_job(plan *made, int kind, uint32_t entry, uint32_t sharers)
 {
-    const int64_t wanted = count_parts(most_rows, ROWS_PER_WARP);
+    const uni20__reflect_job *job = &made->entries[entry].job;
+    const uint32_t count = (uint32_t)count_tasks(job, made->dtype, kind);
+    uni20__reflect_task *tasks =
+        uni20__ragged_extend(&made->table, kind, (size_t)count * sharers * sizeof *tasks);
+    for (uint32_t i = 0; tasks && i < count * sharers; ++i)
+        tasks[i] = (uni20__reflect_task){entry, count - 1 - i / sharers, i % sharers, sharers};
+    if (sharers == 1)
+        return;
+    const int64_t launches = kind == PANELS ? 1 : count_tasks(job, made->dtype, PANELS);
+    made->shared[kind].blocks += count * sharers;
+    if (launches > made->shared[kind].launches)
+        made->shared[kind].launches = launches;
+}
+
+static void append_tasks(plan *made, int kind)
+{
+    int64_t tall_tasks = 0;
+    for (uint32_t i = 0; i < made->count; ++i)
+        if (is_tall(&made->entries[i].job))
+            tall_tasks += count_tasks(&made->entries[i].job, made->dtype, kind);
+    const int64_t sharers = tall_tasks > 0 ? made->sharers_room / tall_tasks : 0;
+    for (uint32_t i = 0; sharers >= LEAST_SHARERS && i < made->count; ++i) {
+        const int64_t most = most_sharers(&made->entries[i].job);
+        if (is_tall(&made->entries[i].job))
+            append_job(made, kind, i, (uint32_t)(sharers < most ? sharers : most));
+    }
+    for (uint32_t i = 0; i < made->count; ++i)
+        if (sharers < LEAST_SHARERS || !is_tall(&made->entries[i].job))
+            append_job(made, kind, i, 1);
+}
+
+static uni20_status launch_tasks(const uni20__op *op, const plan *made, int kind,
+                                 uni20__reflect_params params)
+{
+    const int64_t wanted = count_parts(made->most_rows, ROWS_PER_WARP);
     const unsigned warps =
         wanted < UNI20__REFLECT_MOST_WARPS ? (unsigned)wanted : UNI20__REFLECT_MOST_WARPS;
-    uni20__reflect_params params = {
-        .entries = table->arrays[ENTRIES].stored,
-        .count = (int64_t)(table->arrays[ENTRIES].used / sizeof *params.entries)};
-    uni20__launch launch = {.routine = uni20__reflect_routines[dtype - UNI20_F32],
-                            .params = &params,
-                            .params_size = sizeof params,
-                            .threads = 32 * warps,
-                            .shared_bytes = (size_t)warps * UNI20__REFLECT_WARP_BYTES};
-    /* The host loop needs no factors. */
-    const bool factors = uni20__op_on_gpu(op) && table->arrays[PANELS].used > 0;
-    uni20_status status = UNI20_OK;
-    for (int tasks = factors ? PANELS : SLABS; tasks <= SLABS && !status; ++tasks) {
+    params.tasks = made->table.arrays[kind].stored;
+    uni20__launch launch = {
 #if UNI20_WITH_CUDA
-        launch.kernel = (tasks == PANELS ? uni20__reflect_factor_kernels
-                                         : uni20__reflect_apply_kernels)[dtype - UNI20_F32];
+        .kernel = (kind == PANELS ? uni20__reflect_factor_kernels
+                                  : uni20__reflect_apply_kernels)[made->dtype - UNI20_F32],
 #endif
-        params.tasks = table->arrays[tasks].stored;
-        launch.blocks = (unsigned)(table->arrays[tasks].used / sizeof *params.tasks);
+        .routine = uni20__reflect_routines[made->dtype - UNI20_F32],
+        .params = &params,
+        .params_size = sizeof params,
+        .blocks = (unsigned)(made->table.arrays[kind].used / sizeof *params.tasks),
+        .threads = 32 * warps,
+        .shared_bytes = (size_t)warps * UNI20__REFLECT_WARP_BYTES
+    };
+    uni20_status status = UNI20_OK;
+    for (; launch.blocks > 0 && params.step <= made->shared[kind].launches && !status;
+         ++params.step) {
         status = uni20__op_launch(op, &launch);
+        launch.blocks = made->shared[kind].blocks;
     }
     return status;
 }
 
-uni20_status uni20__reflect(uni20__op *op, uni20_dtype dtype, const uni20__reflect_job *jobs,
-                            int64_t count, char *workspace)
+static void append_entries(plan *made, const uni20__reflect_job *jobs, int64_t count,
+                           char **workspace)
 {
-    uni20__ragged_table table = {0};
-    int64_t most_rows = 0;
     for (const uni20__reflect_job *job = jobs; count-- > 0; ++job) {
         if (job->rows == 0 || job->columns == 0)
             continue;
-        uni20__ragged_append(&table, ENTRIES, &(uni20__reflect_entry){*job, workspace},
+        uni20__ragged_append(&made->table, ENTRIES, &(uni20__reflect_entry){*job, *workspace},
                              sizeof(uni20__reflect_entry));
-        workspace += factor_bytes(dtype, job->count);
-        most_rows = job->rows > most_rows ? job->rows : most_rows;
+        *workspace += factor_bytes(made->dtype, job->count);
+        made->most_rows = job->rows > made->most_rows ? job->rows : made->most_rows;
     }
-    uni20__reflect_entry *entries = (uni20__reflect_entry *)table.arrays[ENTRIES].bytes;
-    if (!entries)
-        return table.status;
-    const size_t used = table.arrays[ENTRIES].used / sizeof *entries;
-    qsort(entries, used, sizeof *entries, longest_first);
-    for (uint32_t i = 0; i < used; ++i)
-        append_tasks(&table, dtype, &entries[i].job, i);
-    uni20_status status = table.status ? table.status : uni20__ragged_store(op, workspace, &table);
-    if (!status)
-        status = launch_all(op, dtype, &table, most_rows);
-    uni20__ragged_free(&table);
+    uni20__reflect_entry *entries = (uni20__reflect_entry *)made->table.arrays[ENTRIES].bytes;
+    made->entries = entries;
+    made->count = (uint32_t)(made->table.arrays[ENTRIES].used / sizeof *entries);
+    if (entries)
+        qsort(entries, made->count, sizeof *entries, longest_first);
+}
+
+/* The host loop needs no factors. */
+uni20_status uni20__reflect(uni20__op *op, uni20_dtype dtype, const uni20__reflect_job *jobs,
+                            int64_t count, char *workspace)
+{
+    plan made = {.dtype = dtype,
+                 .sharers_room = sharers_room(uni20__op_device(op), dtype, jobs, count)};
+    uni20__reflect_params params = {.parts = workspace};
+    workspace += made.sharers_room * UNI20__REFLECT_PART_BYTES;
+    append_entries(&made, jobs, count, &workspace);
+    if (uni20__op_on_gpu(op))
+        append_tasks(&made, PANELS);
+    append_tasks(&made, SLABS);
+    uni20_status status = uni20__ragged_store(op, workspace, &made.table);
+    params.entries = made.table.arrays[ENTRIES].stored;
+    params.count = made.count;
+    for (int kind = PANELS; kind <= SLABS && !status; ++kind)
+        status = launch_tasks(op, &made, kind, params);
+    uni20__ragged_free(&made.table);
     return status;
 }

@@ -1,4 +1,5 @@
-/* Applies Householder reflectors to a list of matrices, in a fixed number of launches. */
+/* Applies Householder reflectors to a list of matrices, in launches that do not grow with the list.
+ */
 #ifndef UNI20_LINALG_REFLECT_REFLECT_H
 #define UNI20_LINALG_REFLECT_REFLECT_H
 
@@ -21,7 +22,7 @@ typedef struct uni20__reflect_job {
     bool identity; /* c is not read: it starts as the first columns of the identity */
 } uni20__reflect_job;
 
-/* The bytes of workspace. Reads only the sizes. */
+/* The bytes of workspace. Reads only the sizes, and smaller ones need no more. */
 int64_t uni20__reflect_room(const uni20_device *device, uni20_dtype dtype,
                             const uni20__reflect_job *jobs, int64_t count);
 
