@@ -28,6 +28,7 @@ uni20include_HEADERS = \
 	include/uni20/access.h \
 	include/uni20/batch.h \
 	include/uni20/batch_gemm.h \
+	include/uni20/batch_table.h \
 	include/uni20/buffer.h \
 	include/uni20/checkpoint.h \
 	include/uni20/compiler.h \
@@ -165,6 +166,7 @@ include src/ops/copy/copy.mk
 include src/ops/reduce/reduce.mk
 include src/ops/random/random.mk
 include src/ragged/ragged.mk
+include src/ragged/sums/sums.mk
 include src/linalg/products/products.mk
 include src/linalg/reflect/reflect.mk
 include src/linalg/blas/blas.mk

@@ -32,7 +32,7 @@ static const struct group {
     {"*axpby*", bench_axpby},
     {"@(norm|dot_*)", bench_reduce},
     {"ragged_copy", bench_ragged},
-    {"ragged_gemm_*", bench_ragged_gemm},
+    {"@(ragged_gemm_*|ragged_plan|sector_gemm_*)", bench_ragged_gemm},
     {"graph_replay", bench_replay},
     {"auto_streams", bench_automatic},
     {"contract_*", bench_contract},

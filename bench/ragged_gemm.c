@@ -1,15 +1,19 @@
 /* Ragged products beside cuBLAS: its grouped call, which takes no complex type, and a loop. */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <cublas_v2.h>
 
 #include "bench/harness.h"
+#include "bench/lease_kernel.h"
 #include "bench/models.h"
 
 enum {
     MOST_PRODUCTS = 2000,
-    MOST_EXTENT = 128
+    MOST_EXTENT = 128,
+    LARGE = 2048, /* the side of the product that sets the yardstick for sectors */
+    SECTOR_COPIES = 20
 };
 
 enum {
@@ -28,6 +32,7 @@ typedef struct shapes {
 
 typedef struct problem {
     uni20_stream *stream;
+    cudaStream_t native;
     cublasHandle_t handle;
     const shapes *of;
     uni20_dtype dtype;
@@ -144,18 +149,27 @@ static void run_grouped(void *context)
                                            (double *const *)c, of->m, of->count, p->group_sizes));
 }
 
+static void multiply(const problem *p, int index, int m, int n, int k)
+{
+    const cuDoubleComplex one = {1, 0}, zero = {0, 0};
+    void *c = p->blocks[C][index], *a = p->blocks[A][index], *b = p->blocks[B][index];
+    check_cublas(p->dtype == UNI20_F64 ? cublasDgemm(p->handle, CUBLAS_OP_N, CUBLAS_OP_N, m, n, k,
+                                                     &one.x, a, m, b, k, &zero.x, c, m)
+                                       : cublasZgemm(p->handle, CUBLAS_OP_N, CUBLAS_OP_N, m, n, k,
+                                                     &one, a, m, b, k, &zero, c, m));
+}
+
 static void run_loop(void *context)
 {
     const problem *p = context;
-    const cuDoubleComplex one = {1, 0}, zero = {0, 0};
-    for (int i = 0; i < p->of->count; ++i) {
-        const int m = p->of->m[i], n = p->of->n[i], k = p->of->k[i];
-        void *c = p->blocks[C][i], *a = p->blocks[A][i], *b = p->blocks[B][i];
-        check_cublas(p->dtype == UNI20_F64 ? cublasDgemm(p->handle, CUBLAS_OP_N, CUBLAS_OP_N, m, n,
-                                                         k, &one.x, a, m, b, k, &zero.x, c, m)
-                                           : cublasZgemm(p->handle, CUBLAS_OP_N, CUBLAS_OP_N, m, n,
-                                                         k, &one, a, m, b, k, &zero, c, m));
-    }
+    for (int i = 0; i < p->of->count; ++i)
+        multiply(p, i, p->of->m[i], p->of->n[i], p->of->k[i]);
+}
+
+/* Takes each whole list for one matrix. */
+static void run_large(void *context)
+{
+    multiply(context, 0, LARGE, LARGE, LARGE);
 }
 
 static void check(const problem *p)
@@ -200,6 +214,116 @@ static void measure_model(problem *p, shapes *room, const bench_model *model, in
     measure(p, room, UNI20_C128, run_loop);
 }
 
+/* Gives our flop rate over that of one large product. */
+static double measure_rate(problem *p, const shapes *of, uni20_dtype dtype)
+{
+    p->of = of;
+    p->dtype = dtype;
+    set_up(p);
+    if (p->wholes[C].extents[0] < LARGE * LARGE)
+        bench_fail("ragged_gemm: the lists of %s cannot hold the large product", of->name);
+    bench_task tasks[] = {{.run = run_large, .context = p}, {.run = run_ours, .context = p}};
+    bench_compare(tasks, 2, (bench_timing){.clock = BENCH_WALL, .calls = 10, .samples = 5});
+    run_loop(p);
+    check(p);
+    tear_down(p);
+    double work = 0;
+    for (int i = 0; i < of->count; ++i)
+        work += (double)of->m[i] * of->n[i] * of->k[i];
+    const double ratio = work / tasks[1].seconds / (pow(LARGE, 3) / tasks[0].seconds);
+    bench_note("  %-18s %5s %8d %9.1f %9.1f %-8s %7.2f", of->name, uni20_dtype_name(dtype),
+               of->count, 1e6 * tasks[1].seconds, 1e6 * tasks[0].seconds, "2048^3", ratio);
+    return ratio;
+}
+
+/* Copies of the square sectors of a U(1) DMRG. The model's name is the figure's. */
+static void measure_sectors(problem *p, shapes *room, const bench_model *model)
+{
+    if (!bench_wants(model->name))
+        return;
+    room->name = model->name;
+    room->count = 0;
+    for (int copy = 0; copy < SECTOR_COPIES; ++copy)
+        for (const int *size = model->sizes; *size > 0; ++size)
+            add_shape(room, *size, *size, *size);
+    const double real = measure_rate(p, room, UNI20_F64);
+    bench_report(model->name, fmin(real, measure_rate(p, room, UNI20_C128)));
+}
+
+/* The random list as a table. Its blocks are column-major, so it gives their strides. */
+typedef struct table {
+    const problem *p;
+    int64_t extents[MOST_PRODUCTS][3], offsets[LISTS][MOST_PRODUCTS],
+        strides[LISTS][MOST_PRODUCTS][2];
+    uni20_c128 coefficients[MOST_PRODUCTS];
+    uni20_block_table lists[LISTS];
+} table;
+
+static void fill_table(table *rows, const problem *p)
+{
+    const shapes *of = p->of;
+    rows->p = p;
+    for (int i = 0; i < of->count; ++i) {
+        memcpy(rows->extents[i], (int64_t[]){of->m[i], of->n[i], of->k[i]},
+               sizeof rows->extents[i]);
+        rows->coefficients[i].re = 1;
+        for (int list = 0; list < LISTS; ++list) {
+            rows->offsets[list][i] =
+                ((char *)p->blocks[list][i] - p->plain[list]) / uni20_dtype_size(p->dtype);
+            rows->strides[list][i][0] = 1;
+            rows->strides[list][i][1] = list == B ? of->k[i] : of->m[i];
+        }
+    }
+    for (int list = 0; list < LISTS; ++list)
+        rows->lists[list] = (uni20_block_table){p->wholes[list].buffer, rows->offsets[list],
+                                                rows->strides[list][0], false};
+}
+
+static uni20_batch *plan_table(const table *rows)
+{
+    uni20_batch *batch;
+    BENCH_OK(uni20_batch_create_products(&batch, rows->p->stream, rows->p->dtype,
+                                         rows->p->of->count, rows->extents[0], rows->coefficients,
+                                         &rows->lists[C], &rows->lists[A], &rows->lists[B]));
+    return batch;
+}
+
+static void run_planning(void *rows)
+{
+    BENCH_OK(uni20_batch_destroy(plan_table(rows)));
+}
+
+static void run_bare_launch(void *context)
+{
+    const problem *p = context;
+    BENCH_CUDA(bench_launch_increment(p->native, p->blocks[C][0], p->blocks[A][0]));
+}
+
+/* Gives the host's time to make and destroy a plan, in launches of a small kernel. */
+static double measure_planning(problem *p, const shapes *of)
+{
+    table *rows = bench_allocate(1, sizeof *rows);
+    p->of = of;
+    p->dtype = UNI20_F64;
+    set_up(p);
+    fill_table(rows, p);
+    bench_task launch = {.run = run_bare_launch, .context = p},
+               plan = {.run = run_planning, .context = rows};
+    bench_compare(&launch, 1, (bench_timing){.clock = BENCH_HOST, .calls = 200, .samples = 15});
+    bench_compare(&plan, 1, (bench_timing){.clock = BENCH_HOST, .calls = 4, .samples = 15});
+    BENCH_OK(uni20_batch_destroy(p->batch));
+    p->batch = plan_table(rows);
+    run_ours(p);
+    run_loop(p);
+    check(p);
+    tear_down(p);
+    free(rows);
+    bench_note("  %-18s %5s %8d %9.1f %9.1f %-8s %7.2f", "planning", uni20_dtype_name(UNI20_F64),
+               of->count, 1e6 * plan.seconds, 1e6 * launch.seconds, "launch",
+               plan.seconds / launch.seconds);
+    return plan.seconds / launch.seconds;
+}
+
 /* These have no target. */
 static void measure_others(problem *p, shapes *room)
 {
@@ -214,7 +338,8 @@ void bench_ragged_gemm(const bench_setup *setup)
     shapes *of = bench_allocate(1, sizeof *of);
     BENCH_OK(uni20_stream_create(&p->stream, setup->device));
     check_cublas(cublasCreate(&p->handle));
-    check_cublas(cublasSetStream(p->handle, uni20_stream_native(p->stream)));
+    p->native = uni20_stream_native(p->stream);
+    check_cublas(cublasSetStream(p->handle, p->native));
     bench_note("\nragged_gemm\n  list               dtype products   ours us cuBLAS us "
                "           ratio");
     of->name = "random";
@@ -223,6 +348,12 @@ void bench_ragged_gemm(const bench_setup *setup)
         bench_report("ragged_gemm_f64", measure(p, of, UNI20_F64, run_grouped));
     if (bench_wants("ragged_gemm_c128"))
         bench_report("ragged_gemm_c128", measure(p, of, UNI20_C128, run_loop));
+    if (bench_wants("ragged_plan"))
+        bench_report("ragged_plan", measure_planning(p, of));
+    measure_sectors(p, of,
+                    &(bench_model){"sector_gemm_1024", {3, 28, 120, 255, 305, 210, 82, 19, 2}});
+    measure_sectors(p, of,
+                    &(bench_model){"sector_gemm_4096", {8, 80, 370, 870, 1200, 980, 455, 118, 15}});
     measure_others(p, of);
     check_cublas(cublasDestroy(p->handle));
     BENCH_OK(uni20_stream_destroy(p->stream));

@@ -9,10 +9,19 @@ from ..headers import Api, Call, HeaderError, Variable
 from .types import C_PTR, INT, INT64, element_type, is_sized, type_and_zero
 
 # C's types do not tell what may be NULL. Besides these, any struct of options may.
-OPTIONAL_EVERYWHERE = {"consumer", "discarded_weight", "done", "name", "producer", "statuses"}
+OPTIONAL_EVERYWHERE = {
+    "coefficients",
+    "consumer",
+    "discarded_weight",
+    "done",
+    "name",
+    "producer",
+    "statuses",
+}
 OPTIONAL = {
     ("uni20_batch_create", "inputs"),
     ("uni20_batch_create_read_only", "y"),
+    ("uni20_batch_create_sums", "weights"),
     ("uni20_buffer_partition", "offsets"),
     ("uni20_svd_low_rank", "iterations"),
     ("uni20_svd_low_rank", "residual"),
@@ -56,9 +65,35 @@ def is_address(api: Api, p: Variable) -> bool:
     return opaque and p.pointers == 1
 
 
+def takes_table(call: Call) -> bool:
+    """Return whether its extents are a matrix, with a column for each of the table's rows."""
+    return any(p.base == "uni20_block_table" for p in call.parameters)
+
+
+def table_argument(call: Call, p: Variable) -> Argument | None:
+    """Return a table's extents or coefficients, or a number that their shape gives."""
+    where = f"'{call.name}', '{p.name}'"
+    if p.name == "count":
+        return Argument("", "", f"{INT64}, value", "size(extents, 2, c_int64_t)")
+    if p.name == "rank":
+        return Argument("", "", f"{INT}, value", "size(extents, 1, c_int)")
+    if p.name == "extents":
+        dummy = f"{INT64}, intent(in)"
+        any_rank = any(other.name == "rank" for other in call.parameters)
+        checks = () if any_rank else (f"table_check({where}, 3, size(extents, 1))",)
+        return Argument(p.name, dummy, dummy, p.name, "(:, :)", "(*)", checks=checks)
+    if p.name == "coefficients":
+        dummy = "complex(c_double_complex), intent(in), optional"
+        checks = (f"table_check({where}, size(extents, 2), array={p.name})",)
+        return Argument(p.name, dummy, dummy, p.name, "(:)", "(*)", checks=checks)
+    return None
+
+
 def is_array(api: Api, call: Call, p: Variable) -> bool:
     """Beside a count, an input is an array, and so is an output whose name is a plural."""
     if p.pointers != 1 or is_address(api, p) or is_sized(api, p.base) or p.base == "char":
+        return False
+    if takes_table(call):
         return False
     counted = count_of(call) is not None and (p.const or p.name.endswith("s"))
     return counted or p.name.endswith("_labels")
@@ -76,6 +111,8 @@ def plain(api: Api, call: Call, p: Variable) -> Argument:
     """Return the argument that is nearest to C's."""
     if p.length:
         raise HeaderError(f"{p.name} is declared as an array")
+    if takes_table(call) and (argument := table_argument(call, p)):
+        return argument
     optional = ", optional" if is_optional(api, call, p) else ""
     if p.pointers == 0 or is_address(api, p):
         return by_value(api, call, p)

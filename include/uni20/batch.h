@@ -51,7 +51,7 @@ uni20_status uni20_batch_create(uni20_batch **batch, uni20_stream *stream, int64
                                 const uni20_tensor *outputs, const uni20_tensor *inputs);
 
 /** Makes a plan that writes neither list, for dots and norms. The views in `x` may therefore be
- * conjugated and may overlap. `y` may be NULL. The call waits and fails as uni20_batch_create()
+ * conjugated and may overlap. `y` may be NULL. The call fails as uni20_batch_create()
  * does. */
 uni20_status uni20_batch_create_read_only(uni20_batch **batch, uni20_stream *stream, int64_t count,
                                           const uni20_tensor *x, const uni20_tensor *y);

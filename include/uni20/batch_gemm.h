@@ -25,8 +25,9 @@ uni20_status uni20_batch_create_gemm(uni20_batch **batch, uni20_stream *stream, 
                                      const uni20_tensor *b);
 
 /** Computes `c = alpha * (the sum of its products) + beta * c` for each output block of a plan from
- * uni20_batch_create_gemm(). The scalars act as in uni20_gemm(). The same plan and arguments give
- * the same bits on every run. The calling thread waits only while cuBLAS starts up.
+ * uni20_batch_create_gemm() or uni20_batch_create_products(). The scalars act as in uni20_gemm().
+ * The same plan and arguments give the same bits on every run. The calling thread waits only while
+ * cuBLAS starts up.
  *
  * Returns the statuses listed in batch.h, and UNI20_ERROR_DTYPE or UNI20_ERROR_RANK for an
  * unsuitable scalar. */

@@ -13,6 +13,7 @@
 #include <uni20/access.h>
 #include <uni20/batch.h>
 #include <uni20/batch_gemm.h>
+#include <uni20/batch_table.h>
 #include <uni20/buffer.h>
 #include <uni20/checkpoint.h>
 #include <uni20/config.h>

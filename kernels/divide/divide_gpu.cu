@@ -55,7 +55,9 @@ static __global__ void __launch_bounds__(TILE_THREADS, 4)
     if (threadIdx.x == 0)
         term = {{(const T *)x.a.data + i, 1, x.a.ld, false},
                 {(const T *)x.b.data + j * x.b.ld, x.b.ld, 1, false},
-                x.rows};
+                x.rows,
+                false,
+                {}};
     __syncthreads();
     Tile<S>::Room room;
     Tile<S> tile(stages, room, min(x.rows - i, TILE_SIDE), min(m.size - j, TILE_SIDE));

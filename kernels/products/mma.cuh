@@ -132,6 +132,15 @@ template <class T> struct Uninitialized {
 };
 
 template <class T> constexpr bool is_complex = sizeof(T) > sizeof(Real<T>);
+
+template <class T> __device__ bool is_real(T x)
+{
+    if constexpr (is_complex<T>)
+        return x.im == 0;
+    else
+        return true;
+}
+
 template <class T> using Wide = Number<double, is_complex<T>>;
 
 } // namespace uni20::products

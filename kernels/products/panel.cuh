@@ -80,8 +80,7 @@ template <class T, int Depth, int Threads> class Copier
     const T *from = nullptr;
     int64_t next_copy = 0, next_band = 0, next_panel = 0; /* in the factor */
     int place = 0, next_place = 0;                        /* in the panel */
-    int lines_left[per_band] = {};
-    bool present[per_band] = {};
+    int lines_left[per_band] = {}, steps_left[per_band] = {};
 
   public:
     static __device__ constexpr int copies_of(int lines)
@@ -92,9 +91,10 @@ template <class T, int Depth, int Threads> class Copier
     /* For panels of `lines` by `steps`, the first of them `done` steps into the factor. */
     __device__ void aim(const Factor<T> &factor, int64_t done, int lines, int steps)
     {
+        const int thread = threadIdx.x % Threads;
         const bool along = is_faster(factor.step_stride, factor.line_stride);
-        const int line = along ? threadIdx.x / Depth : threadIdx.x % band;
-        const int step = along ? threadIdx.x % Depth : threadIdx.x / band;
+        const int line = along ? thread / Depth : thread % band;
+        const int step = along ? thread % Depth : thread / band;
         const int line_leap = along ? Threads / Depth : 0, step_leap = along ? 0 : Threads / band;
         from = factor.first + line * factor.line_stride + (done + step) * factor.step_stride;
         next_copy =
@@ -106,26 +106,26 @@ template <class T, int Depth, int Threads> class Copier
 #pragma unroll
         for (int i = 0; i < per_band; ++i) {
             lines_left[i] = lines - line - i * line_leap;
-            present[i] = step + i * step_leap < steps;
+            steps_left[i] = steps - step - i * step_leap;
         }
     }
 
-    /* Makes the copies do nothing. */
+    /* Makes the copies read nothing. */
     __device__ void stop()
     {
 #pragma unroll
         for (int i = 0; i < per_band; ++i)
-            lines_left[i] = 0;
+            lines_left[i] = steps_left[i] = 0;
     }
 
     /* Steps beyond the factor become zeros. Lines beyond it keep what they hold, since the sums
-     * that they go into are never stored. */
-    __device__ void copy(T *panel, int index) const
+     * that they go into are never stored. The panel is known to have the first `sure` lines. */
+    __device__ void copy(T *panel, int index, int sure) const
     {
         const int line = index / per_band * band, i = index % per_band;
         start_copy(panel + place + i * next_place + line * pitch<Depth>,
-                   from + i * next_copy + index / per_band * next_band, line < lines_left[i],
-                   present[i]);
+                   from + i * next_copy + index / per_band * next_band,
+                   line + band <= sure || line<lines_left[i], steps_left[i]> 0);
     }
 
     __device__ void advance()

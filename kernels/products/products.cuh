@@ -7,8 +7,6 @@
 namespace uni20::products
 {
 
-constexpr unsigned terms_at_once = 16;
-
 /* `side` is 0 for a, and 1 for b. */
 template <class T>
 __device__ Factor<T> factor_of(const uni20__products_params &params,
@@ -21,16 +19,19 @@ __device__ Factor<T> factor_of(const uni20__products_params &params,
 }
 
 /* Thread i brings term `first + i` of the tile into shared memory. */
-template <class S, class T>
+template <class Rule, class S, class T>
 __device__ void stage_terms(Term<T> *terms, const uni20__products_params &params,
                             const uni20__products_tile &tile, uint32_t first)
 {
     if (threadIdx.x < terms_at_once && first + threadIdx.x < tile.term_count) {
-        const uni20__products_job &job = params.terms[tile.first_term + first + threadIdx.x];
-        terms[threadIdx.x] = {
-            factor_of<T>(params, job.a, 0, int64_t{tile.row} * S::rows, job.conjugate_a),
-            factor_of<T>(params, job.b, 1, int64_t{tile.column} * S::columns, job.conjugate_b),
-            job.k};
+        const uni20__products_term term = params.table.terms[tile.first_term + first + threadIdx.x];
+        int64_t top, left;
+        uni20__products_corner(&top, &left, tile.number, params.table.outputs[tile.output].m,
+                               S::rows, S::columns);
+        terms[threadIdx.x] = {factor_of<T>(params, term.a, 0, top, term.conjugate_a),
+                              factor_of<T>(params, term.b, 1, left, term.conjugate_b), term.k,
+                              term.coefficient != 0,
+                              term.coefficient ? Rule::coefficient(params, term) : T{1}};
     }
 }
 
@@ -42,24 +43,26 @@ __global__ void __launch_bounds__(S::threads, Blocks)
     using T = typename S::T;
     using C = typename Rule::C;
     extern __shared__ double2 stages[];
-    __shared__ Term<T> terms[terms_at_once];
-    __shared__ uni20__products_job output;
+    __shared__ Uninitialized<Term<T>[terms_at_once]> terms_room;
+    __shared__ uni20__products_output output;
+    Term<T> *terms = terms_room.get();
 
-    const uni20__products_tile place = params.tiles[blockIdx.x];
+    const uni20__products_tile place = params.table.tiles[blockIdx.x];
     if (threadIdx.x == S::threads - 1)
-        output = params.terms[place.first_term];
-    stage_terms<S>(terms, params, place, 0);
+        output = params.table.outputs[place.output];
+    stage_terms<Rule, S>(terms, params, place, 0);
     __syncthreads();
-    const int64_t top = int64_t{place.row} * S::rows, left = int64_t{place.column} * S::columns;
+    int64_t top, left;
+    uni20__products_corner(&top, &left, place.number, output.m, S::rows, S::columns);
     const int rows = clipped(output.m - top, S::rows),
               columns = clipped(output.n - left, S::columns);
 
     typename Tile<S>::Room totals;
     Tile<S> tile(reinterpret_cast<T *>(stages), totals, rows, columns);
-    for (uint32_t first = 0; output.k > 0 && first < place.term_count; first += terms_at_once) {
+    for (uint32_t first = 0; first < place.term_count; first += terms_at_once) {
         if (first > 0) {
             __syncthreads();
-            stage_terms<S>(terms, params, params.tiles[blockIdx.x], first);
+            stage_terms<Rule, S>(terms, params, params.table.tiles[blockIdx.x], first);
             __syncthreads();
         }
         tile.add(terms, min(place.term_count - first, terms_at_once));

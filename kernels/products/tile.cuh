@@ -28,7 +28,11 @@ struct Shape {
 template <class T> struct Term {
     Factor<T> a, b;
     int64_t depth;
+    bool scaled;
+    T coefficient;
 };
+
+constexpr unsigned terms_at_once = 16;
 
 /* A thread's sums of finished runs. They are seldom used, and the call keeps them out of registers.
  */
@@ -56,9 +60,40 @@ template <class S> class Tile
     using Copier = products::Copier<T, S::depth, S::threads>;
     static constexpr int pitch = products::pitch<S::depth>, b_start = S::rows * pitch;
 
-    /* The bits of a chunk hold its steps, and which factors are conjugated. Zero is no chunk. */
-    static constexpr unsigned conjugate_a = 0x40, conjugate_b = 0x80, chunk_bits = 8;
+    /* The bits of a chunk hold its steps, which factors are conjugated, and for a term that is
+     * scaled, its distance from the end of the terms. Zero is no chunk. */
+    static constexpr unsigned conjugate_a = 0x40, conjugate_b = 0x80, scaled_term = 0x100,
+                              chunk_bits = 16;
     static_assert(S::depth < conjugate_a && (S::stages - 1) * chunk_bits <= 32);
+
+    /* Times a chunk, this gives a queue that is full of it. */
+    static constexpr unsigned each_place =
+        ((uint64_t{1} << (S::stages - 1) * chunk_bits) - 1) / ((1 << chunk_bits) - 1);
+
+    /* The ring of chunks in shared memory. */
+    struct Stages {
+        T *const first;
+        unsigned place = 0, last = 0;
+
+        /* Waits for the next chunk, and for all the warps to finish with the last. */
+        __device__ void turn()
+        {
+            await_copies<S::stages - 2>();
+            __syncthreads();
+            last = place;
+            place = place == (S::stages - 1) * S::stage_size ? 0 : place + S::stage_size;
+        }
+
+        __device__ T *ready() const
+        {
+            return first + place;
+        }
+
+        __device__ T *free() const
+        {
+            return first + last;
+        }
+    };
 
     /* Walks through the terms, a chunk at a time. */
     struct Fetcher {
@@ -84,17 +119,23 @@ template <class S> class Tile
             const int steps = clipped(left, S::depth);
             a.aim(term.a, term.depth - left, rows, steps);
             b.aim(term.b, term.depth - left, columns, steps);
-            chunk = steps | term.a.conjugate * conjugate_a | term.b.conjugate * conjugate_b;
+            chunk = steps | term.a.conjugate * conjugate_a | term.b.conjugate * conjugate_b |
+                    term.scaled * static_cast<unsigned>(end - &term) * scaled_term;
         }
 
-        /* Starts part `part` of `parts` of the chunk's copies. */
-        template <int Rows, int Columns> __device__ void copy(T *stage, int part, int parts) const
+        /* Starts part `part` of `parts` of the chunk's copies, for a tile that needs at most `Down`
+         * by `Across` pieces for each warp; if it is `Tight`, no fewer. */
+        template <int Down, int Across, bool Tight>
+        __device__ void copy(T *stage, int part, int parts) const
         {
-            constexpr int of_a = Copier::copies_of(Rows), all = of_a + Copier::copies_of(Columns);
+            constexpr int of_a = Copier::copies_of(Down * S::row_leap),
+                          all = of_a + Copier::copies_of(Across * S::column_leap);
 #pragma unroll
             for (int i = 0; i < all; ++i)
                 if (i * parts / all == part)
-                    i < of_a ? a.copy(stage, i) : b.copy(stage + b_start, i - of_a);
+                    i < of_a
+                        ? a.copy(stage, i, Tight * (Down - 1) * S::row_leap)
+                        : b.copy(stage + b_start, i - of_a, Tight * (Across - 1) * S::column_leap);
         }
 
         __device__ void advance()
@@ -142,22 +183,23 @@ template <class S> class Tile
     __device__ void add(const Term<T> *terms, int count)
     {
         Fetcher fetcher{terms, terms + count};
-        unsigned queue = 0, stage = 0;
+        unsigned queue = 0;
+        Stages ring{stages};
         do {
-            await_copies<S::stages - 2>();
-            __syncthreads();
+            ring.turn();
             fetcher.prepare(rows, columns);
-            T *free_stage = stages + stage;
-            stage = stage == (S::stages - 1) * S::stage_size ? 0 : stage + S::stage_size;
-            if (const unsigned ready = queue % (1 << chunk_bits))
-                multiply({stages + stage + first_a(), stages + stage + first_b(), ready, fetcher,
-                          free_stage});
+            const unsigned ready = queue % (1 << chunk_bits);
+            if (ready >= scaled_term)
+                scale(ring.ready() + b_start, *(fetcher.end - ready / scaled_term));
+            if (ready)
+                multiply(ring, fetcher, ready, queue == fetcher.chunk * each_place);
             else if (fetcher.chunk)
-                fetcher.template copy<S::rows, S::columns>(free_stage, 0, 1);
+                fetcher.template copy<S::down, S::across, false>(ring.free(), 0, 1);
             commit_copies();
             fetcher.advance();
             queue = queue >> chunk_bits | fetcher.chunk << (S::stages - 2) * chunk_bits;
         } while (queue);
+        await_copies<0>();
     }
 
     /* Sets each element of c to result(sum, old), where `old` is zero unless c is read. */
@@ -217,28 +259,58 @@ template <class S> class Tile
         return b_start + line * pitch + lane_in_group() * steps_in_a_row;
     }
 
-    __device__ void multiply(const Turn &turn)
+    /* Multiplies a panel of b by its term's coefficient. */
+    static __device__ void scale(T *panel, const Term<T> &term)
     {
-        multiply_pieces<S::down, S::across>(turn);
-        steps_in_run += turn.chunk % conjugate_a;
+        const T factor = term.b.conjugate ? term.coefficient.conj() : term.coefficient;
+#pragma unroll 1
+        for (int i = threadIdx.x; i < S::columns * pitch; i += S::threads)
+            panel[i] = is_real(factor) ? panel[i] * factor.re : panel[i] * factor;
+        __syncthreads();
+    }
+
+    /* If the chunks under way are all `alike`, the turns that follow within their term and run need
+     * no decisions, and are taken here too. */
+    __device__ void multiply(Stages &ring, Fetcher &fetcher, unsigned chunk, bool alike)
+    {
+        const int steps = chunk % conjugate_a;
+        const int more =
+            alike && steps == S::depth && chunk < scaled_term
+                ? clipped(fetcher.left - S::depth, run - 1 - steps_in_run % run) / S::depth
+                : 0;
+        multiply_pieces<S::down, S::across>(ring, fetcher, chunk, more);
+        fetcher.left -= more * S::depth;
+        steps_in_run += steps + more * S::depth;
         if (steps_in_run & run)
             end_run(false);
     }
 
     /* Finds the least numbers of pieces that cover the tile. They must be constants, since a
      * multiplication that a predicate turns off takes the warp as long as one that runs. */
-    template <int Down, int Across> __device__ void multiply_pieces(const Turn &turn)
+    template <int Down, int Across>
+    __device__ void multiply_pieces(Stages &ring, Fetcher &fetcher, unsigned chunk, int more)
     {
         if constexpr (Down > 1 && Across == S::across)
             if (rows <= (Down - 1) * S::row_leap)
-                return multiply_pieces<Down - 1, Across>(turn);
+                return multiply_pieces<Down - 1, Across>(ring, fetcher, chunk, more);
         if constexpr (Across > 1)
             if (columns <= (Across - 1) * S::column_leap)
-                return multiply_pieces<Down, Across - 1>(turn);
-        if constexpr (by_mma)
-            multiply_by_mma<Down, Across>(turn);
-        else
-            multiply_by_fma<Down, Across>(turn);
+                return multiply_pieces<Down, Across - 1>(ring, fetcher, chunk, more);
+#pragma unroll 1
+        for (;; --more) {
+            const Turn turn{ring.ready() + first_a(), ring.ready() + first_b(), chunk, fetcher,
+                            ring.free()};
+            if constexpr (by_mma)
+                multiply_by_mma<Down, Across>(turn);
+            else
+                multiply_by_fma<Down, Across>(turn);
+            if (more == 0)
+                return;
+            commit_copies();
+            fetcher.a.advance();
+            fetcher.b.advance();
+            ring.turn();
+        }
     }
 
     /* The copies go between the multiplications, where the warp would otherwise wait. */
@@ -260,8 +332,8 @@ template <class S> class Tile
                 for (int e = 0; e < 4; ++e)
                     x[e] = turn.read(turn.a, conjugate_a, i * S::row_leap + e % 2 * 8,
                                      e / 2 ? second : first);
-                turn.fetcher.template copy<Down * S::row_leap, Across * S::column_leap>(
-                    turn.free_stage, k * Down + i, parts);
+                turn.fetcher.template copy<Down, Across, true>(turn.free_stage, k * Down + i,
+                                                               parts);
 #pragma unroll
                 for (int j = 0; j < Across; ++j)
                     mma(sums[i][j], x, y[j]);
@@ -271,8 +343,7 @@ template <class S> class Tile
 
     template <int Down, int Across> __device__ void multiply_by_fma(const Turn &turn)
     {
-        turn.fetcher.template copy<Down * S::row_leap, Across * S::column_leap>(turn.free_stage, 0,
-                                                                                1);
+        turn.fetcher.template copy<Down, Across, true>(turn.free_stage, 0, 1);
 #pragma unroll 4
         for (int step = 0; step < turn.chunk % conjugate_a; ++step)
 #pragma unroll

@@ -66,18 +66,24 @@ static uni20_status read_row(const uni20__blocks *blocks, int64_t number, uni20_
     return check(context, placed, number);
 }
 
+uni20_status uni20__blocks_check_count(int64_t count)
+{
+    if (count < 0)
+        return uni20__fail(UNI20_ERROR_NEGATIVE_EXTENT,
+                           "count is %" PRId64 ", but must not be negative", count);
+    if (count > INT32_MAX)
+        return uni20__fail(UNI20_ERROR_OVERFLOW, "count is %" PRId64 ", above the limit of %d",
+                           count, INT32_MAX);
+    return UNI20_OK;
+}
+
 static uni20_status check_lists(const uni20__blocks *blocks)
 {
-    if (blocks->count < 0)
-        return uni20__fail(UNI20_ERROR_NEGATIVE_EXTENT,
-                           "count is %" PRId64 ", but must not be negative", blocks->count);
-    if (blocks->count > INT32_MAX)
-        return uni20__fail(UNI20_ERROR_OVERFLOW, "count is %" PRId64 ", above the limit of %d",
-                           blocks->count, INT32_MAX);
+    const uni20_status status = uni20__blocks_check_count(blocks->count);
     for (const uni20__list *list = blocks->lists; list < blocks->lists + blocks->list_count; ++list)
-        if (blocks->count > 0 && list->name && !list->views)
+        if (!status && blocks->count > 0 && list->name && !list->views)
             return uni20__fail_null(list->name);
-    return UNI20_OK;
+    return status;
 }
 
 uni20_status uni20__blocks_read(uni20__blocks *blocks, const uni20_stream *stream,

@@ -50,6 +50,8 @@ static inline int64_t uni20__row_of(const uni20__blocks *blocks, const uni20__bl
 
 /* blocks.c */
 
+uni20_status uni20__blocks_check_count(int64_t count);
+
 /* Checks that a row's views suit each other. A row that fails is checked again, for its message. */
 typedef uni20_status uni20__row_check(void *context, const uni20__placed *row, int64_t number);
 
@@ -109,5 +111,11 @@ static inline bool uni20__footprint_meets(const uni20__footprint *footprint, uin
 
 /* Whether two blocks have the same extents, and the same strides wherever those matter. */
 bool uni20__blocks_lie_alike(const uni20__block *a, const uni20__block *b);
+
+/* skyline.c */
+
+/* UNI20_OK if the blocks, which are sorted, are rectangles of one matrix that do not overlap.
+ * UNI20_PENDING decides nothing. */
+uni20_status uni20__blocks_tile_a_matrix(const uni20__block *const *blocks, int64_t count);
 
 #endif

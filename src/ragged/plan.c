@@ -3,19 +3,19 @@
 
 #include "base/memory.h"
 
-static uni20_status find_whole(uni20__draft *draft, int list, const uni20__placed *block,
-                               int64_t number)
+uni20_status uni20__draft_find_whole(uni20__draft *draft, int list, const uni20__placed *block,
+                                     bool first)
 {
     uni20_buffer whole;
     uni20__buffer_facts facts;
     char *base = NULL;
     uni20_status status = uni20__buffer_whole(&whole, &base, block->view->buffer, block->role);
-    if (!status && number > 0 && whole.id != draft->wholes[list].id)
+    if (!status && !first && whole.id != draft->wholes[list].id)
         return uni20__fail(
             UNI20_ERROR_INVALID_ARGUMENT,
             "%s is not in the same buffer as %s[0]; a list lies in one, or in its parts",
             block->role, draft->blocks.lists[list].name);
-    if (status || number > 0 || (status = uni20__buffer_describe(&facts, whole, block->role)))
+    if (status || !first || (status = uni20__buffer_describe(&facts, whole, block->role)))
         return status;
     draft->wholes[list] = whole;
     draft->bases[list] = (uintptr_t)base;
@@ -34,7 +34,7 @@ static uni20_status check_row(void *context, const uni20__placed *row, int64_t n
             return uni20__fail(UNI20_ERROR_DTYPE, "%s has dtype %s, but %s is needed", row[k].role,
                                uni20_dtype_name(row[k].view->dtype), uni20_dtype_name(plan->dtype));
         if (number == 0 || row[k].view->buffer.id != draft->wholes[k].id)
-            status = find_whole(draft, k, &row[k], number);
+            status = uni20__draft_find_whole(draft, k, &row[k], number == 0);
     }
     return status || plan->list_count == 1 ? status : plan->kind->match(row);
 }
@@ -58,7 +58,7 @@ static bool needs_staging(const uni20__draft *draft, int list)
 static uni20_status fill_in(uni20__draft *draft)
 {
     uni20_batch *plan = draft->plan;
-    uni20_status status = uni20__blocks_read(&draft->blocks, draft->op.stream, check_row, draft);
+    uni20_status status = UNI20_OK;
     for (int k = 0; k < plan->list_count && !status; ++k) {
         status = uni20__blocks_survey(&plan->lists[k].footprint, &draft->blocks, 1U << k,
                                       draft->bases[k],
@@ -100,43 +100,58 @@ static void destroy(uni20_batch *plan)
     uni20__free(plan);
 }
 
-/* A plan of no blocks suits every run of its kind, so it has all the lists. */
-static uni20_status start(uni20__draft *draft, int64_t count, const uni20_tensor *const *given,
-                          const uni20__plan_kind *kind)
+uni20_status uni20__draft_begin(uni20__draft *draft, const char *call, uni20_batch *const *result,
+                                uni20_stream *stream, const uni20__plan_kind *kind, int64_t count,
+                                int lists)
 {
-    uni20__blocks *blocks = &draft->blocks;
-    blocks->count = count;
-    for (int k = 0; k < kind->lists && (k < kind->required || given[k] || count == 0); ++k)
-        blocks->lists[blocks->list_count++] = (uni20__list){
-            kind->names[k], given[k], k == 0 && kind->first_list != UNI20__MAY_OVERLAP};
+    *draft = (uni20__draft){.blocks = {.count = count, .list_count = lists}};
+    uni20_status status = uni20__op_begin(&draft->op, call, stream);
+    if (!status)
+        status = result ? uni20__stream_check_eager(stream, "planning") : uni20__fail_null("batch");
+    if (status)
+        return status;
     uni20_batch *plan = draft->plan = uni20__calloc(1, sizeof *plan);
     if (!plan)
         return UNI20_ERROR_OUT_OF_MEMORY;
     pthread_mutex_init(&plan->lock, NULL);
     plan->kind = kind;
-    plan->device = uni20__op_device(&draft->op);
+    plan->device = draft->blocks.device = uni20__op_device(&draft->op);
     plan->count = count;
-    plan->list_count = blocks->list_count;
+    plan->list_count = lists;
+    for (int k = 0; k < lists; ++k)
+        draft->blocks.lists[k] = (uni20__list){
+            .name = kind->names[k], .written = k == 0 && kind->first_list != UNI20__MAY_OVERLAP};
     return UNI20_OK;
 }
 
+uni20_status uni20__draft_end(uni20__draft *draft, uni20_status status, uni20_batch **result)
+{
+    if (!status)
+        status = fill_in(draft);
+    uni20__ragged_free(&draft->table);
+    uni20__free(draft->blocks.rows);
+    if ((status = uni20__op_end(&draft->op, status)))
+        destroy(draft->plan);
+    else
+        *result = draft->plan;
+    return status;
+}
+
+/* A plan of no blocks suits every run of its kind, so it has all the lists. */
 uni20_status uni20__plan_create(const char *call, uni20_batch **plan, uni20_stream *stream,
                                 int64_t count, const uni20_tensor *const *given,
                                 const uni20__plan_kind *kind)
 {
-    uni20__draft draft = {0};
-    uni20_status status = uni20__op_begin(&draft.op, call, stream);
+    int lists = kind->required;
+    while (lists < kind->lists && (given[lists] || count == 0))
+        ++lists;
+    uni20__draft draft;
+    uni20_status status = uni20__draft_begin(&draft, call, plan, stream, kind, count, lists);
+    for (int k = 0; k < lists; ++k)
+        draft.blocks.lists[k].views = given[k];
     if (!status)
-        status = plan ? uni20__stream_check_eager(stream, "planning") : uni20__fail_null("batch");
-    if (!status && !(status = start(&draft, count, given, kind)))
-        status = fill_in(&draft);
-    uni20__ragged_free(&draft.table);
-    uni20__free(draft.blocks.rows);
-    if ((status = uni20__op_end(&draft.op, status)))
-        destroy(draft.plan);
-    else
-        *plan = draft.plan;
-    return status;
+        status = uni20__blocks_read(&draft.blocks, stream, check_row, &draft);
+    return uni20__draft_end(&draft, status, plan);
 }
 
 uni20_status uni20_batch_destroy(uni20_batch *batch)

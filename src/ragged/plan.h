@@ -7,7 +7,7 @@
 
 #include <pthread.h>
 
-#include <uni20/batch.h>
+#include <uni20/batch_table.h>
 #include <uni20/kernel/map_params.h>
 
 #include "ragged/blocks.h"
@@ -25,8 +25,21 @@ typedef struct uni20__draft {
     uni20__blocks blocks;
     uni20_buffer wholes[UNI20__MOST_LISTS]; /* the buffer that each list lies in, */
     uintptr_t bases[UNI20__MOST_LISTS];     /* and its address */
+    const uni20_c128 *coefficients;         /* of the rows, or NULL */
     uni20__ragged_table table;
 } uni20__draft;
+
+static inline uni20_c128 uni20__draft_coefficient(const uni20__draft *draft, int64_t row)
+{
+    return draft->coefficients ? draft->coefficients[row] : (uni20_c128){1, 0};
+}
+
+/* The bytes from the start of a list's buffer to its block of this row. */
+static inline int64_t uni20__draft_offset(const uni20__draft *draft, const uni20__block *row,
+                                          int list)
+{
+    return (int64_t)((uintptr_t)row[list].data - draft->bases[list]);
+}
 
 typedef struct uni20__plan_kind {
     const char *purpose, *creator; /* for messages; a run takes any plan of its purpose */
@@ -70,13 +83,47 @@ struct uni20_batch {
 
 /* plan.c */
 
-/* The whole of the public function `call`. `given` has a list for each of the kind's names. */
+/* Starts the public function `call`, which makes a plan with the kind's first `lists` lists. The
+ * caller then sets the blocks, the wholes and the dtype. End the draft even if this fails. */
+uni20_status uni20__draft_begin(uni20__draft *draft, const char *call, uni20_batch *const *result,
+                                uni20_stream *stream, const uni20__plan_kind *kind, int64_t count,
+                                int lists);
+
+/* Notes the buffer that a list's first block lies in, or checks that a later one lies there too. */
+uni20_status uni20__draft_find_whole(uni20__draft *draft, int list, const uni20__placed *block,
+                                     bool first);
+
+/* Surveys the blocks and builds the plan, if `status` allows. Frees the draft in any case. */
+uni20_status uni20__draft_end(uni20__draft *draft, uni20_status status, uni20_batch **result);
+
+/* The whole of the public function `call`, which takes views. `given` has a list for each of the
+ * kind's names. */
 uni20_status uni20__plan_create(const char *call, uni20_batch **plan, uni20_stream *stream,
                                 int64_t count, const uni20_tensor *const *given,
                                 const uni20__plan_kind *kind);
 
 /* Sends the draft's table to the plan's storage. */
 uni20_status uni20__draft_store(uni20__draft *draft);
+
+/* rows.c */
+
+/* The arguments of a call of batch_table.h. */
+typedef struct uni20__rows {
+    uni20_dtype dtype;
+    int64_t count;
+    int rank; /* a row's extents */
+    const int64_t *extents;
+    const uni20_c128 *coefficients;
+    struct {
+        const uni20_block_table *table;
+        const char *axes; /* a digit for each, which picks one of the row's extents; NULL for all */
+    } lists[UNI20__MOST_LISTS];
+} uni20__rows;
+
+/* The whole of the public function `call`, which takes a table. The inputs of a row whose
+ * coefficient is zero get the size 0. */
+uni20_status uni20__plan_from_rows(const char *call, uni20_batch **plan, uni20_stream *stream,
+                                   const uni20__rows *rows, const uni20__plan_kind *kind);
 
 /* run.c */
 
@@ -102,6 +149,10 @@ uni20_status uni20__run_bind(uni20__plan_run *run, uni20_batch *plan, const uni2
 
 /* Makes scalar `index` a multiple of a checked tensor's elements, and claims them. */
 uni20_status uni20__run_bind_source(uni20__plan_run *run, int index, const uni20__placed *source);
+
+/* Checks and binds an alpha and a beta of one element each, as scalars 0 and 1. */
+uni20_status uni20__run_bind_scalars(uni20__plan_run *run, const uni20_scalar *alpha,
+                                     const uni20_scalar *beta);
 
 /* Leases, and fills the copies. */
 uni20_status uni20__run_lease(uni20__plan_run *run);

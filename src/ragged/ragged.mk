@@ -13,7 +13,11 @@ libuni20cuda_a_SOURCES += \
 	src/ragged/piece.h \
 	src/ragged/plan.c \
 	src/ragged/plan.h \
+	src/ragged/rows.c \
 	src/ragged/run.c \
+	src/ragged/skyline.c \
+	src/ragged/sort.c \
+	src/ragged/sort.h \
 	src/ragged/survey.c \
 	src/ragged/table.c \
 	src/ragged/table.h

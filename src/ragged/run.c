@@ -168,6 +168,22 @@ uni20_status uni20__run_bind_source(uni20__plan_run *run, int index, const uni20
     return status;
 }
 
+uni20_status uni20__run_bind_scalars(uni20__plan_run *run, const uni20_scalar *alpha,
+                                     const uni20_scalar *beta)
+{
+    const uni20_dtype dtype = run->plan->dtype;
+    const uni20_scalar *const scalars[] = {alpha, beta};
+    uni20_status status = UNI20_OK;
+    for (int i = 0; dtype && i < UNI20__PLAN_SCALARS && !status; ++i) {
+        uni20__placed source;
+        status = uni20__scalar_check(run->arguments.scalars + i * uni20__dtype_size(dtype), &source,
+                                     run->op.stream, scalars[i], dtype, i == 0 ? "alpha" : "beta");
+        if (!status && scalars[i]->on_device)
+            status = uni20__run_bind_source(run, i, &source);
+    }
+    return status;
+}
+
 uni20_status uni20__run_lease(uni20__plan_run *run)
 {
     uni20_device *device = run->plan->device;

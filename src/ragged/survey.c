@@ -1,15 +1,16 @@
 /* What a list of blocks reaches, and whether any two overlap.
  *
  * Blocks are sorted by address, and only those whose reaches chain together, a cluster, can
- * overlap. Comparing each two would take quadratic time, so a large cluster marks its elements in
- * a bitmap instead. */
+ * overlap. Most clusters are rectangles of one matrix, which skyline.c shows to be apart. In any
+ * other, comparing each two would take quadratic time, so a large one marks its elements in a
+ * bitmap. */
 #include "tensor/overlap.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "ragged/blocks.h"
+#include "ragged/sort.h"
 
 enum {
     SMALL_CLUSTER = 16
@@ -25,12 +26,9 @@ typedef struct cluster {
     int64_t unit; /* the bytes in its narrowest element, which a bit stands for */
 } cluster;
 
-static int by_address(const void *left, const void *right)
+static uint64_t address_of(const void *block)
 {
-    const member a = *(const member *)left, b = *(const member *)right;
-    if (a->begin != b->begin)
-        return a->begin < b->begin ? -1 : 1;
-    return (a > b) - (a < b);
+    return ((member)block)->begin;
 }
 
 static uni20_status fail_pair(const cluster *group, member a, member b)
@@ -94,8 +92,12 @@ static bool meets_marks(uint64_t *bits, const cluster *group, member block, bool
     return met;
 }
 
-static uni20_status compare_marks(const cluster *group)
+static uni20_status compare_marks(cluster *group)
 {
+    for (int64_t i = 0; i < group->count; ++i) {
+        const int64_t size = uni20__dtype_size(group->members[i]->dtype);
+        group->unit = i == 0 || size < group->unit ? size : group->unit;
+    }
     const size_t words = (group->end - origin(group)) / (uintptr_t)group->unit / 64 + 1;
     uint64_t *bits = uni20__calloc(words, sizeof *bits);
     if (!bits)
@@ -116,27 +118,12 @@ static uni20_status compare_marks(const cluster *group)
     return status;
 }
 
-static uni20_status check_cluster(const cluster *group)
+static uni20_status check_cluster(cluster *group)
 {
-    const uni20_status status =
-        group->count <= SMALL_CLUSTER ? compare_pairs(group) : UNI20_PENDING;
+    uni20_status status = uni20__blocks_tile_a_matrix(group->members, group->count);
+    if (status == UNI20_PENDING && group->count <= SMALL_CLUSTER)
+        status = compare_pairs(group);
     return status == UNI20_PENDING ? compare_marks(group) : status;
-}
-
-static void admit(cluster *group, member block)
-{
-    const int64_t size = uni20__dtype_size(block->dtype);
-    group->unit = size < group->unit ? size : group->unit;
-    group->end = block->end > group->end ? block->end : group->end;
-    ++group->count;
-}
-
-static void add_stretch(uni20__footprint *footprint, int64_t begin, int64_t end)
-{
-    if (footprint->count > 0 && footprint->stretches[footprint->count - 1].end == begin)
-        footprint->stretches[footprint->count - 1].end = end;
-    else
-        footprint->stretches[footprint->count++] = (uni20__stretch){begin, end};
 }
 
 const uni20__block **uni20__blocks_sort(int64_t *count, const uni20__blocks *blocks, unsigned lists)
@@ -145,12 +132,19 @@ const uni20__block **uni20__blocks_sort(int64_t *count, const uni20__blocks *blo
         uni20__malloc((size_t)(blocks->count * __builtin_popcount(lists)), sizeof(member));
     if (!sorted)
         return NULL;
-    *count = 0;
-    for (int64_t i = 0; i < blocks->count; ++i)
-        for (int k = 0; k < blocks->list_count; ++k)
-            if (lists >> k & 1 && uni20__row(blocks, i)[k].size > 0)
-                sorted[(*count)++] = &uni20__row(blocks, i)[k];
-    qsort(sorted, (size_t)*count, sizeof(member), by_address);
+    int64_t used = 0;
+    for (member row = blocks->rows, end = uni20__row(blocks, blocks->count); row < end;
+         row += blocks->list_count)
+        for (unsigned rest = lists; rest; rest &= rest - 1) {
+            const member block = row + __builtin_ctz(rest);
+            if (block->size > 0)
+                sorted[used++] = block;
+        }
+    if (uni20__sort((const void **)sorted, used, address_of)) {
+        uni20__free(sorted);
+        return NULL;
+    }
+    *count = used;
     return sorted;
 }
 
@@ -179,18 +173,27 @@ uni20_status uni20__blocks_survey(uni20__footprint *footprint, const uni20__bloc
 {
     int64_t count = 0;
     member *sorted = uni20__blocks_sort(&count, blocks, lists);
-    *footprint =
-        (uni20__footprint){sorted ? uni20__malloc((size_t)count, sizeof(uni20__stretch)) : NULL, 0};
+    *footprint = (uni20__footprint){0};
+    if (!sorted)
+        return UNI20_ERROR_OUT_OF_MEMORY;
+    footprint->stretches = uni20__malloc((size_t)count, sizeof(uni20__stretch));
     uni20_status status = footprint->stretches ? UNI20_OK : UNI20_ERROR_OUT_OF_MEMORY;
     if (sharing == UNI20__MAY_REPEAT)
         count = drop_repeats(sorted, count);
+    uni20__stretch *next = footprint->stretches;
     for (int64_t i = 0; i < count && !status;) {
-        cluster group = {blocks, sorted + i, 0, sorted[i]->begin, sorted[i]->end, INT64_MAX};
-        for (; i < count && sorted[i]->begin < group.end; ++i)
-            admit(&group, sorted[i]);
-        add_stretch(footprint, (int64_t)(group.begin - base), (int64_t)(group.end - base));
-        status = sharing == UNI20__MAY_OVERLAP ? UNI20_OK : check_cluster(&group);
+        const int64_t first = i;
+        const uintptr_t begin = sorted[i]->begin;
+        uintptr_t end = sorted[i]->end;
+        while (++i < count && sorted[i]->begin < end)
+            end = sorted[i]->end > end ? sorted[i]->end : end;
+        if (first == 0 || next[-1].end != (int64_t)(begin - base))
+            next++->begin = (int64_t)(begin - base);
+        next[-1].end = (int64_t)(end - base);
+        if (sharing != UNI20__MAY_OVERLAP && i - first > 1)
+            status = check_cluster(&(cluster){blocks, sorted + first, i - first, begin, end, 1});
     }
+    footprint->count = status ? 0 : next - footprint->stretches;
     uni20__free(sorted);
     return status;
 }

@@ -16,7 +16,8 @@ enum {
     UNI20__TABLE_ARRAYS = 6
 };
 
-/* Arrays that grow apart, and go to the device as one. All zero is empty. */
+/* Arrays that grow apart, by multiples of 4 bytes, and go to the device as one. All zero is empty.
+ */
 typedef struct uni20__ragged_table {
     struct uni20__ragged_array {
         char *bytes;
@@ -25,6 +26,9 @@ typedef struct uni20__ragged_table {
     } arrays[UNI20__TABLE_ARRAYS];
     uni20_status status; /* the first failure, after which nothing more is added */
 } uni20__ragged_table;
+
+/* Lengthens an array, and gives its new bytes to fill in; or NULL, with the table's status set. */
+void *uni20__ragged_extend(uni20__ragged_table *table, int array, size_t bytes);
 
 /* Gives the index of the new item in its array. */
 size_t uni20__ragged_append(uni20__ragged_table *table, int array, const void *item, size_t size);

@@ -125,3 +125,38 @@ SCENARIO(uni20_batch_norm, rows)
     ATTEMPT(uni20_batch_norm(main_stream(), batch, out, x->tensor.buffer));
     CHECK_OK(uni20_batch_destroy(batch));
 }
+
+/* Each column becomes the row of the same number, times that row's first element. */
+static uni20_status plan_sums(const subject *x)
+{
+    int64_t extents[SUBJECT_EXTENT], columns[SUBJECT_EXTENT], rows[SUBJECT_EXTENT];
+    for (int64_t i = 0; i < SUBJECT_EXTENT; ++i) {
+        extents[i] = SUBJECT_EXTENT;
+        columns[i] = SUBJECT_EXTENT - 1 - i;
+        rows[i] = columns[i] * SUBJECT_EXTENT;
+    }
+    const uni20_block_table to = {x->tensor.buffer, columns, extents, false},
+                            from = {x->tensor.buffer, rows, NULL, false};
+    return uni20_batch_create_sums(&batch, main_stream(), UNI20_F64, SUBJECT_EXTENT, 1, extents,
+                                   NULL, &to, &from, &from);
+}
+
+SCENARIO(uni20_batch_create_sums, interleaved)
+{
+    const subject *x = busy_subject(HOME);
+    batch = NULL;
+    const uni20_status status = ATTEMPT(plan_sums(x));
+    CHECK_OUTPUT(status, batch);
+    CHECK_OK(uni20_batch_destroy(batch));
+}
+
+SCENARIO(uni20_batch_sum, staged_inputs_and_scalar)
+{
+    subject *x = busy_subject(HOME);
+    const uni20_tensor beta = corner_of(x);
+    const uni20_buffer buffer = x->tensor.buffer;
+    CHECK_OK(plan_sums(x));
+    x->if_written = 3 * x->value * x->value;
+    ATTEMPT(uni20_batch_sum(main_stream(), batch, buffer, 2, buffer, buffer, &beta));
+    CHECK_OK(uni20_batch_destroy(batch));
+}

@@ -22,6 +22,19 @@ SCENARIO_IF(needs_linalg_kernels, uni20_batch_create_gemm, two_terms)
     CHECK_OK(uni20_batch_destroy(batch));
 }
 
+SCENARIO_IF(needs_linalg_kernels, uni20_batch_create_products, unsorted_with_coefficients)
+{
+    const uni20_block_table blocks = {.buffer = busy_subject(HOME)->tensor.buffer,
+                                      .offsets = (const int64_t[]){4, 0, 4}};
+    const int64_t extents[] = {2, 2, 2, 1, 1, 1, 2, 2, 1};
+    const uni20_c128 coefficients[] = {{2, 0}, {1, 0}, {3, 0}};
+    batch = NULL;
+    const uni20_status status = ATTEMPT(uni20_batch_create_products(
+        &batch, main_stream(), UNI20_F64, 3, extents, coefficients, &blocks, &blocks, &blocks));
+    CHECK_OUTPUT(status, batch);
+    CHECK_OK(uni20_batch_destroy(batch));
+}
+
 SCENARIO_IF(needs_linalg_kernels, uni20_batch_gemm, staged_inputs_and_scalar)
 {
     subject *x = busy_subject(HOME);

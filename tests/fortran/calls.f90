@@ -17,6 +17,7 @@ contains
         call run('strings pass both ways', strings)
         call run('options and optional results may be given or left out', truncation)
         call run('lists of views and buffers pass', lists)
+        call run('a table has a column of extents for each term', tables)
         call run('a stream calls a Fortran procedure', callback)
     end subroutine
 
@@ -150,6 +151,29 @@ contains
         y = holding(a)
         call ok(uni20_buffer_partition(parts, y%buffer, [0, 8], [4, 8]))
         call holds(uni20_view(parts(2), UNI20_F64, 0, [4, 2], [1, 4]), a(:, 3:4), 'parts at offsets')
+    end subroutine
+
+    subroutine tables()
+        real(dp) :: a(4, 4)
+        integer(c_int64_t), target :: offsets(2) = 0, strides(2, 2) = reshape([1, 4, 4, 1], [2, 2])
+        integer(c_int64_t), target :: straight(2, 2) = reshape([1, 4, 1, 4], [2, 2])
+        type(uni20_tensor) :: x, y
+        type(uni20_block_table) :: to, from
+        type(uni20_batch) :: batch
+        a = matrix(4, 4)
+        x = holding(a)
+        y = tensor(UNI20_F64, shape(a))
+        to = uni20_block_table(y%buffer, c_loc(offsets), c_loc(straight))
+        from = uni20_block_table(x%buffer, c_loc(offsets), c_loc(strides))
+        call ok(uni20_batch_create_sums(batch, stream, UNI20_F64, reshape([4, 4, 4, 4], [2, 2]), &
+            cmplx([2, -1], kind=dp), to, from))
+        call ok(uni20_batch_sum(stream, batch, y%buffer, 1.0, x%buffer, uni20_buffer(), 0.0))
+        call ok(uni20_batch_destroy(batch))
+        call holds(y, 2*a - transpose(a), 'sum')
+        call refused(uni20_batch_create_products(batch, stream, UNI20_F64, reshape([4, 4], [2, 1]), &
+            c=to, a=from, b=from), UNI20_ERROR_INVALID_ARGUMENT, 'needs 3')
+        call refused(uni20_batch_create_sums(batch, stream, UNI20_F64, reshape([4, 4], [2, 1]), &
+            cmplx([2, -1], kind=dp), to, from), UNI20_ERROR_INVALID_ARGUMENT, 'coefficients has 2')
     end subroutine
 
     subroutine add_one(counter) bind(c)

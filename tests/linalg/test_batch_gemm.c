@@ -32,12 +32,13 @@ typedef struct problem {
     int count;
     int64_t sizes[LISTS];
     uni20_tensor *views[LISTS];
+    const uni20_c128 *coefficients; /* if it is planned from a table */
 } problem;
 
 static problem start(rng *random, uni20_dtype dtype, bool dense)
 {
     static uni20_tensor views[LISTS][MOST_TERMS];
-    return (problem){random, dtype, dense, 0, {1, 1, 1}, {views[C], views[A], views[B]}};
+    return (problem){random, dtype, dense, 0, {1, 1, 1}, {views[C], views[A], views[B]}, NULL};
 }
 
 static uni20_tensor new_matrix(problem *p, int list, int64_t rows, int64_t columns)
@@ -108,6 +109,8 @@ static void expect_term(expected *want, const problem *p, int term, const arena 
         number sum = 0;
         for (int64_t l = 0; l < k; ++l)
             sum += a[e / n * k + l] * b[l * n + e % n];
+        if (p->coefficients)
+            sum *= number_of(p->coefficients[term].re, p->coefficients[term].im);
         *one = (expected){one->sum + sum, one->size + magnitude_of(sum), one->depth + k, true};
     }
     free(a);
@@ -135,7 +138,7 @@ static void check_result(const problem *p, const arena *const *in, const char *g
 }
 
 typedef struct manner {
-    bool device_scalars, zero_beta;
+    bool device_scalars, zero_beta, from_table;
     bool shares[LISTS]; /* the input lies in c's buffer */
 } manner;
 
@@ -164,6 +167,34 @@ static char *run_once(uni20_stream *stream, uni20_batch *batch, const arena *con
     return got;
 }
 
+/* A table conjugates a whole list or none of it, so the views follow their first. */
+static uni20_status plan_from_table(uni20_batch **batch, uni20_stream *stream, problem *p)
+{
+    static int64_t extents[MOST_TERMS][3], offsets[LISTS][MOST_TERMS],
+        strides[LISTS][MOST_TERMS][2];
+    static uni20_c128 coefficients[MOST_TERMS];
+    const uni20_c128 choices[] = {
+        {1, 0}, {-1, 0}, {0.5, uni20_dtype_is_complex(p->dtype) ? -0.25 : 0}, {0, 0}};
+    uni20_block_table tables[LISTS];
+    for (int k = 0; k < LISTS; ++k) {
+        tables[k] = (uni20_block_table){p->views[k]->buffer, offsets[k], strides[k][0],
+                                        p->views[k]->conjugate};
+        for (int i = 0; i < p->count; ++i) {
+            p->views[k][i].conjugate = tables[k].conjugate;
+            offsets[k][i] = p->views[k][i].offset;
+            memcpy(strides[k][i], p->views[k][i].strides, sizeof strides[k][i]);
+        }
+    }
+    for (int i = 0; i < p->count; ++i) {
+        memcpy(extents[i], p->views[C][i].extents, 2 * sizeof(int64_t));
+        extents[i][2] = p->views[A][i].extents[1];
+        coefficients[i] = choices[rng_between(p->random, 0, COUNT_OF(choices) - 1)];
+    }
+    p->coefficients = coefficients;
+    return uni20_batch_create_products(batch, stream, p->dtype, p->count, extents[0], coefficients,
+                                       &tables[C], &tables[A], &tables[B]);
+}
+
 /* The plan is made on buffers of its own, and runs twice. A scalar on the device is an element of
  * c's buffer, which the run may well write. */
 static void check_problem(problem *p, uni20_stream *stream, manner how)
@@ -186,8 +217,9 @@ static void check_problem(problem *p, uni20_stream *stream, manner how)
     const uni20_scalar alpha = {-1.5, im, &element, how.device_scalars},
                        beta = {0.75 * scale, -im * scale, &element, how.device_scalars};
     uni20_batch *batch = NULL;
-    if (CHECK_OK(uni20_batch_create_gemm(&batch, stream, p->count, p->views[C], p->views[A],
-                                         p->views[B]))) {
+    if (CHECK_OK(how.from_table ? plan_from_table(&batch, stream, p)
+                                : uni20_batch_create_gemm(&batch, stream, p->count, p->views[C],
+                                                          p->views[A], p->views[B]))) {
         char *got = run_once(stream, batch, in, alpha, beta);
         char *again = run_once(stream, batch, in, alpha, beta);
         check_result(p, in, got, factor * (alpha.re + alpha.im * I),
@@ -212,11 +244,12 @@ TEST_IF(needs_linalg, random_lists_match_plain_loops)
         check_problem(&p, stream,
                       (manner){.device_scalars = round & 4,
                                .zero_beta = round & 8,
+                               .from_table = rng_one_in(&random, 2),
                                .shares = {[A] = round / 16 & 1, [B] = round / 16 & 2}});
     }
 }
 
-/* A plan with many tiles takes larger ones. */
+/* On a GPU, a plan with many large outputs takes larger tiles. */
 TEST_IF(needs_linalg, extents_around_each_edge_of_a_tile_and_a_chunk_are_right)
 {
     static const int64_t edges[] = {1, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65};
@@ -233,15 +266,17 @@ TEST_IF(needs_linalg, extents_around_each_edge_of_a_tile_and_a_chunk_are_right)
             add_product(&p, edges[i], edges[rng_between(&random, 0, EDGES - 1)], 19);
             add_product(&p, edges[rng_between(&random, 0, EDGES - 1)], edges[i], 3);
         }
-        for (int i = 0; round >= 4 && i < 700; ++i)
-            add_product(&p, 1, 2, 2);
-        check_problem(&p, test_stream(), (manner){0});
+        for (int i = 0; round >= 4 && i < (test_on_gpu() ? 300 : 1); ++i)
+            add_product(&p, 48, 49, 1);
+        for (int i = 0; i < 12; ++i)
+            add_term(&p, p.views[C][p.count - 1], edges[i]);
+        check_problem(&p, test_stream(), (manner){.from_table = round >= 3});
     }
 }
 
 TEST_IF(needs_linalg, an_output_takes_any_number_of_terms_in_one_launch)
 {
-    static const int counts[] = {31, 32, 33, 64, 65, 2500};
+    static const int counts[] = {15, 16, 17, 32, 33, 2500};
     rng random = rng_start();
     for (int i = 0; i < COUNT_OF(counts); ++i) {
         problem p = start(&random, dtypes[i % 4], true);
@@ -249,19 +284,19 @@ TEST_IF(needs_linalg, an_output_takes_any_number_of_terms_in_one_launch)
         watched_bytes = view_bytes(&c);
         while (p.count < counts[i])
             add_term(&p, c, rng_between(&random, 1, 3));
-        check_problem(&p, test_stream(), (manner){0});
+        check_problem(&p, test_stream(), (manner){.from_table = i % 3 != 0});
         CHECK_EQ(writes, 1);
     }
 }
 
-/* One output is large for its width, and the others for their depth. None has much to multiply, so
- * that the plain loops stay quick. */
+/* On the host one output is large for its width, and the others are so for their depth. None has
+ * much to multiply, so that the plain loops stay quick. */
 TEST_IF(needs_linalg, large_terms_go_to_blas_unless_a_scalar_is_on_the_device)
 {
     rng random = rng_start();
     for (int round = 0; round < 8; ++round) {
         problem p = start(&random, dtypes[round % 4], true);
-        const bool wide = round % 4 == 3;
+        const bool wide = round % 4 == 3 && !test_on_gpu();
         const uni20_tensor c = new_matrix(&p, C, wide ? 1 : 6, wide ? 3000 : 5);
         watched_bytes = view_bytes(&c);
         add_term(&p, c, 0);
@@ -283,6 +318,8 @@ TEST_IF(needs_linalg, large_and_small_outputs_share_a_plan_and_a_buffer)
         p.dense = false;
         add_product(&p, 3, 4, 500);
         check_problem(&p, test_stream(),
-                      (manner){.zero_beta = round % 3 == 0, .shares = {[A] = round >= 4}});
+                      (manner){.zero_beta = round % 3 == 0,
+                               .from_table = round % 3 != 1,
+                               .shares = {[A] = round >= 4}});
     }
 }

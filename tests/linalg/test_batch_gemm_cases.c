@@ -1,9 +1,11 @@
 /* Ragged products with known answers, their leases, and what they refuse. */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <uni20/uni20.h>
 
+#include "tests/support/numbers.h"
 #include "tests/support/support.h"
 #include "tests/support/views.h"
 
@@ -100,6 +102,74 @@ TEST_IF(needs_linalg, terms_add_in_the_order_of_the_list)
     CHECK_OK(uni20_batch_gemm(stream, batch, c.buffer, 1, x.buffer, x.buffer, 0));
     CHECK_OK(uni20_batch_destroy(batch));
     CHECK(view_holds(stream, c, NUMBERS(0, 1)));
+}
+
+/* Equal terms make every rounding error lean the same way. BLAS is not given an alpha that is on
+ * the device. */
+TEST_IF(needs_linalg, a_long_sum_keeps_its_digits)
+{
+    enum {
+        DEPTH = 1 << 21
+    };
+    uni20_stream *stream = test_stream();
+    for (uni20_dtype dtype = UNI20_F32; dtype <= UNI20_C128; ++dtype) {
+        const number tenth = uni20_dtype_real(dtype) == UNI20_F32 ? 0.1F : 0.1;
+        const uni20_tensor x = vector_of(stream, dtype, 2, (number[]){1, tenth}),
+                           c = vector_of(stream, dtype, 1, (number[]){0}),
+                           one = uni20_select(x, 0, 0);
+        uni20_batch *batch =
+            plan_one(stream, matrix_in(c, 0, 1, 1),
+                     uni20_view(x.buffer, dtype, 0, EXTENTS(1, DEPTH), INT64S(0, 0)),
+                     uni20_view(x.buffer, dtype, 1, EXTENTS(DEPTH, 1), INT64S(0, 0)));
+        CHECK_OK(uni20_batch_gemm(stream, batch, c.buffer, &one, x.buffer, x.buffer, 0));
+        CHECK_OK(uni20_batch_destroy(batch));
+        number sum;
+        read_numbers(&sum, stream, c);
+        const long double error = magnitude_of(sum / DEPTH / tenth - 1) / epsilon_of(dtype);
+        if (!(error < (uni20_dtype_real(dtype) == UNI20_F32 ? 64 : 1024)))
+            FAIL("the %s sum is off by %Lg epsilons", uni20_dtype_name(dtype), error);
+    }
+}
+
+/* Each term is deep enough to be worth a call of BLAS. */
+TEST_IF(needs_linalg, a_sum_of_many_terms_keeps_its_digits)
+{
+    enum {
+        TERMS = 8000,
+        DEPTH = 160
+    };
+    uni20_stream *stream = test_stream();
+    const uni20_tensor x = counting_tensor(stream, UNI20_F32, EXTENTS(DEPTH)),
+                       c = counting_tensor(stream, UNI20_F32, EXTENTS(1));
+    CHECK_OK(uni20_fill(stream, x, 0.3F));
+    static int64_t extents[TERMS][3], offsets[TERMS];
+    for (int i = 0; i < TERMS; ++i)
+        memcpy(extents[i], INT64S(1, 1, DEPTH), sizeof extents[i]);
+    const uni20_block_table to = {.buffer = c.buffer, .offsets = offsets},
+                            from = {.buffer = x.buffer, .offsets = offsets};
+    uni20_batch *batch = NULL;
+    CHECK_OK(uni20_batch_create_products(&batch, stream, UNI20_F32, TERMS, extents[0], NULL, &to,
+                                         &from, &from));
+    CHECK_OK(uni20_batch_gemm(stream, batch, c.buffer, 1, x.buffer, x.buffer, 0));
+    CHECK_OK(uni20_batch_destroy(batch));
+    number sum;
+    read_numbers(&sum, stream, c);
+    CHECK(magnitude_of(sum / TERMS / DEPTH / 0.3F / 0.3F - 1) < 64 * epsilon_of(UNI20_F32));
+}
+
+TEST_IF(needs_linalg, a_real_beta_acts_on_each_part)
+{
+    uni20_stream *stream = test_stream();
+    const uni20_tensor c = counting_tensor(stream, UNI20_C128, EXTENTS(1, 1)),
+                       x = counting_tensor(stream, UNI20_C128, EXTENTS(1, 1));
+    CHECK_OK(uni20_fill(stream, x, (&(uni20_c128){1, 1})));
+    CHECK_OK(uni20_fill(stream, c, (&(uni20_c128){INFINITY, 3})));
+    uni20_batch *batch = plan_one(stream, c, x, x);
+    CHECK_OK(uni20_batch_gemm(stream, batch, c.buffer, 1, x.buffer, x.buffer, 2));
+    CHECK_OK(uni20_batch_destroy(batch));
+    uni20_c128 got;
+    CHECK_OK(uni20_download(stream, &got, c));
+    CHECK(got.re == INFINITY && got.im == 8);
 }
 
 TEST_IF(needs_linalg, an_empty_list_or_output_does_nothing)

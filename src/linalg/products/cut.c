@@ -4,6 +4,9 @@
 
 #include <uni20/config.h>
 
+#include "base/memory.h"
+#include "ragged/sort.h"
+
 enum {
     /* An output needs this many rows and columns to gain from large tiles. */
     LEAST_LARGE_EXTENT = 48,
@@ -11,22 +14,27 @@ enum {
      * GPU busy. No more small outputs than that are not worth a launch of their own. */
     LEAST_LARGE_TILES = 1,
     MOST_STRAGGLERS = 4,
-    STATIC_SHARED_BYTES = 2048,
+    STATIC_SHARED_BYTES = 3072,
     PLAIN_SHARED_BYTES = 48 * 1024
 };
 
 static const uni20__products_kernel host_tiles = {.rows = UNI20__SMALL_TILE_EDGE,
                                                   .columns = UNI20__SMALL_TILE_EDGE};
 
+/* Most extents need no division. */
+static int64_t count_along(int64_t extent, int edge)
+{
+    return extent <= edge ? 1 : uni20__divide_up(extent, edge);
+}
+
 static int64_t count_tiles(const uni20__products_kernel *kernel, int64_t m, int64_t n)
 {
-    return m > 0 && n > 0 ? uni20__divide_up(m, kernel->rows) * uni20__divide_up(n, kernel->columns)
-                          : 0;
+    return count_along(m, kernel->rows) * count_along(n, kernel->columns);
 }
 
 int64_t uni20__products_most_tiles(int64_t m, int64_t n)
 {
-    return count_tiles(&host_tiles, m, n);
+    return m > 0 && n > 0 ? count_tiles(&host_tiles, m, n) : 0;
 }
 
 /* Leaves the large kernel NULL if the device has none. */
@@ -68,6 +76,28 @@ static int64_t choose_threshold(const uni20__products_kernel *large, int64_t pro
     return stragglers <= MOST_STRAGGLERS * processors ? 0 : LEAST_LARGE_EXTENT;
 }
 
+/* An output that waits for its tiles. */
+typedef struct pending {
+    const uni20__products_output *output;
+    uint64_t order;
+} pending;
+
+static uint64_t order_of(const void *item)
+{
+    return ((const pending *)item)->order;
+}
+
+/* A launch should not end with its longest tiles, so the deepest go first. Four classes for each
+ * power of two are enough, and take the sort one pass. */
+static uint64_t depth_class(const uni20__products_output *output, const uni20__products_term *terms)
+{
+    uint64_t depth = 4;
+    for (uint32_t i = 0; i < output->term_count && depth < INT32_MAX; ++i)
+        depth += (uint64_t)terms[output->first_term + i].k;
+    const int shift = 61 - __builtin_clzll(depth);
+    return 255 - (4 * (uint64_t)shift + (depth >> shift));
+}
+
 static uni20_status append_tiles(struct uni20__products_part *part, uni20__ragged_table *table,
                                  const uni20__products_output *output)
 {
@@ -76,17 +106,40 @@ static uni20_status append_tiles(struct uni20__products_part *part, uni20__ragge
         return uni20__fail(UNI20_ERROR_OVERFLOW,
                            "the blocks of c make at least %" PRId64 " tiles: too many for a launch",
                            count + part->count);
-    uni20__products_tile tile = {.first_term = output->first_term,
-                                 .term_count = output->term_count};
-    for (int64_t i = 0; i < count; ++i) {
-        uni20__ragged_append(table, UNI20__PRODUCTS_TILES, &tile, sizeof tile);
-        if ((int64_t)++tile.row * part->kernel->rows >= output->m) {
-            tile.row = 0;
-            ++tile.column;
-        }
-    }
+    const uni20__products_output *all = (void *)table->arrays[UNI20__PRODUCTS_OUTPUTS].bytes;
+    uni20__products_tile *tiles =
+        uni20__ragged_extend(table, UNI20__PRODUCTS_TILES, (size_t)count * sizeof *tiles);
+    for (uint32_t i = 0; tiles && i < count; ++i)
+        tiles[i] = (uni20__products_tile){(uint32_t)(output - all), i, output->first_term,
+                                          output->term_count};
     part->count += (uint32_t)count;
     return table->status;
+}
+
+static uni20_status append_all(uni20__products_cut *cut, uni20__ragged_table *table,
+                               const uni20__products_output *outputs, int64_t count,
+                               int64_t threshold)
+{
+    enum {
+        SMALL = 256 /* after every class of depth */
+    };
+    const uni20__products_term *terms = (void *)table->arrays[UNI20__PRODUCTS_TERMS].bytes;
+    pending *all = uni20__malloc((size_t)count, sizeof *all + sizeof(void *));
+    if (!all)
+        return UNI20_ERROR_OUT_OF_MEMORY;
+    const void **sorted = (const void **)(all + count);
+    for (int64_t i = 0; i < count; ++i) {
+        all[i] = (pending){&outputs[i], (shorter_side(&outputs[i]) < threshold ? SMALL : 0) +
+                                            depth_class(&outputs[i], terms)};
+        sorted[i] = &all[i];
+    }
+    uni20_status status = uni20__sort(sorted, count, order_of);
+    for (int64_t i = 0; i < count && !status; ++i) {
+        const pending *next = sorted[i];
+        status = append_tiles(next->order < SMALL ? &cut->large : &cut->small, table, next->output);
+    }
+    uni20__free(all);
+    return status;
 }
 
 static uni20__launch describe(uni20__launch launch, const struct uni20__products_part *part)
@@ -99,22 +152,20 @@ static uni20__launch describe(uni20__launch launch, const struct uni20__products
 }
 
 uni20_status uni20__products_cut_up(uni20__products_cut *cut, uni20__ragged_table *table,
-                                    uni20_device *device, uni20_dtype dtype,
-                                    const uni20__products_output *outputs, int64_t count)
+                                    uni20_device *device, uni20_dtype dtype, size_t first)
 {
     const uni20_device_properties *properties = uni20__device_properties(device);
+    const struct uni20__ragged_array *array = &table->arrays[UNI20__PRODUCTS_OUTPUTS];
+    const int64_t count = (int64_t)(array->used / sizeof(uni20__products_output) - first);
     *cut = (uni20__products_cut){.first = table->arrays[UNI20__PRODUCTS_TILES].used /
                                           sizeof(uni20__products_tile)};
+    if (table->status || count == 0)
+        return table->status;
+    const uni20__products_output *outputs = (uni20__products_output *)array->bytes + first;
     find_kernels(cut, properties, dtype);
-    const int64_t threshold =
-        choose_threshold(cut->large.kernel, properties->processors, outputs, count);
-    uni20_status status = UNI20_OK;
-    for (int64_t i = 0; cut->large.kernel && i < count && !status; ++i)
-        if (shorter_side(&outputs[i]) >= threshold)
-            status = append_tiles(&cut->large, table, &outputs[i]);
-    for (int64_t i = 0; i < count && !status; ++i)
-        if (shorter_side(&outputs[i]) < threshold)
-            status = append_tiles(&cut->small, table, &outputs[i]);
+    const uni20_status status =
+        append_all(cut, table, outputs, count,
+                   choose_threshold(cut->large.kernel, properties->processors, outputs, count));
     if (status || cut->large.count == 0 ||
         cut->large.kernel->shared_bytes + STATIC_SHARED_BYTES <= PLAIN_SHARED_BYTES)
         return status;
@@ -123,13 +174,21 @@ uni20_status uni20__products_cut_up(uni20__products_cut *cut, uni20__ragged_tabl
     return uni20__kernel_prepare(&resident, device, &launch);
 }
 
+uni20__products_table uni20__products_stored(const uni20__ragged_table *table)
+{
+    const struct uni20__ragged_array *arrays = table->arrays;
+    return (uni20__products_table){
+        arrays[UNI20__PRODUCTS_TILES].stored, arrays[UNI20__PRODUCTS_OUTPUTS].stored,
+        arrays[UNI20__PRODUCTS_TERMS].stored, arrays[UNI20__PRODUCTS_COEFFICIENTS].stored};
+}
+
 uni20_status uni20__products_launch(const uni20__op *op, uni20_dtype dtype,
                                     const uni20__products_cut *cut, uni20__products_params params,
                                     uni20__launch launch)
 {
     const struct uni20__products_part *parts[] = {&cut->large, &cut->small};
     size_t first = cut->first;
-    const uni20__products_tile *tiles = params.tiles;
+    const uni20__products_tile *tiles = params.table.tiles;
     launch.params = &params;
     launch.params_size = sizeof params;
     uni20_status status = UNI20_OK;
@@ -137,7 +196,7 @@ uni20_status uni20__products_launch(const uni20__op *op, uni20_dtype dtype,
         if (parts[i]->count == 0)
             continue;
         launch.routine = uni20__products_routines[dtype - UNI20_F32];
-        params.tiles = tiles + first;
+        params.table.tiles = tiles + first;
         params.count = parts[i]->count;
         launch = describe(launch, parts[i]);
         status = uni20__op_launch(op, &launch);

@@ -8,14 +8,10 @@
 /* The arrays of a table. */
 enum {
     UNI20__PRODUCTS_TILES,
-    UNI20__PRODUCTS_TERMS
+    UNI20__PRODUCTS_OUTPUTS,
+    UNI20__PRODUCTS_TERMS,
+    UNI20__PRODUCTS_COEFFICIENTS
 };
-
-typedef struct uni20__products_output {
-    int64_t m, n;
-    double depth; /* of all its terms */
-    uint32_t first_term, term_count;
-} uni20__products_output;
 
 /* The tiles of some outputs. They are consecutive in their table, and the large ones come first. */
 typedef struct uni20__products_cut {
@@ -29,11 +25,13 @@ typedef struct uni20__products_cut {
 /* No cut of an m x n output has more tiles. */
 int64_t uni20__products_most_tiles(int64_t m, int64_t n);
 
-/* Appends the outputs' tiles to the table, and readies their kernels. The choice of tiles depends
- * only on the sizes and the device. Tiles start in the outputs' order, so put the deepest first. */
+/* Appends the tiles of the table's outputs from `first` on, and readies their kernels. The choice
+ * of tiles depends only on the sizes and the device. */
 uni20_status uni20__products_cut_up(uni20__products_cut *cut, uni20__ragged_table *table,
-                                    uni20_device *device, uni20_dtype dtype,
-                                    const uni20__products_output *outputs, int64_t count);
+                                    uni20_device *device, uni20_dtype dtype, size_t first);
+
+/* Where a table lies once it is stored. */
+uni20__products_table uni20__products_stored(const uni20__ragged_table *table);
 
 /* Takes a launch for each size of tile. `params` has the whole table, and `launch` has nothing but
  * `list_ranges` and `plan`, if those are needed. */

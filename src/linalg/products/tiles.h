@@ -17,22 +17,53 @@ enum {
     UNI20__DOUBLE_RUN = 4096
 };
 
-/* The terms of an output are consecutive jobs. The first gives c, m, n, alpha and beta, and a term
- * whose k is zero is the only one. */
+/* coefficient a b, where k is not zero. */
+typedef struct uni20__products_term {
+    UNI20__ALIGNAS(16) uni20__products_matrix a;
+    uni20__products_matrix b;
+    int64_t k;
+    uint32_t coefficient; /* 0 for one; else its place among the coefficients, from 1 */
+    bool conjugate_a, conjugate_b;
+} uni20__products_term;
+
+/* c = alpha (the sum of its terms) + beta c. */
+typedef struct uni20__products_output {
+    UNI20__ALIGNAS(16) uni20__products_matrix c;
+    int64_t m, n;
+    double alpha, beta;
+    uint32_t first_term, term_count;
+} uni20__products_output;
+
+/* It repeats its output's terms, so that a kernel can fetch the two at once. */
 typedef struct uni20__products_tile {
-    UNI20__ALIGNAS(16) uint32_t row; /* in tiles, as is the next */
-    uint32_t column;
+    UNI20__ALIGNAS(16) uint32_t output;
+    uint32_t number; /* within the output, down one column of tiles after another */
     uint32_t first_term, term_count;
 } uni20__products_tile;
 
-typedef struct uni20__products_params {
-    /* The scalars multiply each output's alpha and beta. If the terms hold offsets, `data` has the
-     * buffers of c, a and b. */
-    uni20__map_arguments arguments;
+typedef struct uni20__products_table {
     const uni20__products_tile *tiles;
-    const uni20__products_job *terms;
+    const uni20__products_output *outputs;
+    const uni20__products_term *terms;
+    const uni20_c128 *coefficients;
+} uni20__products_table;
+
+typedef struct uni20__products_params {
+    /* The scalars multiply each output's alpha and beta. If the matrices hold offsets, `data` has
+     * the buffers of c, a and b. */
+    uni20__map_arguments arguments;
+    uni20__products_table table;
     uint32_t count; /* of tiles */
 } uni20__products_params;
+
+/* The first row and column of a tile of these extents. */
+UNI20_INLINE void uni20__products_corner(int64_t *top, int64_t *left, uint32_t number, int64_t m,
+                                         int rows, int columns)
+{
+    const uint32_t down = (uint32_t)((m - 1) / rows + 1);
+    *top = (int64_t)(number % down) * rows;
+    *left = (int64_t)(number / down) * columns;
+}
 
 /* One instantiation of the kernel. */
 typedef struct uni20__products_kernel {

@@ -17,11 +17,10 @@ static int64_t gather(uni20__gemm_output *output, const uni20__block **terms, in
     *output = (uni20__gemm_output){.block = terms[0], .terms = terms};
     int64_t taken = 0;
     for (; taken < count && terms[taken]->begin == output->block->begin; ++taken) {
-        const uni20__product product = uni20__gemm_product_of(terms[taken]);
-        if (product.k == 0)
+        const uni20__block *a = terms[taken] + UNI20__GEMM_A;
+        if (a->size == 0)
             continue;
-        output->fits = (output->fits || output->term_count == 0) && uni20__gemm_fits(&product);
-        output->depth += (double)product.k;
+        output->depth += (double)a->extents[1];
         terms[output->term_count++] = terms[taken];
     }
     return taken;
@@ -39,8 +38,8 @@ static uni20_status build(uni20__draft *draft)
     if (outputs) {
         for (int64_t i = 0; i < used; ++count)
             i += gather(&outputs[count], terms + i, used - i);
-        uni20__gemm_schedule(outputs, count, &draft->op);
-        status = uni20__gemm_build_table(draft, outputs, count);
+        if (!(status = uni20__gemm_schedule(outputs, count, &draft->op)))
+            status = uni20__gemm_build_table(draft, outputs, count);
     }
     uni20__free(outputs);
     uni20__free((void *)terms);
@@ -64,4 +63,14 @@ uni20_status uni20_batch_create_gemm(uni20_batch **batch, uni20_stream *stream, 
 {
     const uni20_tensor *const lists[] = {c, a, b};
     return uni20__plan_create(__func__, batch, stream, count, lists, &uni20__product_plans);
+}
+
+uni20_status uni20_batch_create_products(uni20_batch **batch, uni20_stream *stream,
+                                         uni20_dtype dtype, int64_t count, const int64_t *extents,
+                                         const uni20_c128 *coefficients, const uni20_block_table *c,
+                                         const uni20_block_table *a, const uni20_block_table *b)
+{
+    const uni20__rows rows = {dtype,   count,        3,
+                              extents, coefficients, {{c, "01"}, {a, "02"}, {b, "21"}}};
+    return uni20__plan_from_rows(__func__, batch, stream, &rows, &uni20__product_plans);
 }

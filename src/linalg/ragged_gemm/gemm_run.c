@@ -1,39 +1,15 @@
 /* Runs a plan of products. */
 #include <uni20/batch_gemm.h>
+#include <uni20/kernel/arithmetic.h>
 
 #include "linalg/ragged_gemm/gemm_plan.h"
 
-static uni20_status bind_scalar(uni20__plan_run *run, int index, const uni20_scalar *scalar,
-                                const char *name)
-{
-    const uni20_dtype dtype = run->plan->dtype;
-    uni20__placed source;
-    if (run->plan->count == 0)
-        return UNI20_OK;
-    const uni20_status status =
-        uni20__scalar_check(run->arguments.scalars + index * uni20__dtype_size(dtype), &source,
-                            run->op.stream, scalar, dtype, name);
-    return status || !scalar->on_device ? status : uni20__run_bind_source(run, index, &source);
-}
-
-static uni20_status launch_tiles(const uni20__plan_run *run, uint32_t first)
+static uni20_status launch_tiles(const uni20__plan_run *run, const uni20__products_cut *cut)
 {
     const uni20__gemm_products *products = run->plan->detail;
-    const uni20__gemm_tiles params = {run->arguments, products->tiles + first, products->terms,
-                                      products->tile_count - first};
-    const uni20__launch launch = {
-#if UNI20_WITH_CUDA
-        .kernel = uni20__ragged_gemm_kernels[run->plan->dtype - UNI20_F32],
-#endif
-        .routine = uni20__ragged_gemm_routines[run->plan->dtype - UNI20_F32],
-        .params = &params,
-        .params_size = sizeof params,
-        .blocks = params.count,
-        .threads = UNI20__GEMM_THREADS,
-        .list_ranges = uni20__run_list_ranges,
-        .plan = run,
-    };
-    return uni20__op_launch(&run->op, &launch);
+    const uni20__products_params params = {.arguments = run->arguments, .table = products->table};
+    const uni20__launch ranges = {.list_ranges = uni20__run_list_ranges, .plan = run};
+    return uni20__products_launch(&run->op, run->plan->dtype, cut, params, ranges);
 }
 
 static uni20_status launch_call(const uni20__plan_run *run, const uni20__gemm_call *call,
@@ -44,7 +20,7 @@ static uni20_status launch_call(const uni20__plan_run *run, const uni20__gemm_ca
     product.c.data = data[UNI20__GEMM_C] + call->offsets[UNI20__GEMM_C];
     product.a.data = data[UNI20__GEMM_A] + call->offsets[UNI20__GEMM_A];
     product.b.data = data[UNI20__GEMM_B] + call->offsets[UNI20__GEMM_B];
-    product.alpha = (uni20_c128){alpha->re, alpha->im};
+    product.alpha = uni20__scale_c128(product.alpha, (uni20_c128){alpha->re, alpha->im});
     product.beta = call->first ? (uni20_c128){beta->re, beta->im} : (uni20_c128){1, 0};
     return uni20__gemm_launch(&run->op, &product);
 }
@@ -56,12 +32,13 @@ static uni20_status multiply(uni20__plan_run *run, const uni20_scalar *alpha,
     const uni20__gemm_products *products = run->plan->detail;
     const bool uses_blas = products->call_count > 0 && !alpha->on_device && !beta->on_device &&
                            !uni20__scalar_is_zero(alpha);
-    const uint32_t first = uses_blas ? products->blas_tiles : 0;
     if (uses_blas)
         uni20__linalg_claim(&run->op);
     uni20_status status = uni20__run_lease(run);
-    if (!status && first < products->tile_count)
-        status = launch_tiles(run, first);
+    if (!status)
+        status = launch_tiles(run, &products->own);
+    if (!status && !uses_blas)
+        status = launch_tiles(run, &products->in_place_of_calls);
     for (int64_t i = 0; uses_blas && i < products->call_count && !status; ++i)
         status = launch_call(run, &products->calls[i], alpha, beta);
     return status;
@@ -77,7 +54,7 @@ uni20_status(uni20_batch_gemm)(uni20_stream *stream, uni20_batch *batch, uni20_b
     if (!status)
         status = uni20__run_bind(&run, batch, kind, kind->lists, (const uni20_buffer[]){c, a, b},
                                  kind->names);
-    if (!status && !(status = bind_scalar(&run, 0, &alpha, "alpha")))
-        status = bind_scalar(&run, 1, &beta, "beta");
+    if (!status)
+        status = uni20__run_bind_scalars(&run, &alpha, &beta);
     return uni20__op_end(&run.op, status ? status : multiply(&run, &alpha, &beta));
 }
