@@ -73,6 +73,9 @@ UNI20__SELDOM bool uni20__shortage_ease(uni20__shortage *shortage, uni20_device 
  * less than `bytes` free. It is no error if they cannot be had. It asks CUDA, which is slow. */
 uni20_status uni20__shortage_prevent(uni20_device *device, int64_t bytes);
 
+/* The counter `bytes_live`. */
+int64_t uni20__bytes_live(const uni20_device *device);
+
 /* Buffers. */
 
 /* What stays the same throughout a buffer's life. No two buffers share an address unless one is a

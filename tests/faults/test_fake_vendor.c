@@ -46,12 +46,28 @@ static uni20_status decompose(void)
                      &(uni20_svd_options){sizeof(uni20_svd_options), UNI20_SVD_QR});
 }
 
+static void fill_gpu_but_for(int64_t bytes)
+{
+    CHECK_OK(uni20_device_trim(device));
+    const int64_t elements = ((int64_t)fake_free_bytes(0) - bytes) / 4;
+    CHECK_OK(uni20_tensor_create(&ballast, stream, UNI20_F32, 1, &elements, UNI20_ROW_MAJOR));
+}
+
 /* Leaves room for the operation's own memory, but not for the library's too. */
 static void fill_gpu(void)
 {
-    CHECK_OK(uni20_device_trim(device));
-    const int64_t elements = (int64_t)(fake_free_bytes(0) - (60 << 20)) / 4;
-    CHECK_OK(uni20_tensor_create(&ballast, stream, UNI20_F32, 1, &elements, UNI20_ROW_MAJOR));
+    fill_gpu_but_for(60 << 20);
+}
+
+TEST(products_on_a_nearly_full_gpu_ask_no_slow_questions)
+{
+    open_gpu();
+    fill_gpu_but_for(200 << 20);
+    CHECK_OK(multiply());
+    fake.memory_queries = 0;
+    CHECK_OK(multiply());
+    CHECK_EQ(fake.memory_queries, 0);
+    close_gpu();
 }
 
 TEST(a_full_gpu_is_out_of_memory_and_works_again_once_it_is_freed)

@@ -5,7 +5,9 @@
 
 enum {
     /* What a library may need outside our pool, for a handle or for the code of a routine. */
-    ROOM_BYTES = 256 << 20
+    ROOM_BYTES = 256 << 20,
+    /* A pool keeps about this much beyond its live buffers in any loop, since it grows in steps. */
+    USUAL_SPARE_BYTES = 64 << 20
 };
 
 typedef struct kept_handle {
@@ -52,13 +54,15 @@ static size_t free_bytes(void)
 }
 
 /* A library loads a routine's code in the middle of its work, which cannot be tried twice. Asking
- * for the free memory is slow, so it is done only when the pool has grown. */
+ * for the free memory is slow, so it is done only when the pool has grown, and has something to
+ * give back. Otherwise every call would be slow on a GPU that is nearly full of live data. */
 static uni20_status make_room(kept_handle *kept, uni20_device *device)
 {
     uint64_t pool_bytes = 0;
     const uni20_status status =
         uni20__cuda_pool_bytes(&pool_bytes, uni20__device_properties(device)->ordinal);
-    if (status || pool_bytes <= kept->roomy_pool_bytes)
+    if (status || pool_bytes <= kept->roomy_pool_bytes ||
+        (int64_t)pool_bytes - uni20__bytes_live(device) <= USUAL_SPARE_BYTES)
         return status;
     if (free_bytes() < ROOM_BYTES)
         return uni20__shortage_prevent(device, ROOM_BYTES);
