@@ -42,6 +42,7 @@ uni20include_HEADERS = \
 	include/uni20/graph.h \
 	include/uni20/krylov.h \
 	include/uni20/low_rank.h \
+	include/uni20/leg.h \
 	include/uni20/pointer.h \
 	include/uni20/ragged_factorize.h \
 	include/uni20/random.h \
@@ -50,6 +51,9 @@ uni20include_HEADERS = \
 	include/uni20/span.h \
 	include/uni20/status.h \
 	include/uni20/stream.h \
+	include/uni20/symmetric.h \
+	include/uni20/symmetric_factorize.h \
+	include/uni20/symmetric_operations.h \
 	include/uni20/tensor.h \
 	include/uni20/tensor_access.h \
 	include/uni20/uni20.h \
@@ -178,6 +182,7 @@ include src/linalg/low_rank/low_rank.mk
 include src/linalg/ragged_gemm/ragged_gemm.mk
 include src/linalg/ragged_factorize/ragged_factorize.mk
 include src/krylov/krylov.mk
+include src/symmetric/symmetric.mk
 include src/dlpack/dlpack.mk
 include src/checkpoint/checkpoint.mk
 

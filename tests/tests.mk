@@ -66,4 +66,5 @@ include tests/ragged/ragged.mk
 include tests/random/random.mk
 include tests/reduce/reduce.mk
 include tests/stages/stages.mk
+include tests/symmetric/symmetric.mk
 include tests/tensor/tensor.mk

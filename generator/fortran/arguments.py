@@ -19,6 +19,9 @@ OPTIONAL_EVERYWHERE = {
     "statuses",
 }
 OPTIONAL = {
+    ("uni20_sym_eigh", "spectrum"),
+    ("uni20_sym_split", "spectrum"),
+    ("uni20_sym_svd", "spectrum"),
     ("uni20_batch_create", "inputs"),
     ("uni20_batch_create_read_only", "y"),
     ("uni20_batch_create_sums", "weights"),

@@ -27,6 +27,7 @@
 #include <uni20/factorize.h>
 #include <uni20/graph.h>
 #include <uni20/krylov.h>
+#include <uni20/leg.h>
 #include <uni20/low_rank.h>
 #include <uni20/pointer.h>
 #include <uni20/ragged_factorize.h>
@@ -36,6 +37,9 @@
 #include <uni20/span.h>
 #include <uni20/status.h>
 #include <uni20/stream.h>
+#include <uni20/symmetric.h>
+#include <uni20/symmetric_factorize.h>
+#include <uni20/symmetric_operations.h>
 #include <uni20/tensor.h>
 #include <uni20/tensor_access.h>
 #include <uni20/typed.h>

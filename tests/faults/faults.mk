@@ -27,6 +27,7 @@ sweep_sources = \
 	tests/faults/scenarios_graph.c \
 	tests/faults/scenarios_release.c \
 	tests/faults/scenarios_stream.c \
+	tests/faults/scenarios_symmetric.c \
 	tests/faults/scenarios_trace.c \
 	tests/faults/sweep.c \
 	tests/faults/sweep.h \

@@ -3,7 +3,7 @@
 TESTS += tests/fortran/test_reader.py
 test_programs += tests/fortran/test_module
 
-fortran_written_cases = $(addprefix tests/fortran/,calls.o errors.o files.o leases.o solvers.o)
+fortran_written_cases = $(addprefix tests/fortran/,calls.o errors.o files.o leases.o solvers.o symmetric.o)
 fortran_generated_cases = $(addprefix tests/fortran/,layout.o typed.o)
 fortran_cases = $(fortran_written_cases) $(fortran_generated_cases)
 fortran_test_objects = $(addprefix tests/fortran/,main.o support.o uni20.o) $(fortran_cases)

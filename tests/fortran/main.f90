@@ -6,6 +6,7 @@ program test_module
     use leases, only: test_leases
     use solvers, only: test_solvers
     use support, only: finish
+    use symmetric, only: test_symmetric
     use typed, only: test_typed
     implicit none (type, external)
 
@@ -15,6 +16,7 @@ program test_module
     call test_leases()
     call test_solvers()
     call test_files()
+    call test_symmetric()
     call test_errors()
     call finish()
 end program

@@ -61,6 +61,7 @@ const step mix[] = {
     {"ragged QR", 8, step_ragged_qr},
     {"batch of products", 5, step_batch_gemm},
 #endif
+    {"symmetric tensors", 5, step_symmetric},
     {"record a graph", 4, step_record_graph},
     {"replay", 50, step_replay},
 };

@@ -25,6 +25,7 @@ tests_order_test_order_SOURCES = \
 	tests/order/steps_reduce.c \
 	tests/order/steps_release.c \
 	tests/order/steps_streams.c \
+	tests/order/steps_symmetric.c \
 	tests/order/test_checker.c \
 	tests/order/test_mutations.c \
 	tests/order/test_programs.c \

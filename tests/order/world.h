@@ -234,6 +234,10 @@ bool step_contract(actor *self);
 
 bool step_factorize(actor *self);
 
+/* steps_symmetric.c */
+
+bool step_symmetric(actor *self);
+
 /* steps_reduce.c */
 
 bool step_reduce(actor *self);

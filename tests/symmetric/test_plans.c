@@ -1,0 +1,154 @@
+/* The cache of plans, and how the calls share streams, threads and graphs. */
+#include "model.h"
+#include "symmetric/cache.h"
+#include "tests/support/heap.h"
+
+/* A state with legs (bond, site, bond), and an operator on its site. */
+typedef struct site {
+    uni20_sym_tensor state, gate;
+} site;
+
+static site random_site(uni20_stream *stream, int sectors, int extent)
+{
+    uni20_sector list[32];
+    for (int i = 0; i < sectors; ++i)
+        list[i] = (uni20_sector){{{i}}, extent + i % 3};
+    const uni20_leg bond = leg_of(fermions, UNI20_OUT, sectors, list);
+    const uni20_leg local = leg_of(fermions, UNI20_OUT, SECTORS({{{0}}, 2}, {{{1}}, 1}));
+    rng random = {(uint64_t)extent};
+    const trial t = {&random, stream, UNI20_F64, .symmetry = fermions};
+    return (site){
+        random_tensor(&t, &(uni20_sym_shape){3, .legs = {bond, local, uni20_leg_dual(bond)}}),
+        random_tensor(&t, &(uni20_sym_shape){2, .legs = {local, uni20_leg_dual(local)}})};
+}
+
+/* Both kinds of contraction, and a permutation. */
+static void work(uni20_stream *stream, uni20_sym_tensor *result, const site *s)
+{
+    CHECK_OK(uni20_sym_contract(stream, result, s->gate, s->state, "ts,lsr->ltr"));
+    CHECK_OK(uni20_sym_contract(stream, result, *result, s->state, "ltr,ktr*->kl"));
+    CHECK_OK(uni20_sym_permute(stream, result, *result, "kl->lk"));
+}
+
+TEST_IF(needs_linalg, a_repeated_call_makes_no_new_plan)
+{
+    uni20_stream *stream = test_stream();
+    const site s = random_site(stream, 6, 8);
+    uni20_sym_tensor *result = sym_slot();
+    work(stream, result, &s);
+    CHECK_OK(uni20_stream_synchronize(stream));
+    const uni20_device_counters before = test_counters();
+    for (int i = 0; i < 10; ++i)
+        work(stream, result, &s);
+    CHECK_OK(uni20_stream_synchronize(stream));
+    CHECK_EQ(test_counters().buffers_live, before.buffers_live);
+}
+
+TEST(the_cache_is_bounded_and_goes_with_the_last_tensor)
+{
+    uni20_stream *stream = test_stream();
+    uni20_sym_tensor a = {0};
+    const int64_t buffers = test_counters().buffers_live;
+    int64_t bytes_when_full = 0;
+    for (int i = 0; i < 2 * UNI20__CACHE_ENTRIES; ++i) {
+        uni20_leg leg;
+        CHECK_OK(uni20_leg_create(&leg, u1, UNI20_OUT, SECTORS({{{i}}, 1})));
+        CHECK_OK(uni20_sym_identity(stream, &a, UNI20_F32, leg));
+        CHECK_OK(uni20_leg_destroy(&leg));
+        if (i % 64 == 63)
+            CHECK_OK(uni20_stream_synchronize(stream));
+        if (i == UNI20__CACHE_ENTRIES - 1)
+            bytes_when_full = heap_bytes();
+    }
+    CHECK(heap_bytes() < bytes_when_full + bytes_when_full / 10);
+    CHECK(test_counters().buffers_live <= buffers + UNI20__CACHE_ENTRIES);
+    CHECK_OK(uni20_sym_destroy(&a));
+    CHECK_EQ(test_counters().buffers_live, buffers);
+}
+
+TEST_IF(needs_linalg_gates, new_plans_and_untruncated_factorizations_do_not_wait)
+{
+    uni20_stream *stream = test_stream(), *reader = test_stream();
+    const site sites[] = {random_site(stream, 5, 8), random_site(stream, 6, 9)};
+    uni20_sym_tensor *result = sym_slot(), *u = sym_slot(), *v = sym_slot(), *again = sym_slot();
+    gate *shut = NULL;
+    for (int i = 0; i < 2; ++i) { /* the first round loads the kernels */
+        CHECK_OK(uni20_stream_synchronize(stream));
+        shut = i ? gate_shut(stream) : NULL;
+        work(stream, result, &sites[i]);
+        CHECK_OK(uni20_sym_qr(stream, u, v, sites[i].state, "lsr->srm,lm"));
+        CHECK_OK(uni20_sym_svd(stream, u, NULL, v, NULL, sites[i].state, "lsr->lsm,mr", NULL));
+        CHECK_OK(uni20_sym_eigh(stream, NULL, u, NULL, *result, "ij->im", NULL));
+        work(reader, again, &sites[i]);
+    }
+    CHECK(stream_is_held(reader));
+    gate_open(shut);
+    check_same(reader, *again, *result);
+}
+
+TEST_IF(needs_linalg, a_graph_records_calls_whose_plans_are_new)
+{
+    uni20_stream *stream = test_stream(), *recorder;
+    const site s = random_site(stream, 4, 8);
+    uni20_sym_tensor *recorded = sym_slot(), *direct = sym_slot();
+    uni20_graph *graph;
+    CHECK_OK(uni20_graph_begin(&graph, &recorder, test_device()));
+    work(recorder, recorded, &s);
+    CHECK_OK(uni20_graph_end(graph));
+    for (uint64_t seed = 0; seed < 2; ++seed) {
+        CHECK_OK(uni20_random_normal(stream, s.state.data, seed));
+        CHECK_OK(uni20_graph_replay(stream, graph));
+        work(stream, direct, &s);
+        check_same(stream, *recorded, *direct);
+    }
+    CHECK_OK(uni20_graph_destroy(graph));
+}
+
+enum {
+    THREADS = 4,
+    SITES = 8
+};
+
+typedef struct team {
+    site sites[SITES];
+    uni20_stream *streams[THREADS];
+    uni20_sym_tensor *results[THREADS];
+} team;
+
+static void work_in_turn(int index, void *shared)
+{
+    team *all = shared;
+    for (int i = 0; i < 2 * SITES; ++i)
+        work(all->streams[index], all->results[index], &all->sites[i % SITES]);
+}
+
+TEST_IF(needs_linalg, threads_share_tensors_and_plans)
+{
+    team all;
+    for (int i = 0; i < THREADS; ++i) {
+        all.streams[i] = test_stream();
+        all.results[i] = sym_slot();
+    }
+    for (int i = 0; i < SITES; ++i)
+        all.sites[i] = random_site(all.streams[0], 4, 1 + i);
+    test_threads(THREADS, work_in_turn, &all);
+    uni20_sym_tensor *alone = sym_slot();
+    work(all.streams[0], alone, &all.sites[SITES - 1]);
+    for (int i = 0; i < THREADS; ++i)
+        check_same(all.streams[0], *all.results[i], *alone);
+}
+
+/* The sizes take the kernels over many tiles. */
+TEST_IF(needs_linalg, large_blocks_contract_as_their_dense_forms_do)
+{
+    uni20_stream *stream = test_stream();
+    const site s = random_site(stream, 3, test_on_gpu() ? 90 : 20);
+    uni20_sym_tensor *x = sym_slot(), *y = sym_slot();
+    CHECK_OK(uni20_sym_contract(stream, x, s.gate, s.state, "ts,lsr->r|tl"));
+    check_einsum(model_of(stream, *x), model_of(stream, s.gate), model_of(stream, s.state),
+                 "ts,lsr->rtl");
+    const site small = random_site(stream, 2, 33);
+    CHECK_OK(uni20_sym_contract(stream, y, small.state, small.state, "lsr,ksr*->lk"));
+    check_einsum(model_of(stream, *y), model_of(stream, small.state), model_of(stream, small.state),
+                 "lsr,ksr*->lk");
+}
