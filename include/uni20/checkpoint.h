@@ -25,7 +25,7 @@
 #ifndef UNI20_CHECKPOINT_H
 #define UNI20_CHECKPOINT_H
 
-#include <uni20/tensor.h>
+#include <uni20/symmetric.h>
 
 UNI20__BEGIN_DECLS
 
@@ -51,6 +51,11 @@ uni20_status uni20_checkpoint_create(uni20_checkpoint **checkpoint, const char *
  * name that is taken. */
 uni20_status uni20_checkpoint_save(uni20_stream *stream, uni20_checkpoint *checkpoint,
                                    const char *name, uni20_tensor tensor);
+
+/** Adds a symmetric tensor to a new file, with its symmetry, legs and total charge. Returns the
+ * statuses of uni20_checkpoint_save(). */
+uni20_status uni20_checkpoint_save_sym(uni20_stream *stream, uni20_checkpoint *checkpoint,
+                                       const char *name, uni20_sym_tensor tensor);
 
 /** Sets an attribute of a new file. Names that begin with "uni20" are reserved. Returns the
  * statuses listed in checkpoint.h. */
@@ -85,6 +90,14 @@ uni20_status uni20_checkpoint_open(uni20_checkpoint **checkpoint, const char *pa
 uni20_status uni20_checkpoint_load(uni20_stream *stream, uni20_tensor *tensor,
                                    uni20_checkpoint *checkpoint, const char *name,
                                    uni20_order order);
+
+/** Makes a symmetric tensor from the file. `*tensor` must be empty, or own a tensor, which is then
+ * destroyed on success. You own the new one until uni20_sym_destroy().
+ *
+ * Returns the statuses listed in checkpoint.h, UNI20_ERROR_DTYPE for what is not a symmetric
+ * tensor, and UNI20_ERROR_NOT_OWNER if `*tensor` is a view. */
+uni20_status uni20_checkpoint_load_sym(uni20_stream *stream, uni20_sym_tensor *tensor,
+                                       uni20_checkpoint *checkpoint, const char *name);
 
 /** Reads an attribute that is one integer. Returns the statuses listed in checkpoint.h,
  * UNI20_ERROR_DTYPE for any other attribute, and UNI20_ERROR_OVERFLOW if it does not fit. */

@@ -11,8 +11,11 @@ libuni20cuda_a_SOURCES += \
 	src/checkpoint/file.c \
 	src/checkpoint/filters.c \
 	src/checkpoint/paths.c \
+	src/checkpoint/rows.c \
+	src/checkpoint/rows.h \
 	src/checkpoint/session.c \
-	src/checkpoint/session.h
+	src/checkpoint/session.h \
+	src/checkpoint/sym.c
 else
 libuni20cuda_a_SOURCES += src/checkpoint/missing.c
 endif

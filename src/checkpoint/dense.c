@@ -112,6 +112,9 @@ static uni20_status load(uni20_tensor *made, uni20__session *session, uni20_stre
     uni20_status status = uni20__order_check(order);
     if (status || (status = uni20__load_check(&object, session, stream)))
         return status;
+    if (H5Aexists(object, UNI20__KIND_ATTRIBUTE) > 0)
+        return uni20__session_fail(session, UNI20_ERROR_DTYPE,
+                                   "is not a dense array; see uni20_checkpoint_load_sym()");
     if (uni20__array_open(&array, session, object, false, UNI20_ERROR_DTYPE))
         return session->status;
     int64_t strides[H5S_MAX_RANK];

@@ -82,4 +82,16 @@ uni20_status uni20_checkpoint_get_text(uni20_checkpoint_text *text, uni20_checkp
 {
     return refuse(__func__);
 }
+
+uni20_status uni20_checkpoint_save_sym(uni20_stream *stream, uni20_checkpoint *checkpoint,
+                                       const char *name, uni20_sym_tensor tensor)
+{
+    return refuse(__func__);
+}
+
+uni20_status uni20_checkpoint_load_sym(uni20_stream *stream, uni20_sym_tensor *tensor,
+                                       uni20_checkpoint *checkpoint, const char *name)
+{
+    return refuse(__func__);
+}
 /* NOLINTEND(misc-unused-parameters) */

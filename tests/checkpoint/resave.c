@@ -1,6 +1,6 @@
 /* resave FROM TO KIND:NAME...
  *
- * Loads each item from one file and saves it to another, on the host device. KIND is dense,
+ * Loads each item from one file and saves it to another, on the host device. KIND is dense, sym,
  * integer, real or text. It prints a line for each item, with its status and message, and then the
  * most bytes that tensors held and the most kilobytes that the process did. */
 #include <inttypes.h>
@@ -27,6 +27,16 @@ static uni20_status resave_dense(const char *name)
     return status;
 }
 
+static uni20_status resave_sym(const char *name)
+{
+    uni20_sym_tensor x = {0};
+    uni20_status status = uni20_checkpoint_load_sym(stream, &x, from, name);
+    if (!status)
+        status = uni20_checkpoint_save_sym(stream, to, name, x);
+    uni20_sym_destroy(&x);
+    return status;
+}
+
 static uni20_status resave(const char *item)
 {
     const char *name = strchrnul(item, ':') + 1;
@@ -44,6 +54,8 @@ static uni20_status resave(const char *item)
     case 't':
         status = uni20_checkpoint_get_text(&text, from, name);
         return status ? status : uni20_checkpoint_set_text(to, name, text.text);
+    case 's':
+        return resave_sym(name);
     default:
         return resave_dense(name);
     }

@@ -1,7 +1,9 @@
 """Files between h5py and the library, through tests/checkpoint/resave. It prints TAP."""
 
 import os
+import re
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -11,7 +13,7 @@ from typing import NamedTuple
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "dlpack"))
 
-from harness import Skip, built_with, run_tests, skip_all
+from harness import ROOT, Skip, built_with, run_tests, skip_all
 
 if not built_with("HDF5"):
     skip_all("the library was built without HDF5")
@@ -22,6 +24,7 @@ except ImportError:
     skip_all("h5py is missing")
 
 RESAVE = Path("tests/checkpoint/resave").resolve()
+FORMAT1 = ROOT / "tests/checkpoint/format1.h5"
 SOURCE, COPY = "source.h5", "copy.h5"
 RANDOM = np.random.default_rng(1)
 
@@ -180,6 +183,66 @@ def test_what_a_small_file_claims_is_refused_before_it_is_allocated() -> None:
             "dense:one chunk": "OVERFLOW the limit is 256 MiB",
         }
     )
+    assert outcome.tensor_bytes == 0
+
+
+def test_the_manuals_reader_gives_the_symmetric_tensors_of_old_and_new_files() -> None:
+    """tests/checkpoint/test_format1.c describes the tensors."""
+    manual = (ROOT / "docs/checkpoints.md").read_text(encoding="utf-8")
+    scope = {"np": np}
+    exec(re.findall(r"```python\n(def to_dense.*?)```", manual, re.DOTALL)[0], scope)
+    charges = np.array([[1, 2], [1, 2], [0, 0], [-1, 1], [-1, 1], [-1, 1], [0, 1]])
+    total = charges[:, None, None] + charges[None, :, None] - charges[None, None, :]
+    numbers = np.arange(7**3).reshape(7, 7, 7) + 0.5j
+    wanted = np.where((total[..., 0] == 0) & (total[..., 1] % 3 == 1), numbers, 0)
+    shutil.copyfile(FORMAT1, SOURCE)
+    expect(dict.fromkeys(["sym:mps/site", "sym:number", "sym:no blocks"], "OK"))
+    for name in (SOURCE, COPY):
+        with h5py.File(name) as file:
+            assert np.array_equal(scope["to_dense"](file["mps/site"]), wanted)
+            assert scope["to_dense"](file["number"]) == 2.5
+            assert np.array_equal(scope["to_dense"](file["no blocks"]), np.zeros(7))
+
+
+def test_a_symmetric_tensor_that_contradicts_itself_is_refused_with_the_cause() -> None:
+    """Each case replaces a dataset, or one of its elements, or with None deletes it."""
+    cases = [
+        ("data", None, np.zeros(5), "has data of the extents (5"),
+        ("data", None, np.zeros(5, int), "does not hold f32"),
+        ("leg0", (0, 0), 10**9, "but its legs need"),
+        ("leg0", (0, 0), 2**62, "64 bits"),
+        ("leg1", (2, 0), -3, "sector of extent -3"),
+        ("leg1", (0, 1), 2**40, "must be from"),
+        ("leg2", (3, 2), 0, "charge (0, 0)"),
+        ("leg2", None, None, 'leg2" in source.h5 does not exist'),
+        ("leg2", None, np.ones((4, 2), int), "needs (4, 3)"),
+        ("charge", 0, 1, "but its legs need"),
+        ("charge", None, [0], 'charge" in source.h5 has the extents (1'),
+        ("moduli", 1, 1, "is not valid"),
+        ("moduli", None, np.zeros(9, int), "needs (8"),
+        ("fermionic", 1, 1, "is not valid"),
+        ("directions", 0, 0, "gives leg 0 no direction"),
+        ("rows", (), 4, "from 0 to 3"),
+        ("rows", (), 2, "belongs elsewhere"),
+        ("blocks", (1, 0), 1000, "row 1: that block belongs elsewhere"),
+        ("blocks", (0, 1), 1, "is forbidden"),
+        ("blocks", (0, 1), 4, "from 0 to 3"),
+        ("blocks", None, np.zeros((1, 7), int), "the rest of the tensor needs"),
+        ("blocks", None, h5py.ExternalLink("x", "y"), "another file"),
+    ]
+    with h5py.File(FORMAT1) as old, h5py.File(SOURCE, "w") as file:
+        for number, (part, index, value, _) in enumerate(cases):
+            old.copy("mps/site", file, str(number))
+            group = file[str(number)]
+            if index is not None:
+                group[part][index] = value
+                continue
+            del group[part]
+            if value is not None:
+                group[part] = value
+        file.create_group("later").attrs["uni20_kind"] = "su2"
+    refusals = {f"sym:{number}": f"BAD_FILE {case[-1]}" for number, case in enumerate(cases)}
+    outcome = expect({**refusals, "sym:later": 'UNSUPPORTED unknown kind "su2"'})
     assert outcome.tensor_bytes == 0
 
 

@@ -12,6 +12,19 @@ static uni20_checkpoint *create(const char *name)
     return file;
 }
 
+/* A matrix of two blocks. */
+static uni20_sym_tensor make_symmetric(void)
+{
+    const uni20_sector sectors[] = {{{{0}}, 2}, {{{1}}, 3}};
+    uni20_sym_tensor made = {0};
+    uni20_leg leg;
+    CHECK_OK(uni20_leg_create(&leg, (uni20_symmetry){.factors = 1}, UNI20_OUT, 2, sectors));
+    CHECK_OK(uni20_sym_create(main_stream(), &made, UNI20_F64,
+                              &(uni20_sym_shape){2, .legs = {leg, uni20_leg_dual(leg)}}));
+    CHECK_OK(uni20_leg_destroy(&leg));
+    return made;
+}
+
 /* Writes the file that the loads read. A table of handles lasts until the program ends. */
 static const char *with_a_file(void)
 {
@@ -19,6 +32,9 @@ static const char *with_a_file(void)
         return "the library was built without HDF5";
     uni20_checkpoint *file = create("old.h5");
     CHECK_OK(uni20_checkpoint_save(main_stream(), file, "x", busy_subject(HOME)->tensor));
+    uni20_sym_tensor a = make_symmetric();
+    CHECK_OK(uni20_checkpoint_save_sym(main_stream(), file, "a", a));
+    CHECK_OK(uni20_sym_destroy(&a));
     CHECK_OK(uni20_checkpoint_set_integer(file, "number", 7));
     CHECK_OK(uni20_checkpoint_set_text(file, "text", "seven"));
     CHECK_OK(uni20_checkpoint_commit(file));
@@ -83,6 +99,26 @@ SCENARIO_IF(with_a_file, uni20_checkpoint_load, by_columns)
     const uni20_status status =
         ATTEMPT(uni20_checkpoint_load(stream, x, file, "x", UNI20_COLUMN_MAJOR));
     CHECK_OUTPUT(status, x->buffer.id);
+    finish(file);
+}
+
+SCENARIO_IF(with_a_file, uni20_checkpoint_save_sym, of_two_blocks)
+{
+    uni20_sym_tensor a = make_symmetric();
+    uni20_checkpoint *file = create("new.h5");
+    ATTEMPT(uni20_checkpoint_save_sym(main_stream(), file, "a", a));
+    CHECK_OK(uni20_sym_destroy(&a));
+    finish(file);
+}
+
+SCENARIO_IF(with_a_file, uni20_checkpoint_load_sym, over_another)
+{
+    uni20_sym_tensor a = make_symmetric();
+    const uint64_t old = a.id;
+    uni20_checkpoint *file = open_old();
+    const uni20_status status = ATTEMPT(uni20_checkpoint_load_sym(main_stream(), &a, file, "a"));
+    CHECK_OUTPUT(status, a.id != old);
+    CHECK_OK(uni20_sym_destroy(&a));
     finish(file);
 }
 
