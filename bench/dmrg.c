@@ -1,4 +1,5 @@
-/* dmrg_gpu_vs_host: one whole run of examples/dmrg on each device, with its start-up. */
+/* dmrg_gpu_vs_host: one whole run of examples/dmrg on each device, with its start-up.
+ * block_dmrg_*: the mean of two sweeps of examples/block_dmrg, once every bond is full. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,6 +56,57 @@ void bench_dmrg(const bench_setup *setup)
     char *build = bench_build_folder(), *program = bench_format("%s/examples/dmrg", build);
     const double on_gpu = seconds_on(program, uni20_device_name(setup->device));
     bench_report("dmrg_gpu_vs_host", seconds_on(program, "host") / on_gpu);
+    free(program);
+    free(build);
+}
+
+static double number_after(const char *line, const char *word)
+{
+    const char *found = strstr(line, word);
+    return found ? strtod(found + strlen(word), NULL) : NAN;
+}
+
+/* The bond starts at 32 and doubles in each sweep, so the last two sweeps start from full bonds. */
+static double block_sweep_seconds(const char *program, const char *device, int bond)
+{
+    const int sweeps = (int)lround(log2(bond / 32.0)) + 2;
+    char *bond_text = bench_format("%d", bond), *sweeps_text = bench_format("%d", sweeps);
+    const char *const command[] = {program,     "--model",  "spin-half", "--sites", "100",
+                                   "--bond",    bond_text,  "--steps",   "4",       "--sweeps",
+                                   sweeps_text, "--device", device,      NULL};
+    FILE *output = tmpfile();
+    if (!output || !bench_run_command(command, output))
+        bench_fail("%s failed at bond %d", program, bond);
+    rewind(output);
+    int full = 0;
+    double seconds = 0, megabytes = NAN, error = NAN;
+    for (char line[256]; fgets(line, sizeof line, output);) {
+        if (number_after(line, "bond ") == bond && full++ > 0)
+            seconds += number_after(line, "seconds ") / 2;
+        megabytes = fmax(megabytes, number_after(line, "peak memory "));
+        error = number_after(line, "energy ") - exact_energy;
+    }
+    if (full != 3 || !(fabs(error) <= 1e-8))
+        bench_fail("%d sweeps reached bond %d, and the energy is off by %.1e", full, bond, error);
+    bench_note("block_dmrg at bond %4d: %.3f s a sweep, %.0f MB, an error of %.1e after %d sweeps",
+               bond, seconds, megabytes, error, sweeps);
+    fclose(output);
+    free(sweeps_text);
+    free(bond_text);
+    return seconds;
+}
+
+void bench_block_dmrg(const bench_setup *setup)
+{
+    static const int bonds[] = {256, 1024, 2048};
+    char *build = bench_build_folder(), *program = bench_format("%s/examples/block_dmrg", build);
+    for (size_t i = 0; i < sizeof bonds / sizeof *bonds; ++i) {
+        char *name = bench_format("block_dmrg_%d", bonds[i]);
+        if (bench_wants(name))
+            bench_report(name,
+                         block_sweep_seconds(program, uni20_device_name(setup->device), bonds[i]));
+        free(name);
+    }
     free(program);
     free(build);
 }

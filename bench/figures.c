@@ -36,6 +36,7 @@ static const struct group {
     {"graph_replay", bench_replay},
     {"auto_streams", bench_automatic},
     {"contract_*", bench_contract},
+    {"block_dmrg_*", bench_block_dmrg},
     {"dmrg_gpu_vs_host", bench_dmrg},
     {"sector_@(eigh|split|svd|qr)", bench_sector_factors},
     {"eigh_single", bench_eigh_single},

@@ -224,7 +224,7 @@ int main(int argc, char **argv)
 {
     int64_t sites = 0, bond = 0;
     double delta = 1;
-    const number_option options[] = {
+    const program_option options[] = {
         {"--sites", 2, 100000, .whole = &sites, .required = true},
         {"--bond", 1, 16384, .whole = &bond, .required = true},
         {"--delta", -1000, 1000, .real = &delta},

@@ -15,6 +15,13 @@ noinst_PROGRAMS += examples/dmrg examples/trg
 examples_dmrg_SOURCES = examples/dmrg.c examples/lanczos.c examples/lanczos.h $(network_sources)
 examples_trg_SOURCES = examples/trg.c $(network_sources)
 
+chain_sources = examples/chain.c examples/chain.h $(example_sources)
+
+noinst_PROGRAMS += examples/block_dmrg examples/tebd
+examples_block_dmrg_SOURCES = examples/block_dmrg.c examples/block_sweep.c examples/block_sweep.h \
+	examples/block_files.c examples/block_files.h $(chain_sources)
+examples_tebd_SOURCES = examples/tebd.c $(chain_sources)
+
 ## Its own GNUmakefile builds it against the installed library, in `make installcheck`.
 noinst_PROGRAMS += examples/custom_op/custom_op
 examples_custom_op_custom_op_SOURCES = examples/custom_op/main.c

@@ -137,7 +137,7 @@ static void run(uni20_device *device, int64_t n)
 int main(int argc, char **argv)
 {
     int64_t extent = 0;
-    const number_option option = {"--extent", 1, 2048, .whole = &extent};
+    const program_option option = {"--extent", 1, 2048, .whole = &extent};
     uni20_device *device = start_program(argc, argv, usage, &option, 1);
     print_device(device);
     if (extent == 0)

@@ -27,6 +27,16 @@ void die(const char *message)
     fail(EXIT_FAILURE);
 }
 
+void die_with(const char *format, ...)
+{
+    char message[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    die(message);
+}
+
 void check(uni20_status status)
 {
     if (status != UNI20_OK)
@@ -59,7 +69,7 @@ __attribute__((format(printf, 1, 2))) static _Noreturn void refuse(const char *f
     fail(2);
 }
 
-static void read_number(const number_option *option, const char *text)
+static void read_number(const program_option *option, const char *text)
 {
     char *end;
     const double value = strtod(text, &end);
@@ -71,6 +81,21 @@ static void read_number(const number_option *option, const char *text)
         *option->whole = (int64_t)value;
     else
         *option->real = value;
+}
+
+static void read_value(const program_option *option, const char *text)
+{
+    const char *const *choice = option->choices;
+    while (choice && *choice && strcmp(*choice, text) != 0)
+        ++choice;
+    if (choice && !*choice)
+        refuse("%s cannot be '%s'", option->name, text);
+    if (option->flag)
+        *option->flag = true;
+    else if (option->text)
+        *option->text = text;
+    else
+        read_number(option, text);
 }
 
 void offer_help(int argc, char **argv, const char *usage)
@@ -87,15 +112,16 @@ void offer_help(int argc, char **argv, const char *usage)
 /* What getopt_long() returns for an option. The values lie past every character's. */
 enum {
     DEVICE_OPTION = 256,
-    FIRST_NUMBER_OPTION
+    FIRST_OWN_OPTION
 };
 
-const char *read_options(int argc, char **argv, const number_option *options, int count)
+const char *read_options(int argc, char **argv, const program_option *options, int count)
 {
-    struct option *table = allocate(count + 2, sizeof *table);
+    struct option table[MOST_OPTIONS + 2] = {0};
     for (int k = 0; k < count; ++k)
-        table[k] = (struct option){options[k].name + strlen("--"), required_argument, NULL,
-                                   FIRST_NUMBER_OPTION + k};
+        table[k] = (struct option){options[k].name + strlen("--"),
+                                   options[k].flag ? no_argument : required_argument, NULL,
+                                   FIRST_OWN_OPTION + k};
     table[count] = (struct option){"device", required_argument, NULL, DEVICE_OPTION};
 
     const char *name = getenv("UNI20_DEVICE");
@@ -103,9 +129,9 @@ const char *read_options(int argc, char **argv, const number_option *options, in
     optind = 0;
     for (int found, at = 1; (found = getopt_long(argc, argv, "-:", table, NULL)) != -1;
          at = optind) {
-        if (found >= FIRST_NUMBER_OPTION) {
-            read_number(&options[found - FIRST_NUMBER_OPTION], optarg);
-            given |= 1U << (found - FIRST_NUMBER_OPTION);
+        if (found >= FIRST_OWN_OPTION) {
+            read_value(&options[found - FIRST_OWN_OPTION], optarg);
+            given |= 1U << (found - FIRST_OWN_OPTION);
         } else if (found == DEVICE_OPTION) {
             name = optarg;
         } else {
@@ -117,11 +143,10 @@ const char *read_options(int argc, char **argv, const number_option *options, in
     for (int k = 0; k < count; ++k)
         if (options[k].required && !(given & 1U << k))
             refuse("%s is required", options[k].name);
-    free(table);
     return name && *name ? name : "auto";
 }
 
-uni20_device *start_program(int argc, char **argv, const char *usage, const number_option *options,
+uni20_device *start_program(int argc, char **argv, const char *usage, const program_option *options,
                             int count)
 {
     offer_help(argc, argv, usage);

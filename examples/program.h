@@ -4,24 +4,32 @@
 
 #include <uni20/uni20.h>
 
-/* An option that takes a number from `least` to `most`, into either `whole` or `real`. */
-typedef struct number_option {
+/* An option sets one of its four places. A number lies from `least` to `most`, and a flag takes no
+ * value. */
+typedef struct program_option {
     const char *name;
     double least, most;
     int64_t *whole;
     double *real;
+    const char **text;
+    bool *flag;
+    const char *const *choices; /* all that `text` may be, ending with NULL; or NULL for anything */
     bool required;
-} number_option;
+} program_option;
+
+enum {
+    MOST_OPTIONS = 32
+};
 
 /* Reads the command line, and opens the device that it names. `usage` lists the options, to which
  * this adds --device and --help. */
-uni20_device *start_program(int argc, char **argv, const char *usage, const number_option *options,
+uni20_device *start_program(int argc, char **argv, const char *usage, const program_option *options,
                             int count);
 
 /* The steps of start_program(), for a program that opens its device itself. The first exits if it
  * finds --help; the second gives the device's name. */
 void offer_help(int argc, char **argv, const char *usage);
-const char *read_options(int argc, char **argv, const number_option *options, int count);
+const char *read_options(int argc, char **argv, const program_option *options, int count);
 
 /* Closes the device, and makes sure that the output was written. */
 void finish_program(uni20_device *device);
@@ -30,6 +38,7 @@ void finish_program(uni20_device *device);
 extern void (*on_failure)(int exit_status);
 
 _Noreturn void die(const char *message);
+__attribute__((format(printf, 1, 2))) _Noreturn void die_with(const char *format, ...);
 void check(uni20_status status);
 
 /* Zeroed host memory, for free(). */

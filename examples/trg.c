@@ -94,7 +94,7 @@ int main(int argc, char **argv)
 {
     double beta = 0;
     int64_t chi = 0;
-    const number_option options[] = {
+    const program_option options[] = {
         {"--beta", 0, 100, .real = &beta, .required = true},
         {"--chi", 1, 256, .whole = &chi, .required = true},
     };

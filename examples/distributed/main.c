@@ -77,7 +77,7 @@ static double largest_eigenvalue(team *t, uni20_stream *stream, int64_t size, in
 int main(int argc, char **argv)
 {
     int64_t size = 1009, steps = 20;
-    const number_option options[] = {
+    const program_option options[] = {
         {"--size", 1, 1e6, .whole = &size},
         {"--steps", 1, 1e6, .whole = &steps},
     };

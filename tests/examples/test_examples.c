@@ -3,30 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 
-#include "tests/support/fixture.h"
-
-typedef struct outcome {
-    int status;
-    char text[16384];
-} outcome;
-
-/* Runs a command in examples/, and keeps its standard output. */
-static outcome run(const char *command)
-{
-    char line[256];
-    snprintf(line, sizeof line, "UNI20_DEVICE='%s' examples/%s", test_device_name(), command);
-    FILE *output = popen(line, "r"); /* NOLINT(cert-env33-c): the commands redirect */
-    if (!output)
-        tap_bail_out("cannot run %s", line);
-    outcome got = {0};
-    CHECK(fread(got.text, 1, sizeof got.text, output) < sizeof got.text);
-    got.text[sizeof got.text - 1] = '\0';
-    const int status = pclose(output);
-    got.status = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-    return got;
-}
+#include "run.h"
 
 /* The whole of standard output is one line: the name and the value. */
 static void check_result(const char *command, const char *name, double want, double tolerance)
@@ -46,12 +24,6 @@ static void check_energy(int sites, int bond, double delta, double want)
     char command[96];
     snprintf(command, sizeof command, "dmrg --sites %d --bond %d --delta %g", sites, bond, delta);
     check_result(command, "energy ", want, 1e-9);
-}
-
-/* Each run starts cuBLAS and cuSOLVER anew, which is slow, so a GPU gets few cases. */
-static const char *needs_host_linalg(void)
-{
-    return needs_host() ? needs_host() : needs_linalg();
 }
 
 TEST_IF(needs_linalg, dmrg_matches_the_bethe_ansatz)
@@ -153,13 +125,6 @@ TEST_IF(needs_host_linalg, progress_goes_to_standard_error)
 {
     CHECK_CONTAINS(run("dmrg --sites 4 --bond 4 2>&1 >/dev/null").text, "sweep  2 ");
     CHECK_CONTAINS(run("trg --beta 1 --chi 2 2>&1 >/dev/null").text, "step  2 ");
-}
-
-static void check_message(const char *command, int status, const char *part)
-{
-    const outcome got = run(command);
-    CHECK_EQ(got.status, status);
-    CHECK_CONTAINS(got.text, part);
 }
 
 TEST_IF(needs_host, help_lists_the_options)
