@@ -73,8 +73,10 @@ UNI20__SELDOM bool uni20__shortage_ease(uni20__shortage *shortage, uni20_device 
  * less than `bytes` free. It is no error if they cannot be had. It asks CUDA, which is slow. */
 uni20_status uni20__shortage_prevent(uni20_device *device, int64_t bytes);
 
-/* The counter `bytes_live`. */
-int64_t uni20__bytes_live(const uni20_device *device);
+/* The same for a launch's `call` on a GPU, which is frequent. It asks only if the pool has memory
+ * to give back, and has grown past `*roomy`, which it keeps: a size at which the pool left room, or
+ * 0. */
+uni20_status uni20__shortage_watch(int64_t *roomy, uni20_device *device, int64_t bytes);
 
 /* Buffers. */
 

@@ -135,10 +135,10 @@ static uni20_status report_shortage(const uni20_device *device, const uni20__sho
     else if (!getrlimit(RLIMIT_AS, &limit) && limit.rlim_cur != RLIM_INFINITY)
         (void)snprintf(reason, sizeof reason, "the process may address %ju in all (ulimit -v)",
                        (uintmax_t)limit.rlim_cur);
-    return uni20__fail(UNI20_ERROR_OUT_OF_MEMORY,
-                       "%s is out of memory: %" PRId64
-                       " bytes are wanted, %s, and its buffers hold %" PRId64,
-                       device->name, shortage->wanted, reason, uni20__bytes_live(device));
+    return uni20__fail(
+        UNI20_ERROR_OUT_OF_MEMORY,
+        "%s is out of memory: %" PRId64 " bytes are wanted, %s, and its buffers hold %" PRId64,
+        device->name, shortage->wanted, reason, uni20__storage_snapshot(device).bytes_live);
 }
 
 static uni20_status allocate_block(void **data, request *ask)

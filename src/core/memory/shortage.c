@@ -3,6 +3,11 @@
 #include "core/memory/storage.h"
 #include "driver/cuda/cuda_memory.h"
 
+enum {
+    /* A pool keeps about this much beyond its live buffers in any loop, since it grows in steps. */
+    USUAL_SPARE_BYTES = 64 << 20
+};
+
 uni20_status uni20__storage_await_a_free(uni20_device *device, int64_t pending)
 {
     uni20__timer timer = uni20__timer_start(UNI20_FOREVER);
@@ -73,4 +78,20 @@ uni20_status uni20__shortage_prevent(uni20_device *device, int64_t bytes)
     uni20_status status;
     UNI20__RETRY_IF_SHORT(status, device, check_room(device, bytes));
     return uni20__device_health(device);
+}
+
+uni20_status uni20__shortage_watch(int64_t *roomy, uni20_device *device, int64_t bytes)
+{
+    uni20_status status = UNI20_OK;
+    int64_t pool_bytes = 0;
+#if UNI20_WITH_CUDA
+    status = uni20__device_note(device, uni20__cuda_pool_bytes(device->context, &pool_bytes));
+#endif
+    if (status || pool_bytes <= *roomy ||
+        pool_bytes - uni20__storage_snapshot(device).bytes_live <= USUAL_SPARE_BYTES)
+        return status;
+    if (check_room(device, bytes))
+        return uni20__shortage_prevent(device, bytes);
+    *roomy = pool_bytes;
+    return UNI20_OK;
 }

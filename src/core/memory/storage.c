@@ -15,11 +15,6 @@ uni20__device_memory uni20__storage_snapshot(const uni20_device *device)
     return memory;
 }
 
-int64_t uni20__bytes_live(const uni20_device *device)
-{
-    return uni20__storage_snapshot(device).bytes_live;
-}
-
 void uni20__storage_enrol(uni20__buffer *buffer, char *data, int64_t capacity)
 {
     uni20__device_memory *memory = &buffer->facts.device->memory;

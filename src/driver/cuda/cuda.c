@@ -59,12 +59,6 @@ static uni20_status create_pool(gpu *device)
                        &off);
 }
 
-uni20_status uni20__cuda_pool_bytes(uint64_t *bytes, int ordinal)
-{
-    return UNI20__CUDA(cudaMemPoolGetAttribute, gpus[ordinal].pool,
-                       cudaMemPoolAttrReservedMemCurrent, bytes);
-}
-
 static uni20_status stream_create(void *context, void **stream)
 {
     visit call;

@@ -62,9 +62,6 @@ static inline uni20_status leave(visit *call, uni20_status status)
     return status;
 }
 
-/* cuda.c. What the pool of an open GPU holds, whether in use or not. */
-uni20_status uni20__cuda_pool_bytes(uint64_t *bytes, int ordinal);
-
 /* cuda_fitness.c. UNI20_ERROR_NO_DEVICE, with the cure, if this build cannot work on the GPU. */
 uni20_status uni20__cuda_check_fitness(int ordinal);
 

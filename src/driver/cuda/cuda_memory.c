@@ -27,6 +27,16 @@ void uni20__cuda_memory_free(void *context, void *memory, size_t bytes, bool poi
     leave(&call, UNI20_OK);
 }
 
+uni20_status uni20__cuda_pool_bytes(void *context, int64_t *bytes)
+{
+    const gpu *device = context;
+    uint64_t reserved = 0;
+    const uni20_status status = UNI20__CUDA(cudaMemPoolGetAttribute, device->pool,
+                                            cudaMemPoolAttrReservedMemCurrent, &reserved);
+    *bytes = (int64_t)reserved;
+    return status;
+}
+
 uni20_status uni20__cuda_free_bytes(void *context, int64_t *bytes)
 {
     visit call;

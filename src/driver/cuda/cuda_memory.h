@@ -10,6 +10,10 @@
 /* Gives the pool's unused memory back, as far as the pool then still has `bytes`. Never blocks. */
 uni20_status uni20__cuda_pool_shrink(void *context, int64_t bytes);
 
+/* What the pool holds, whether in use or not. Only for a launch's `call`, when the GPU is current.
+ */
+uni20_status uni20__cuda_pool_bytes(void *context, int64_t *bytes);
+
 /* What the GPU has free outside the pool. */
 uni20_status uni20__cuda_free_bytes(void *context, int64_t *bytes);
 

@@ -5,15 +5,13 @@
 
 enum {
     /* What a library may need outside our pool, for a handle or for the code of a routine. */
-    ROOM_BYTES = 256 << 20,
-    /* A pool keeps about this much beyond its live buffers in any loop, since it grows in steps. */
-    USUAL_SPARE_BYTES = 64 << 20
+    ROOM_BYTES = 256 << 20
 };
 
 typedef struct kept_handle {
     uni20__attachment attachment;
     void *handle;
-    uint64_t roomy_pool_bytes; /* the pool left room at this size; 0 if that is not known */
+    int64_t roomy_pool_bytes; /* for uni20__shortage_watch() */
 } kept_handle;
 
 static void drop_handle(uni20__attachment *attachment, void *context)
@@ -53,29 +51,14 @@ static size_t free_bytes(void)
     return error ? ROOM_BYTES : available;
 }
 
-/* A library loads a routine's code in the middle of its work, which cannot be tried twice. Asking
- * for the free memory is slow, so it is done only when the pool has grown, and has something to
- * give back. Otherwise every call would be slow on a GPU that is nearly full of live data. */
-static uni20_status make_room(kept_handle *kept, uni20_device *device)
-{
-    uint64_t pool_bytes = 0;
-    const uni20_status status =
-        uni20__cuda_pool_bytes(&pool_bytes, uni20__device_properties(device)->ordinal);
-    if (status || pool_bytes <= kept->roomy_pool_bytes ||
-        (int64_t)pool_bytes - uni20__bytes_live(device) <= USUAL_SPARE_BYTES)
-        return status;
-    if (free_bytes() < ROOM_BYTES)
-        return uni20__shortage_prevent(device, ROOM_BYTES);
-    kept->roomy_pool_bytes = pool_bytes;
-    return UNI20_OK;
-}
-
 uni20_status uni20__vendor_run(const uni20__vendor *vendor, const uni20__op *op, const void *params)
 {
     uni20_stream *stream = op->submission.stream;
     kept_handle *kept = (kept_handle *)uni20__attachment_find(stream, vendor);
     uni20_status status = kept ? UNI20_OK : attach_handle(&kept, stream, vendor);
-    if (status || (status = make_room(kept, uni20_stream_device(stream))))
+    /* A library loads a routine's code in the middle of its work, which cannot be tried twice. */
+    if (status || (status = uni20__shortage_watch(&kept->roomy_pool_bytes,
+                                                  uni20_stream_device(stream), ROOM_BYTES)))
         return status;
     if ((status = vendor->run(kept->handle, params)) == UNI20_ERROR_OUT_OF_MEMORY)
         kept->roomy_pool_bytes = 0;
