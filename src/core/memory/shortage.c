@@ -87,8 +87,9 @@ uni20_status uni20__shortage_watch(int64_t *roomy, uni20_device *device, int64_t
 #if UNI20_WITH_CUDA
     status = uni20__device_note(device, uni20__cuda_pool_bytes(device->context, &pool_bytes));
 #endif
-    if (status || pool_bytes <= *roomy ||
-        pool_bytes - uni20__storage_snapshot(device).bytes_live <= USUAL_SPARE_BYTES)
+    /* Without the memory lock, which is global. */
+    const int64_t live = __atomic_load_n(&device->memory.bytes_live, __ATOMIC_RELAXED);
+    if (status || pool_bytes <= *roomy || pool_bytes - live <= USUAL_SPARE_BYTES)
         return status;
     if (check_room(device, bytes))
         return uni20__shortage_prevent(device, bytes);

@@ -21,7 +21,7 @@ void uni20__storage_enrol(uni20__buffer *buffer, char *data, int64_t capacity)
     buffer->facts.data = data;
     uni20__addresses_claim(buffer, capacity);
     ++memory->buffers_live;
-    memory->bytes_live += buffer->storage.wrapped ? 0 : buffer->facts.bytes;
+    uni20__count(&memory->bytes_live, buffer->storage.wrapped ? 0 : buffer->facts.bytes);
     if (memory->bytes_peak < memory->bytes_live)
         memory->bytes_peak = memory->bytes_live;
 }
@@ -64,7 +64,7 @@ void uni20__storage_bury(uni20__buffer *buffer)
     if (buffer->storage.wrapped) {
         uni20__addresses_let_linger(buffer);
     } else {
-        device->memory.bytes_live -= buffer->facts.bytes;
+        uni20__count(&device->memory.bytes_live, -buffer->facts.bytes);
         device->memory.bytes_pending += buffer->facts.bytes;
     }
     --device->memory.buffers_live;
