@@ -1,5 +1,5 @@
 /* dmrg_gpu_vs_host: one whole run of examples/dmrg on each device, with its start-up.
- * block_dmrg_*: the mean of two sweeps of examples/block_dmrg, once every bond is full. */
+ * block_dmrg_*: the mean of two sweeps of examples/block_dmrg, once the bonds are full. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

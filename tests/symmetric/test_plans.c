@@ -2,6 +2,7 @@
 #include "model.h"
 #include "symmetric/cache.h"
 #include "tests/support/heap.h"
+#include "tests/support/ranges.h"
 
 /* A state with legs (bond, site, bond), and an operator on its site. */
 typedef struct site {
@@ -30,18 +31,32 @@ static void work(uni20_stream *stream, uni20_sym_tensor *result, const site *s)
     CHECK_OK(uni20_sym_permute(stream, result, *result, "kl->lk"));
 }
 
-TEST_IF(needs_linalg, a_repeated_call_makes_no_new_plan)
+static void ignore_range(const void *start, size_t bytes, bool write)
+{
+    (void)start, (void)bytes, (void)write;
+}
+
+static int64_t launches_of(uni20_stream *stream, uni20_sym_tensor a, uni20_sym_tensor b,
+                           const char *labels)
+{
+    watch_ranges(ignore_range);
+    CHECK_OK(uni20_sym_contract(stream, sym_slot(), a, b, labels));
+    return watch_ranges(NULL);
+}
+
+/* Only a first call has a table to send. */
+TEST_IF(needs_linalg, a_gate_or_a_fitting_product_is_one_pass_over_all_the_blocks)
 {
     uni20_stream *stream = test_stream();
-    const site s = random_site(stream, 6, 8);
-    uni20_sym_tensor *result = sym_slot();
-    work(stream, result, &s);
-    CHECK_OK(uni20_stream_synchronize(stream));
-    const uni20_device_counters before = test_counters();
-    for (int i = 0; i < 10; ++i)
-        work(stream, result, &s);
-    CHECK_OK(uni20_stream_synchronize(stream));
-    CHECK_EQ(test_counters().buffers_live, before.buffers_live);
+    for (int sectors = 2; sectors <= 32; sectors *= 16) {
+        const site s = random_site(stream, sectors, 20);
+        CHECK(launches_of(stream, s.gate, s.state, "ts,lsr->r|tl") > 1);
+        CHECK_EQ(launches_of(stream, s.gate, s.state, "ts,lsr->r|tl"), 1);
+        const int64_t first = launches_of(stream, s.state, s.state, "lsq*,lsr->qr");
+        const int64_t again = launches_of(stream, s.state, s.state, "lsq*,lsr->qr");
+        /* A GPU may take large and small products apart. */
+        CHECK(again < first && again <= 1 + test_on_gpu());
+    }
 }
 
 TEST(the_cache_is_bounded_and_goes_with_the_last_tensor)
