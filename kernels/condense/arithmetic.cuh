@@ -50,6 +50,20 @@ template <class T> __device__ T warp_sum(T x)
         return lane_sum(x, 16, 1);
 }
 
+/* Pairs of lanes share out their first 2 `Half` numbers, and each adds up one half. And so on. */
+template <int Half, class R, int N> __device__ void fold(R (&x)[N], unsigned lane)
+{
+    constexpr int BIT = 32 / N * Half;
+    const bool upper = lane & BIT;
+#pragma unroll
+    for (int i = 0; i < Half; ++i) {
+        const R low = x[i], high = x[i + Half];
+        x[i] = (upper ? high : low) + __shfl_xor_sync(~0u, upper ? low : high, BIT);
+    }
+    if constexpr (Half > 1)
+        fold<Half / 2>(x, lane);
+}
+
 /* Sums N reals over a warp at once. Lane i gets the sum of x[i * N / 32]. */
 template <class R, int N> __device__ R warp_sums(R (&x)[N], unsigned lane)
 {
@@ -62,16 +76,7 @@ template <class R, int N> __device__ R warp_sums(R (&x)[N], unsigned lane)
         multiply_add_8x4x8(total, (quads[0][0] + quads[0][1]) + (quads[1][0] + quads[1][1]), 1);
         return total[0];
     } else {
-#pragma unroll
-        for (int half = N / 2; half; half /= 2) {
-            const int bit = 32 / N * half;
-            const bool upper = lane & bit;
-#pragma unroll
-            for (int i = 0; i < half; ++i) {
-                const R low = x[i], high = x[i + half];
-                x[i] = (upper ? high : low) + __shfl_xor_sync(~0u, upper ? low : high, bit);
-            }
-        }
+        fold<N / 2>(x, lane);
         return lane_sum(Number<R, false>{x[0]}, 16 / N, 1).re;
     }
 }

@@ -16,14 +16,14 @@ namespace uni20::condense
 /* A -= v y^H, where y = tau A^H v. V holds v by row and y by column, and W a row of R. */
 template <Role R, class T, bool Snug> __device__ void reduce(Member<UNI20__TRIANGULAR, T, Snug> &m)
 {
-    const int steps = min(m.task.m, m.task.n), n = m.task.n;
+    const int steps = m.task.steps, n = m.task.n;
     bool had_row = false, had_column = false;
     for (int k = 0;; ++k) {
         const Mailbox<T> box(k, m.mail.end);
         m.vectors_ready();
         /* This note carries nothing. It keeps the blocks from outrunning those that read them. */
         if (R == SCRIBE && k < steps)
-            m.note_of_all().send(box, {}, true, m.rank == 0);
+            m.tell_all(box, {0});
         if (R == SCRIBE && had_column)
             m.template write_out<true>(V, m.a + (k - 1) * m.lda, 1);
         if (R == SCOUT && had_row)
@@ -38,7 +38,7 @@ template <Role R, class T, bool Snug> __device__ void reduce(Member<UNI20__TRIAN
         if (R == SCOUT && more)
             m.scout(box, has_row, has_next);
         if constexpr (R == SCRIBE)
-            m.note_of_all().template receive<5>(box, {});
+            m.hear_all(box, {0});
         if (R == WORKER && more) {
             m.each(k + 1, [&](const Entry<T> &e) {
                 const T term = e.at[X];
@@ -96,6 +96,8 @@ template <Role R, class T, bool Snug> __device__ void reduce(Member<UNI20__BIDIA
             m.template write_out<true>(V, m.a + (k - 1) * m.lda, 1);
         if (R == SCRIBE && had_row)
             m.template write_out<false>(W, (T *)task.right + (k - 1) * task.ld_right, 1);
+        if (k == task.steps)
+            return;
         had_column = m.columns.retire(k);
         const bool has_row = m.rows.holds(k), has_next = m.columns.holds(k + 1);
         if constexpr (R == WORKER)
@@ -173,19 +175,21 @@ template <class T> struct Correction {
 template <Role R, class T, bool Snug> __device__ void reduce(Member<UNI20__TRIDIAGONAL, T, Snug> &m)
 {
     const uni20__condense_task &task = m.task;
-    const int n = task.n;
+    const int last = min(task.steps, task.n - 1);
     bool had_column = false;
     double diagonal = m.a->re;
     for (int k = 0;; ++k) {
         const Mailbox<T> box(k, m.mail.end);
-        m.rows.retire(k);
+        const bool had_row = m.rows.retire(k);
         m.vectors_ready();
         if (R == SCRIBE && had_column)
             m.template write_out<true>(V, m.a + (k - 1) * m.lda, 1);
         if (R == SCOUT && m.rank == 0 && m.lane == 0)
             task.d[k] = diagonal;
-        if (k + 1 == n)
+        if (k == last) {
+            m.rows.live -= had_row;
             return;
+        }
         had_column = m.columns.retire(k);
         const bool has_row = m.rows.holds(k + 1), has_next = m.columns.holds(k + 1);
         if constexpr (R == WORKER)
@@ -194,12 +198,11 @@ template <Role R, class T, bool Snug> __device__ void reduce(Member<UNI20__TRIDI
         if constexpr (R == SCOUT)
             m.scout(box, has_row, has_next);
         if constexpr (R == SCRIBE) {
-            const Note<T, Snug> note = m.note_of_all();
-            Pair<T> cross = {T{m.template dot<false>(X, Z).re}};
-            note.send(box, cross, true, m.rank == 0);
-            cross = note.template receive<5>(box, cross);
+            const T own{m.template dot<false>(X, Z).re};
+            m.tell_all(box, own);
+            const T cross = m.hear_all(box, own);
             if (m.lane == 0)
-                m.scalars.cross = cross.sum;
+                m.scalars.cross = cross;
         }
         if constexpr (R == WORKER) {
             m.each(k + 2, [&](const Entry<T> &e) {
@@ -235,6 +238,26 @@ template <Role R, class T, bool Snug> __device__ void reduce(Member<UNI20__TRIDI
     }
 }
 
+/* Leaves the unreduced rest of the matrix in `a`, for a later task. The pending update lacks the
+ * first entries of its reflector, which no further step would need. */
+template <uni20__condense_form Form, class T, bool Snug>
+__device__ void hand_back(const Member<Form, T, Snug> &m)
+{
+    const int k = m.task.steps;
+    if (Form == UNI20__BIDIAGONAL && threadIdx.x == 0 && m.columns.holds(k))
+        m.column_entry(m.columns.live)[W] = {1};
+    if (m.SYMMETRIC && m.warp >= WORKER)
+        m.each(k, [&](const Entry<T> &e) {
+            if (e.global == k) {
+                e.at[V] = {1};
+                e.at[W] = Correction<T>(m.scalars).head;
+            }
+        });
+    __syncthreads();
+    m.update_matrix();
+    __syncthreads();
+}
+
 template <uni20__condense_form Form, class T, bool Snug>
 __device__ __forceinline__ void take_part(const uni20__condense_task *given)
 {
@@ -259,6 +282,8 @@ __device__ __forceinline__ void take_part(const uni20__condense_task *given)
         reduce<WORKER>(m);
     }
     __syncthreads();
+    if (uni20__condense_stops_early(&task))
+        hand_back(m);
 }
 
 /* Kept apart, so that it does not cost the snug code any registers. */
@@ -278,9 +303,9 @@ __global__ void __launch_bounds__(UNI20__CONDENSE_THREADS, 1)
     for (int64_t at = params.crowd ? blockIdx.x : 0; at < end;) {
         const int64_t probe = at + threadIdx.x % 32;
         const uni20__condense_task *seen = params.tasks + probe;
-        const int found = __ffs(__ballot_sync(
-            ~0u, probe < end && blockIdx.x - seen->first_block <
-                                    (unsigned)(seen->grid_rows * seen->grid_columns)));
+        const int found =
+            __ffs(__ballot_sync(~0u, probe < end && blockIdx.x - seen->first_block <
+                                                        (unsigned)uni20__condense_blocks(seen)));
         at += found ? found : 32;
         if (!found)
             continue;
@@ -290,6 +315,13 @@ __global__ void __launch_bounds__(UNI20__CONDENSE_THREADS, 1)
         else
             take_any_part<Form, T>(task);
     }
+}
+
+static __global__ void clear(uni20__condense_range range)
+{
+    const int64_t i = blockIdx.x * (int64_t)blockDim.x + threadIdx.x;
+    if (16 * i < range.bytes)
+        ((uint4 *)range.start)[i] = {};
 }
 
 } // namespace uni20::condense

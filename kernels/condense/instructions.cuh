@@ -30,6 +30,11 @@ template <int Number> __device__ void meet(unsigned threads)
     asm volatile("bar.sync %0, %1;" ::"n"(Number), "r"(threads) : "memory");
 }
 
+__device__ inline void meet(unsigned number, unsigned threads)
+{
+    asm volatile("bar.sync %0, %1;" ::"r"(number), "r"(threads) : "memory");
+}
+
 /* The block's dynamic shared memory. The shuffle keeps its address in a register; otherwise loops
  * read it again from a slow special one. */
 __device__ inline char *shared_memory()
@@ -37,6 +42,19 @@ __device__ inline char *shared_memory()
     extern __shared__ __align__(16) char condense_shared[];
     const unsigned address = __cvta_generic_to_shared(condense_shared);
     return (char *)__cvta_shared_to_generic(__shfl_sync(~0u, address, 0));
+}
+
+__device__ inline unsigned shared_memory_bytes()
+{
+    unsigned bytes;
+    asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(bytes));
+    return bytes;
+}
+
+/* Starts to bring a line of global memory into the L2 cache. */
+__device__ inline void prefetch(const void *at)
+{
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(at)));
 }
 
 /* All of a GPU's blocks see these loads and stores, which order nothing else. */

@@ -145,9 +145,25 @@ template <uni20__condense_form Form, class T, bool Snug> struct Member : Tile<Fo
     {
         return note(columns.peers, !alone, rows.peers, rows.rank);
     }
-    __device__ Note<T, Snug> note_of_all() const
+
+    /* A sum over the whole team, which a warp makes. */
+    __device__ T *copy_of_sum(int number) const
     {
-        return note(columns.peers + 1, !alone, rows.peers * columns.peers, rank);
+        return (T *)task.mail + (columns.peers + 1) * mail.note_size +
+               number * uni20__condense_padded(rows.peers * columns.peers);
+    }
+    __device__ void tell_all(const Mailbox<T> &box, T term) const
+    {
+        if (!alone && lane < columns.peers)
+            box.post(copy_of_sum(lane) + rank, term);
+    }
+    __device__ T hear_all(const Mailbox<T> &box, T term) const
+    {
+        if (alone)
+            return term;
+        const Pair<T> got = box.template receive<5, Snug>(
+            copy_of_sum(columns.rank % 32) + lane, (rows.peers * columns.peers - lane + 31) >> 5);
+        return warp_sum(got.sum + got.single);
     }
 
     /* A whole warp's sum of conj(x) y over the live rows or columns. */

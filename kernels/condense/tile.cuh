@@ -225,50 +225,68 @@ template <uni20__condense_form Form, class T, bool Snug> struct Tile {
             sweep<false>(c);
     }
 
-    /* A lane's terms of a row of A x: one pack of each group from column `first` to `end`. */
-    template <bool Shared>
-    __device__ void add_terms(T (&sums)[PACK], int r, int first, int end) const
+    /* Stores the live part of the tile in the matrix, with the pending update. */
+    __device__ void update_matrix() const
     {
-        constexpr int AHEAD = 4;
-        const int pack = (unsigned)lane / 8;
-        const T *const weights = (Shared ? shared_vectors : vectors) + X + pack * PACK;
 #pragma unroll 1
-        for (int start = first; start < end; start += AHEAD * GROUP) {
-            T row[AHEAD][PACK] = {}, x[AHEAD][PACK] = {};
-#pragma unroll
-            for (int i = 0; i < AHEAD; ++i) {
-                const int c = start + i * GROUP;
-                if (c >= end)
-                    continue;
-                take<PACK>(x[i], weights + place(by_column + c), 0);
-                Shared ? take<PACK>(row[i], in_shared(r, start) + i * pitch + pack * CHUNK, 0)
-                       : fetch<PACK>(row[i], r, c + pack * PACK);
+        for (int c = columns.live + warp; c < columns.end; c += blockDim.x / 32) {
+            const T *const column = column_entry(c);
+#pragma unroll 2
+            for (int r = rows.live + lane; r < rows.end; r += 32) {
+                T x = get(r, c).plus(-row_entry(r)[V], column[SYMMETRIC ? W : V].conj());
+                if (Form != UNI20__TRIANGULAR)
+                    x = x.plus(-row_entry(r)[W], column[SYMMETRIC ? V : W].conj());
+                *in_matrix(r, c) = x;
             }
-#pragma unroll
-            for (int i = 0; i < AHEAD * PACK; ++i)
-                sums[i % PACK] =
-                    sums[i % PACK].plus(row[i / PACK][i % PACK], x[i / PACK][i % PACK]);
         }
     }
 
-    /* Sets the rows' W to A times the columns' X. A warp takes eight rows, four lanes to each. */
+    /* A lane's terms of rows r and r + 8 of A x: one pack of each group from column `first` to
+     * `end`. */
+    template <bool Shared>
+    __device__ void add_terms(T (&sums)[2][PACK], int r, int first, int end) const
+    {
+        const int pack = (unsigned)lane / 8;
+        const T *const weights = (Shared ? shared_vectors : vectors) + X + pack * PACK;
+        const Pack *at = in_shared(r, first) + pack * CHUNK;
+#pragma unroll(Shared ? 2 : 4)
+        for (int c = first; c < end; c += GROUP, at += pitch) {
+            T x[PACK], row[PACK];
+            take<PACK>(x, weights + place(by_column + c), 0);
+#pragma unroll
+            for (int i = 0; i < 2; ++i) {
+                Shared ? take<PACK>(row, at + 8 * i, 0)
+                       : fetch<PACK>(row, r + 8 * i, c + pack * PACK);
+#pragma unroll
+                for (int j = 0; j < PACK; ++j)
+                    sums[i][j] = sums[i][j].plus(row[j], x[j]);
+            }
+        }
+    }
+
+    /* Sets the rows' W to A times the columns' X. A warp takes 16 rows, four lanes to each two. */
     __device__ void multiply(int worker, int workers) const
     {
         const int first = columns.live & -GROUP;
 #pragma unroll 1
-        for (int top = ((rows.end - 1) & -8) - worker * 8; top + 8 > rows.live;
-             top -= workers * 8) {
+        for (int top = ((rows.end - 1) & -16) - worker * 16; top + 16 > rows.live;
+             top -= workers * 16) {
             const int r = top + (lane & 7);
-            T sums[PACK] = {};
+            T sums[2][PACK] = {};
             if constexpr (!Snug)
                 add_terms<false>(sums, r, first, min(spilled, columns.end));
             add_terms<true>(sums, r, Snug ? first : max(first, spilled), columns.end);
 #pragma unroll
-            for (int j = 1; j < PACK; ++j)
-                sums[0] = sums[0] + sums[j];
-            const T sum = lane_sum(sums[0], 16, 8);
-            if (lane < 8 && r >= rows.live)
-                row_entry(r)[W] = sum;
+            for (int j = 1; j < PACK; ++j) {
+                sums[0][0] = sums[0][0] + sums[0][j];
+                sums[1][0] = sums[1][0] + sums[1][j];
+            }
+            const bool second = lane & 8;
+            const T half =
+                (second ? sums[1][0] : sums[0][0]) + from_lane(second ? sums[0][0] : sums[1][0], 8);
+            const T sum = half + from_lane(half, 16);
+            if (lane < 16 && top + lane >= rows.live)
+                row_entry(top + lane)[W] = sum;
         }
     }
 };

@@ -20,7 +20,7 @@ ROWS = [
     "symmetric",
     "linalg/low_rank",
     "linalg/blas linalg/contract linalg/factorize linalg/ragged_gemm linalg/ragged_factorize",
-    "linalg/divide linalg/products linalg/reflect",
+    "linalg/condense linalg/divide linalg/products linalg/reflect",
     "ragged/pairs ragged/sums",
     "ragged",
     "ops/common ops/map ops/copy ops/reduce ops/random",

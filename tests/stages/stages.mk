@@ -5,6 +5,8 @@ tests_stages_test_stages_LDADD = $(test_ldadd)
 tests_stages_test_stages_SOURCES = \
 	tests/stages/bed.c \
 	tests/stages/bed.h \
+	tests/stages/reduction.c \
+	tests/stages/reduction.h \
 	tests/stages/test_condense.c \
 	tests/stages/test_divide.c \
 	tests/stages/test_products.c \

@@ -5,8 +5,7 @@
 #include <uni20/config.h>
 
 #include "base/memory.h"
-#include "core/device/device.h"
-#include "core/stream/stream.h"
+#include "linalg/condense/panels.h"
 #include "linalg/condense/plan.h"
 #include "ragged/table.h"
 
@@ -60,8 +59,17 @@ static task task_of(const list *work, int64_t i)
 static uni20__condense_setting setting_of(const uni20_device *device, const list *work)
 {
     const uni20_device_properties *properties = uni20__device_properties(device);
-    return (uni20__condense_setting){work->form, (int)uni20_dtype_size(work->dtype),
-                                     properties->processors, properties->shared_bytes};
+    /* A team's blocks each need a whole multiprocessor. Leaving a few out lets it start beside a
+     * small kernel that runs for long. */
+    const int usable = properties->processors - (properties->processors + 40) / 64;
+    return (uni20__condense_setting){
+        .form = work->form,
+        .dtype = work->dtype,
+        .element_bytes = (int)uni20_dtype_size(work->dtype),
+        .processors = usable < UNI20__CONDENSE_MOST_BLOCKS ? usable : UNI20__CONDENSE_MOST_BLOCKS,
+        .shared_bytes = properties->shared_bytes,
+        .l2_bytes = properties->l2_bytes,
+    };
 }
 
 static int64_t table_bytes(const list *work)
@@ -87,14 +95,23 @@ static double microseconds(const uni20_device *device, list work)
     return setting.shared_bytes ? uni20__condense_microseconds(&setting, sizes.m, sizes.n) : 0;
 }
 
-static const void *kernel_for(const list *work)
-{
 #if UNI20_WITH_CUDA
-    return uni20__condense_kernels[work->form][work->dtype - UNI20_F32];
+#define KERNEL(name) (name)
 #else
-    (void)work;
-    return NULL;
+#define KERNEL(name) NULL
 #endif
+
+static uni20_status clear(const uni20__op *op, uni20__condense_range mail)
+{
+    const int threads = UNI20__CONDENSE_THREADS;
+    const uni20__launch made = {
+        .kernel = KERNEL(uni20__condense_clear_kernel),
+        .params = &mail,
+        .params_size = sizeof mail,
+        .blocks = (unsigned)((mail.bytes / 16 - 1) / threads + 1),
+        .threads = threads,
+    };
+    return uni20__op_launch(op, &made);
 }
 
 static uni20_status launch(const uni20__op *op, const list *work, const task *tasks,
@@ -103,7 +120,9 @@ static uni20_status launch(const uni20__op *op, const list *work, const task *ta
     const uni20__condense_params params = {tasks, shape->count, work->form, work->dtype,
                                            shape->crowd};
     const uni20__launch made = {
-        .kernel = kernel_for(work),
+        .kernel = KERNEL((shape->in_panels
+                              ? uni20__panel_kernels
+                              : uni20__condense_kernels[work->form])[work->dtype - UNI20_F32]),
         .routine = uni20__condense_on_host,
         .params = &params,
         .params_size = sizeof params,
@@ -119,6 +138,21 @@ static uni20_status launch(const uni20__op *op, const list *work, const task *ta
     return status ? status : uni20__op_launch(op, &made);
 }
 
+static uni20_status run_round(const uni20__op *op, const list *work, const task *tasks,
+                              const uni20__condense_round *round, char *workspace)
+{
+    uni20_status status =
+        uni20__ragged_send(op, workspace, tasks, (size_t)round->count * sizeof *tasks);
+    if (!status && round->mail_bytes && uni20__op_on_gpu(op))
+        status =
+            clear(op, (uni20__condense_range){workspace + table_bytes(work), round->mail_bytes});
+    const task *next = (const task *)workspace;
+    for (int i = 0; !status && i < UNI20__CONDENSE_LAUNCHES; next += round->launches[i++].count)
+        if (round->launches[i].count)
+            status = launch(op, work, next, &round->launches[i]);
+    return status;
+}
+
 static uni20_status run(const uni20__op *op, list work, char *workspace)
 {
     if (work.count == 0)
@@ -126,24 +160,21 @@ static uni20_status run(const uni20__op *op, list work, char *workspace)
     task *tasks = uni20__malloc((size_t)work.count, sizeof *tasks);
     if (!tasks)
         return UNI20_ERROR_OUT_OF_MEMORY;
-    for (int64_t i = 0; i < work.count; ++i)
+    for (int64_t i = 0; i < work.count; ++i) {
         tasks[i] = task_of(&work, i);
+        tasks[i].steps = tasks[i].m < tasks[i].n ? tasks[i].m : tasks[i].n;
+    }
     const uni20__condense_setting setting = setting_of(uni20__op_device(op), &work);
-    char *mail = workspace + table_bytes(&work);
-    uni20__condense_plan plan = {.launches = {{.count = work.count}}};
-    if (setting.shared_bytes)
-        plan = uni20__condense_make_plan(&setting, tasks, work.count, mail);
-    uni20_status status =
-        uni20__ragged_send(op, workspace, tasks, (size_t)work.count * sizeof *tasks);
+    uni20_status status = UNI20_OK;
+    for (int64_t left = work.count; left && !status;) {
+        uni20__condense_round round = {.count = left, .launches = {{.count = left}}};
+        if (setting.shared_bytes)
+            round =
+                uni20__condense_plan_round(&setting, tasks, left, workspace + table_bytes(&work));
+        status = run_round(op, &work, tasks, &round, workspace);
+        left = uni20__condense_remainder(&setting, tasks, left, &round);
+    }
     uni20__free(tasks);
-    const uni20_stream *stream = op->submission.stream;
-    if (!status && plan.mail_bytes)
-        status = UNI20__DRIVE(stream->device, memory_set, stream->native, mail, 0,
-                              (size_t)plan.mail_bytes);
-    const task *next = (const task *)workspace;
-    for (int i = 0; !status && i < UNI20__CONDENSE_LAUNCHES; next += plan.launches[i++].count)
-        if (plan.launches[i].count)
-            status = launch(op, &work, next, &plan.launches[i]);
     return status;
 }
 

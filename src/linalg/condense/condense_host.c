@@ -80,7 +80,7 @@ static void apply(const reflector *h, const matrix *a, int64_t first, int64_t en
 
 static void triangularize(const uni20__condense_task *t, const matrix *a, const matrix *tau)
 {
-    for (int k = 0; k < t->m && k < t->n; ++k) {
+    for (int k = 0; k < t->steps; ++k) {
         const reflector h = reflect_column(a, k, t->m, k, tau);
         apply(&h, a, k + 1, t->n);
         set(a, k, k, h.beta);
@@ -92,7 +92,7 @@ static void bidiagonalize(const uni20__condense_task *t, const matrix *a, const 
     const matrix adjoint = {t->a, t->lda, a->dtype, true};
     const matrix right = {t->right, t->ld_right, a->dtype, false};
     const matrix right_tau = {t->right_tau, 0, a->dtype, false};
-    for (int k = 0; k < t->n; ++k) {
+    for (int k = 0; k < t->steps; ++k) {
         const reflector h = reflect_column(a, k, t->m, k, tau);
         apply(&h, a, k + 1, t->n);
         t->d[k] = h.beta;
@@ -109,7 +109,7 @@ static void bidiagonalize(const uni20__condense_task *t, const matrix *a, const 
 static void tridiagonalize(const uni20__condense_task *t, const matrix *a, const matrix *tau)
 {
     const matrix adjoint = {t->a, t->lda, a->dtype, true};
-    for (int k = 0; k < t->n; ++k) {
+    for (int k = 0; k < t->steps; ++k) {
         t->d[k] = creal(get(a, k, k));
         if (k + 1 == t->n)
             break;

@@ -1,221 +1,34 @@
 /* Small matrices that outnumber the multiprocessors form *crowds*, with an ordinary launch and a
  * small block each. The others share one launch, in *waves* that each fit on the chip. Within a
- * wave the teams are sized to finish together, and matrices that are quicker share a block. */
+ * wave the slowest team gets more blocks while there are any. Matrices that need no team come last,
+ * each on the block that will be free first. */
 #include "linalg/condense/plan.h"
 
 #include <stdlib.h>
+
+#include "linalg/condense/panels.h"
 
 typedef uni20__condense_setting setting;
 typedef uni20__condense_task task;
 
 enum {
-    CHUNK = UNI20__CONDENSE_CHUNK,
-    WORKERS = UNI20__CONDENSE_THREADS - UNI20__CONDENSE_SCALAR_THREADS,
-    MOST_ACROSS = 24 /* blocks across a tall matrix, each of which repeats its rows' vectors */
+    FEWEST_STEPS = 16, /* that repay a round's loading and storing of a matrix */
+    LOOK_AHEAD = 32    /* the tasks that a wave passes over, in search of one that fits */
 };
 
-/* Measured on an H100, in microseconds and bytes a microsecond for one multiprocessor. */
-static const double lone_latency = 0.55, team_latency = 1.1, trip_latency = 0.4;
-static const double chunk_latency = 0.06, spilled_chunk_latency = 0.5;
-static const double shared_rate = 190e3, cache_rate = 35e3, mail_rate = 70e3;
-
-static int64_t least(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
+/* A round leaves at least this share of the longest task's steps, and the last round fills at most
+ * this share of the chip, so that it has blocks to spare for its slowest teams. */
+static const double round_ratio = 0.75, fullness = 0.65;
+static const double launch_time = 6;
 
 static int64_t most(int64_t a, int64_t b)
 {
     return a > b ? a : b;
 }
 
-static int parts(int whole, int part)
+static int side_of(const task *t)
 {
-    return (whole - 1) / part + 1;
-}
-
-static int group_of(const setting *s)
-{
-    return UNI20__CONDENSE_GROUP_BYTES / s->element_bytes;
-}
-
-static int team_size(const task *t)
-{
-    return t->grid_rows * t->grid_columns;
-}
-
-static int64_t vector_bytes(const setting *s, const task *t)
-{
-    return uni20__condense_vectors(s->form, t) * s->element_bytes;
-}
-
-static bool vectors_fit(const setting *s, const task *t)
-{
-    return UNI20__CONDENSE_SCALAR_BYTES + vector_bytes(s, t) <= s->shared_bytes;
-}
-
-/* With the padding that spreads a row over the banks. */
-static int64_t group_bytes(const task *t)
-{
-    return (int64_t)t->tile_rows * UNI20__CONDENSE_GROUP_BYTES + 16;
-}
-
-static int64_t shared_bytes(const setting *s, const task *t)
-{
-    return UNI20__CONDENSE_SCALAR_BYTES + (vectors_fit(s, t) ? vector_bytes(s, t) : 0) +
-           (t->tile_columns - t->spilled) / group_of(s) * group_bytes(t);
-}
-
-/* Deals the matrix out over a grid of at most down x across blocks. */
-static void lay_out(const setting *s, task *t, int down, int across)
-{
-    const int group = group_of(s), chunks = parts(t->m, CHUNK), groups = parts(t->n, group);
-    t->tile_rows = parts(chunks, down) * CHUNK;
-    t->tile_columns = parts(groups, across) * group;
-    t->grid_rows = parts(t->m, t->tile_rows);
-    t->grid_columns = parts(t->n, t->tile_columns);
-    t->spilled = t->tile_columns;
-    if (vectors_fit(s, t))
-        t->spilled -= group * (int)least(t->tile_columns / group,
-                                         (s->shared_bytes - shared_bytes(s, t)) / group_bytes(t));
-}
-
-static double steps_of(const task *t)
-{
-    return (double)least(t->m, t->n);
-}
-
-static double exchanges_of(const setting *s)
-{
-    return s->form == UNI20__BIDIAGONAL ? 2 : 1;
-}
-
-/* The bytes that a step moves for each element of the matrix, on average as its live part shrinks.
- */
-static double traffic_of(const setting *s, const task *t)
-{
-    const double a = steps_of(t) / t->m, b = steps_of(t) / t->n;
-    return (1 + exchanges_of(s)) * s->element_bytes * (1 - (a + b) / 2 + a * b / 3);
-}
-
-/* An average step's wait for the mail, for `entries` that have `values` each. */
-static double mail_time(const setting *s, double entries, int values)
-{
-    const double trips = fmax(entries / WORKERS, 1) * parts(values, UNI20__CONDENSE_BATCH);
-    return (trips - 1) * trip_latency + entries * values * s->element_bytes / mail_rate;
-}
-
-/* The expected time of a task as it is laid out. */
-static double time_of(const setting *s, const task *t)
-{
-    const double rows = t->tile_rows * (1 - steps_of(t) / t->m / 2) + CHUNK / 2.0;
-    const double retired = t->tile_columns * steps_of(t) / t->n;
-    const double columns = t->tile_columns - retired / 2 + group_of(s) / 2.0;
-    const double spilled =
-        t->spilled < retired ? 0.5 * t->spilled * t->spilled / retired : t->spilled - retired / 2;
-    const double bytes = (1 + exchanges_of(s)) * s->element_bytes * rows;
-    double step =
-        exchanges_of(s) * (team_size(t) > 1 ? team_latency : lone_latency) +
-        bytes * (columns / shared_rate + spilled / cache_rate) +
-        rows / CHUNK * (chunk_latency + fmin(t->spilled / retired, 1) * spilled_chunk_latency);
-    if (s->form == UNI20__TRIDIAGONAL && team_size(t) > 1)
-        step += mail_time(s, rows + columns, 1 + t->grid_rows);
-    else if (t->grid_rows > 1)
-        step += mail_time(s, columns, 1 + t->grid_rows);
-    if (s->form != UNI20__TRIDIAGONAL && t->grid_columns > 1)
-        step += mail_time(s, rows, s->form == UNI20__BIDIAGONAL ? 1 + t->grid_columns : 1);
-    return steps_of(t) * step;
-}
-
-static int most_across(const setting *s, const task *t)
-{
-    const int groups = parts(t->n, group_of(s));
-    return (int)least(t->m < t->n ? groups : least(groups, MOST_ACROSS), s->processors);
-}
-
-/* Whether no team could be quicker than one block, for which the task must be laid out. */
-static bool is_loner(const setting *s, const task *t)
-{
-    return !t->spilled && time_of(s, t) <= steps_of(t) * exchanges_of(s) * team_latency;
-}
-
-/* Gives the task the quickest grid of at most `blocks`. */
-static void choose_grid(const setting *s, task *t, int blocks)
-{
-    lay_out(s, t, 1, 1);
-    double best = time_of(s, t);
-    task trial = *t;
-    for (int down = (int)least(parts(t->m, CHUNK), blocks); down > 0; down = trial.grid_rows - 1) {
-        lay_out(s, &trial, down, 1);
-        lay_out(s, &trial, down, (int)least(blocks / trial.grid_rows, most_across(s, t)));
-        const double time = time_of(s, &trial);
-        if (time < best) {
-            best = time;
-            *t = trial;
-        }
-    }
-}
-
-/* The smallest team that keeps nearly all of the matrix on the chip, if any does. */
-static int least_team(const setting *s, const task *t)
-{
-    const int64_t needed = (int64_t)t->m * t->n / (s->shared_bytes / s->element_bytes) + 1;
-    return t->spilled ? (int)least(most(needed, 2), s->processors) : 1;
-}
-
-/* The team that finishes by `deadline`, as near as a smooth estimate can tell. */
-static int team_for(const setting *s, const task *t, double deadline)
-{
-    const double spare = deadline / steps_of(t) - exchanges_of(s) * team_latency;
-    const double work = traffic_of(s, t) * t->m * t->n / shared_rate;
-    const double size = spare * s->processors > work ? ceil(work / spare) : s->processors;
-    return (int)most(most((int64_t)size, 2), least_team(s, t));
-}
-
-/* Gives a wave's tasks their first blocks, the quickest first, and returns the blocks taken. With
- * `settle`, it also chooses their grids, and what one team leaves goes to the next. */
-static int place(const setting *s, task *tasks, int64_t count, double deadline, int spare,
-                 bool settle)
-{
-    int used = 0, shared_block = 0;
-    double load = INFINITY;
-    for (task *t = tasks + count; t-- > tasks;) {
-        if (!t->spilled && (t->lone_time <= deadline || is_loner(s, t))) {
-            if (load + t->lone_time > deadline) {
-                shared_block = used++;
-                load = 0;
-            }
-            load += t->lone_time;
-            t->first_block = shared_block;
-            continue;
-        }
-        int size = team_for(s, t, deadline);
-        if (settle) {
-            spare += size;
-            choose_grid(s, t, t == tasks ? spare : (int)least(spare, size + size / 4));
-            size = team_size(t);
-            spare -= size;
-        }
-        t->first_block = used;
-        used += size;
-    }
-    return used;
-}
-
-/* Finds the earliest deadline that the GPU has blocks for. */
-static int plan_wave(const setting *s, task *tasks, int64_t count)
-{
-    double early = 0, late = 0;
-    for (int64_t i = 0; i < count; ++i) {
-        early = fmax(early, steps_of(&tasks[i]) * lone_latency);
-        late += 2 * tasks[i].lone_time + 2 * steps_of(&tasks[i]) * team_latency;
-    }
-    while (late > 1.02 * early) {
-        const double middle = sqrt(early * late);
-        *(place(s, tasks, count, middle, 0, false) <= s->processors ? &late : &early) = middle;
-    }
-    return place(s, tasks, count, late, s->processors - place(s, tasks, count, late, 0, false),
-                 true);
+    return t->m < t->n ? t->m : t->n;
 }
 
 static void swap(task *a, task *b)
@@ -225,42 +38,126 @@ static void swap(task *a, task *b)
     *b = kept;
 }
 
-/* Moves to the front the first task and those that fit beside it, and counts them. */
-static int64_t fill_wave(const setting *s, task *tasks, int64_t count)
+/* Waves. */
+
+typedef struct schedule {
+    const setting *setting;
+    task *next;   /* the first task that has no blocks yet */
+    task *loners; /* from here on, each is laid out for one block */
+    task *end;
+    double free_at[UNI20__CONDENSE_MOST_BLOCKS];
+} schedule;
+
+/* Moves up the next task and the teams that fit beside it. Gives their end. */
+static task *fill_wave(const schedule *plan, int *spare)
 {
-    const double span = tasks->lone_time / least_team(s, tasks) + steps_of(tasks) * team_latency;
-    double room = s->processors;
-    int64_t taken = 0;
-    for (int64_t i = 0; i < count && room > 0; ++i) {
-        const double share =
-            tasks[i].spilled ? least_team(s, &tasks[i]) : fmin(tasks[i].lone_time / span, 1);
-        if (share <= room) {
-            room -= share;
-            swap(&tasks[taken++], &tasks[i]);
+    task *end = plan->next;
+    for (task *t = end; t < plan->loners && t - end < LOOK_AHEAD; ++t) {
+        if (uni20__condense_blocks(t) <= *spare) {
+            *spare -= uni20__condense_blocks(t);
+            swap(end++, t);
         }
     }
-    return taken;
+    return end;
 }
 
-static int longest_first(const void *left, const void *right)
+/* Gives the task some of the spare blocks, or all if it takes that to make it quicker. */
+static bool grow(const setting *s, task *t, int spare, int busy)
+{
+    const int had = uni20__condense_blocks(t);
+    for (int more = 1 + spare * had / (busy + had); spare > 0; more *= 2) {
+        if (uni20__team_improve(s, t, had + (more < spare ? more : spare)))
+            return true;
+        if (more >= spare)
+            break;
+    }
+    return false;
+}
+
+/* Hands the spare blocks to the wave's slowest tasks. The last wave also makes teams of loners that
+ * would be slower still, and leaves the others enough blocks. Gives the wave's new end. */
+static task *grow_wave(schedule *plan, task *end, int spare)
+{
+    const bool last = end == plan->loners;
+    double lone_work = 0;
+    for (const task *t = end; last && t < plan->end; ++t)
+        lone_work += t->time;
+    for (;;) {
+        task *slowest = plan->next;
+        for (task *t = slowest; t < end + (last && end < plan->end); ++t)
+            slowest = t->time > slowest->time ? t : slowest;
+        const bool joins = slowest == end;
+        const int had = joins ? 0 : uni20__condense_blocks(slowest);
+        const double work = lone_work - (joins ? slowest->time : 0);
+        const double reserved = ceil(1.25 * work / slowest->time - 1e-6) + joins;
+        if (reserved >= spare || !grow(plan->setting, slowest, spare - (int)reserved,
+                                       plan->setting->processors - spare + (int)reserved))
+            return end;
+        spare -= uni20__condense_blocks(slowest) - had;
+        lone_work = work;
+        end += joins;
+        plan->loners += joins;
+    }
+}
+
+static void place_wave(schedule *plan)
+{
+    int spare = plan->setting->processors, block = 0;
+    task *end = fill_wave(plan, &spare);
+    for (end = grow_wave(plan, end, spare); plan->next < end; ++plan->next) {
+        task *t = plan->next;
+        double start = 0;
+        t->first_block = block;
+        for (; block < t->first_block + uni20__condense_blocks(t); ++block)
+            start = plan->free_at[block] > start ? plan->free_at[block] : start;
+        for (int i = t->first_block; i < block; ++i)
+            plan->free_at[i] = start + t->time;
+    }
+}
+
+static void place_loner(schedule *plan, task *t)
+{
+    t->first_block = 0;
+    for (int i = 1; i < plan->setting->processors && plan->free_at[t->first_block] > 0; ++i)
+        if (plan->free_at[i] < plan->free_at[t->first_block])
+            t->first_block = i;
+    plan->free_at[t->first_block] += t->time;
+}
+
+static bool needs_team(const task *t)
+{
+    return t->spilled || uni20__condense_blocks(t) > 1;
+}
+
+static int teams_first_then_longest(const void *left, const void *right)
 {
     const task *a = left, *b = right;
-    return (a->lone_time < b->lone_time) - (a->lone_time > b->lone_time);
+    if (needs_team(a) != needs_team(b))
+        return needs_team(b) - needs_team(a);
+    return (a->time < b->time) - (a->time > b->time);
 }
 
 static uni20__condense_launch plan_waves(const setting *s, task *tasks, int64_t count)
 {
     uni20__condense_launch launch = {.count = count, .threads = UNI20__CONDENSE_THREADS};
-    for (int64_t i = 0; i < count; ++i)
-        tasks[i].lone_time = time_of(s, &tasks[i]);
-    qsort(tasks, (size_t)count, sizeof *tasks, longest_first);
-    for (int64_t done = 0, taken; done < count; done += taken) {
-        taken = fill_wave(s, tasks + done, count - done);
-        launch.blocks = most(launch.blocks, plan_wave(s, tasks + done, taken));
+    if (count == 0)
+        return launch;
+    schedule plan = {.setting = s, .next = tasks, .loners = tasks, .end = tasks + count};
+    for (task *t = tasks; t < plan.end; ++t) {
+        if (t->spilled)
+            uni20__team_choose_least(s, t);
+        plan.loners += needs_team(t);
     }
-    for (int64_t i = 0; i < count; ++i) {
-        launch.shared_bytes = most(launch.shared_bytes, shared_bytes(s, &tasks[i]));
-        launch.cooperative |= team_size(&tasks[i]) > 1;
+    qsort(tasks, (size_t)count, sizeof *tasks, teams_first_then_longest);
+    do
+        place_wave(&plan);
+    while (plan.next < plan.loners);
+    for (task *t = tasks; t < plan.end; ++t) {
+        if (t >= plan.loners)
+            place_loner(&plan, t);
+        launch.blocks = most(launch.blocks, t->first_block + uni20__condense_blocks(t));
+        launch.shared_bytes = most(launch.shared_bytes, uni20__team_shared_bytes(s, t));
+        launch.cooperative |= uni20__condense_blocks(t) > 1;
     }
     return launch;
 }
@@ -269,8 +166,8 @@ static uni20__condense_launch plan_waves(const setting *s, task *tasks, int64_t 
 static uni20__condense_launch plan_crowd(const setting *s, task *tasks, int64_t count, int sharers)
 {
     uni20__condense_launch launch = {.threads = UNI20__CONDENSE_THREADS / sharers, .crowd = true};
-    for (int64_t i = 0; i < count; ++i) {
-        const int64_t bytes = shared_bytes(s, &tasks[i]);
+    for (int64_t i = 0; count > s->processors && i < count; ++i) {
+        const int64_t bytes = uni20__team_shared_bytes(s, &tasks[i]);
         if (tasks[i].spilled || bytes > s->shared_bytes / sharers)
             continue;
         launch.shared_bytes = most(launch.shared_bytes, bytes);
@@ -281,55 +178,156 @@ static uni20__condense_launch plan_crowd(const setting *s, task *tasks, int64_t 
     return launch;
 }
 
-static int64_t mail_bytes(const setting *s, const task *t)
+/* Rounds. A round's *level* is the number of steps that it leaves to each of its tasks. */
+
+static int steps_down_to(const task *t, int level)
 {
-    return 2 * uni20__condense_mail_of(s->form, t).end * s->element_bytes;
+    return t->spilled && side_of(t) - level >= FEWEST_STEPS ? side_of(t) - level : 0;
 }
 
-uni20__condense_plan uni20__condense_make_plan(const setting *s, task *tasks, int64_t count,
-                                               char *room)
+/* Whether the matrices that need teams would fit in one wave, after a round to this level. */
+static bool fits_after(const setting *s, const task *tasks, int64_t count, int level)
 {
-    uni20__condense_plan plan = {0};
-    for (int64_t i = 0; i < count; ++i)
-        lay_out(s, &tasks[i], 1, 1);
-    plan.launches[0] = plan_crowd(s, tasks, count, 4);
-    int64_t done = plan.launches[0].count;
-    plan.launches[1] = plan_crowd(s, tasks + done, count - done, 2);
-    done += plan.launches[1].count;
-    plan.launches[2] = plan_waves(s, tasks + done, count - done);
-    for (task *t = tasks + done; t < tasks + count; ++t) {
-        t->mail = room + plan.mail_bytes;
-        plan.mail_bytes += mail_bytes(s, t);
+    double elements = 0;
+    for (const task *t = tasks; t < tasks + count; ++t) {
+        const int steps = steps_down_to(t, level);
+        elements += t->spilled ? (double)(t->m - steps) * (t->n - steps) : 0;
     }
-    room += plan.mail_bytes;
-    for (task *t = tasks + done; t < tasks + count; ++t) {
-        t->vectors = vectors_fit(s, t) ? NULL : room;
-        room += t->vectors ? team_size(t) * vector_bytes(s, t) : 0;
+    return elements * s->element_bytes <= fullness * s->processors * (double)s->shared_bytes;
+}
+
+/* Zero if this is the last round. Each task is laid out for one block. */
+static int choose_level(const setting *s, const task *tasks, int64_t count)
+{
+    int top = 0;
+    for (const task *t = tasks; t < tasks + count; ++t)
+        top = t->spilled && side_of(t) > top ? side_of(t) : top;
+    int low = (int)(round_ratio * top), high = top - FEWEST_STEPS;
+    if (low > high || fits_after(s, tasks, count, top))
+        return 0;
+    while (low < high) {
+        const int middle = (low + high + 1) / 2;
+        if (fits_after(s, tasks, count, middle))
+            low = middle;
+        else
+            high = middle - 1;
     }
-    return plan;
+    return low;
+}
+
+/* Moves to the front the tasks that take steps in this round, and counts them. */
+static int64_t choose_steps(const setting *s, task *tasks, int64_t count)
+{
+    const int level = choose_level(s, tasks, count);
+    if (level == 0)
+        return count;
+    int64_t taken = 0;
+    for (task *t = tasks; t < tasks + count; ++t) {
+        t->steps = steps_down_to(t, level);
+        if (t->steps)
+            swap(&tasks[taken++], t);
+    }
+    return taken;
+}
+
+/* A round of the tasks that start in panels, which may be none. */
+static uni20__condense_round plan_panels(const setting *s, task *tasks, int64_t count, char *room)
+{
+    uni20__condense_round round = {0};
+    for (task *t = tasks; t < tasks + count; ++t) {
+        if (!uni20__panel_lay_out(s, t))
+            continue;
+        t->mail = room + round.mail_bytes;
+        round.mail_bytes += uni20__panel_mail_bytes(s, t);
+        swap(&tasks[round.count++], t);
+    }
+    round.launches[0] = (uni20__condense_launch){.count = round.count,
+                                                 .blocks = s->processors,
+                                                 .shared_bytes = uni20__panel_shared_bytes(s),
+                                                 .threads = UNI20__CONDENSE_THREADS,
+                                                 .cooperative = true,
+                                                 .in_panels = true};
+    return round;
+}
+
+uni20__condense_round uni20__condense_plan_round(const setting *s, task *tasks, int64_t count,
+                                                 char *room)
+{
+    uni20__condense_round round = plan_panels(s, tasks, count, room);
+    if (round.count)
+        return round;
+    for (task *t = tasks; t < tasks + count; ++t) {
+        t->steps = side_of(t);
+        t->mail = t->vectors = NULL;
+        uni20__team_lay_out(s, t, 1, 1);
+    }
+    round.launches[0] = plan_crowd(s, tasks, count, 4);
+    int64_t done = round.launches[0].count;
+    round.launches[1] = plan_crowd(s, tasks + done, count - done, 2);
+    done += round.launches[1].count;
+    round.launches[2] = plan_waves(s, tasks + done, choose_steps(s, tasks + done, count - done));
+    round.count = done + round.launches[2].count;
+    for (task *t = tasks + done; t < tasks + round.count; ++t) {
+        t->mail = room + round.mail_bytes;
+        round.mail_bytes += uni20__team_mail_bytes(s, t);
+    }
+    room += round.mail_bytes;
+    for (task *t = tasks + done; t < tasks + round.count; ++t) {
+        const int64_t bytes = uni20__team_vector_bytes(s, t);
+        t->vectors = bytes ? room : NULL;
+        room += bytes;
+    }
+    return round;
+}
+
+static void skip_steps(const setting *s, task *t)
+{
+    const int64_t k = t->steps, size = s->element_bytes;
+    t->m -= t->steps;
+    t->n -= t->steps;
+    t->a += k * (t->lda + 1) * size;
+    t->tau += k * size;
+    if (s->form != UNI20__TRIANGULAR) {
+        t->d += k;
+        t->e += k;
+    }
+    if (s->form == UNI20__BIDIAGONAL) {
+        t->right += k * (t->ld_right + 1) * size;
+        t->right_tau += k * size;
+    }
+}
+
+int64_t uni20__condense_remainder(const setting *s, task *tasks, int64_t count,
+                                  const uni20__condense_round *round)
+{
+    int64_t left = 0;
+    for (int64_t i = 0; i < count; ++i) {
+        if (i < round->count && !uni20__condense_stops_early(&tasks[i]))
+            continue;
+        if (i < round->count)
+            skip_steps(s, &tasks[i]);
+        tasks[left++] = tasks[i];
+    }
+    return left;
 }
 
 int64_t uni20__condense_room(const setting *s, int64_t m, int64_t n)
 {
-    task t = {.m = (int32_t)m, .n = (int32_t)n};
-    lay_out(s, &t, 1, 1);
-    if (is_loner(s, &t))
-        return 0;
-    const int64_t down = least(parts(t.m, CHUNK), s->processors), across = most_across(s, &t);
-    /* A block's entries are at most its even share and one more chunk and group. */
-    const int64_t entries = across * m + down * n + (int64_t)s->processors * 3 * CHUNK;
-    const int64_t one = vector_bytes(s, &t) / uni20__condense_padded(t.tile_rows + t.tile_columns);
-    const int64_t vectors = vectors_fit(s, &t) ? 0 : entries * one;
-    t.tile_rows = parts(t.m, (int)down) + 2 * CHUNK;
-    t.tile_columns = parts(t.n, (int)across) + 2 * group_of(s);
-    t.grid_rows = (int32_t)down;
-    t.grid_columns = (int32_t)across;
-    return mail_bytes(s, &t) + vectors;
+    return most(uni20__panel_room(s, m, n), uni20__team_room(s, m, n));
 }
 
 double uni20__condense_microseconds(const setting *s, int64_t m, int64_t n)
 {
-    task t = {.m = (int32_t)m, .n = (int32_t)n};
-    choose_grid(s, &t, s->processors);
-    return time_of(s, &t);
+    double time = 0;
+    for (task t = {.m = (int32_t)m, .n = (int32_t)n}; side_of(&t); t.m -= t.steps, t.n -= t.steps) {
+        if (!uni20__panel_lay_out(s, &t)) {
+            t.steps = side_of(&t);
+            uni20__team_lay_out(s, &t, 1, 1);
+            choose_steps(s, &t, 1);
+            uni20__team_lay_out(s, &t, 1, 1);
+            uni20__team_improve(s, &t, s->processors);
+        }
+        time += launch_time + t.time;
+    }
+    return time;
 }

@@ -20,6 +20,7 @@ typedef enum uni20__condense_form {
 enum {
     UNI20__CONDENSE_THREADS = 512,
     UNI20__CONDENSE_SCALAR_THREADS = 96, /* the first warps, which make no pass over the tile */
+    UNI20__CONDENSE_MOST_BLOCKS = 256,
     UNI20__CONDENSE_CHUNK = 32,
     UNI20__CONDENSE_GROUP_BYTES = 64,  /* in each row */
     UNI20__CONDENSE_BATCH = 13,        /* the values that a thread awaits at once */
@@ -33,10 +34,11 @@ typedef struct uni20__condense_task {
     char *mail;    /* zeroed; the team exchanges values through it */
     char *vectors; /* for all the team, or NULL if each block's are in its shared memory */
     int32_t m, n;
+    int32_t steps; /* if fewer than both sides, the rest of the matrix goes back to `a` */
     int32_t first_block, grid_rows, grid_columns;
     int32_t tile_rows, tile_columns; /* whole chunks and groups */
     int32_t spilled;                 /* the tile's first columns, which stay in `a` */
-    double lone_time;                /* for planning: the microseconds that one block would take */
+    double time;                     /* for planning: the microseconds expected */
 } uni20__condense_task;
 
 typedef struct uni20__condense_params {
@@ -46,6 +48,22 @@ typedef struct uni20__condense_params {
     uni20_dtype dtype;
     bool crowd; /* block i takes task i alone */
 } uni20__condense_params;
+
+/* Memory to be zeroed. Its start and size are multiples of 16. */
+typedef struct uni20__condense_range {
+    char *start;
+    int64_t bytes;
+} uni20__condense_range;
+
+UNI20_INLINE int uni20__condense_blocks(const uni20__condense_task *task)
+{
+    return task->grid_rows * task->grid_columns;
+}
+
+UNI20_INLINE bool uni20__condense_stops_early(const uni20__condense_task *task)
+{
+    return task->steps < task->m && task->steps < task->n;
+}
 
 UNI20_INLINE int64_t uni20__condense_padded(int64_t count)
 {
@@ -73,6 +91,13 @@ UNI20_INLINE bool uni20__condense_is_snug(uni20__condense_form form,
                threads - UNI20__CONDENSE_SCALAR_THREADS;
 }
 
+/* A sum over the whole team has copies, since a line of the cache is slow if many blocks write it
+ * while many others poll it. */
+UNI20_INLINE int uni20__condense_copies(const uni20__condense_task *task)
+{
+    return task->grid_columns < 32 ? task->grid_columns : 32;
+}
+
 /* The mailbox for one step, in elements. Each sum over some blocks has a slot for each one's term,
  * after one for a value that a single block supplies. */
 typedef struct uni20__condense_mail {
@@ -94,7 +119,8 @@ UNI20_INLINE uni20__condense_mail uni20__condense_mail_of(uni20__condense_form f
     mail.note_size = uni20__condense_padded(1 + (two_sided && across > down ? across : down));
     mail.columns = two_sided
                        ? (across + 2 * down) * mail.note_size
-                       : (across + 1) * mail.note_size + uni20__condense_padded(1 + down * across);
+                       : (across + 1) * mail.note_size +
+                             uni20__condense_copies(task) * uni20__condense_padded(down * across);
     mail.rows = mail.columns + for_a_column * uni20__condense_padded(across * task->tile_columns);
     mail.end = mail.rows + for_a_row * down * task->tile_rows;
     return mail;
@@ -146,6 +172,7 @@ UNI20_INLINE uni20__reflector uni20__make_reflector(uni20_c128 head, double rest
 
 /* By form and dtype. */
 extern const void *const uni20__condense_kernels[3][4];
+extern const void *const uni20__condense_clear_kernel;
 
 void uni20__condense_on_host(const void *params);
 
