@@ -87,8 +87,12 @@ static double solve(dmrg *d, progress *p, const settings *s)
     while (s->sweeps ? p->sweeps < s->sweeps : !has_converged(p)) {
         if (!s->sweeps && p->steady >= MOST_SWEEPS)
             die("the energy does not converge");
+        const int64_t steps = s->steps ? s->steps : p->steps;
+        /* A sweep that narrows a resumed state would report the wider state's energy. */
+        if (p->bond > s->bond)
+            dmrg_sweep(d, &limits, steps);
         const double began = now();
-        const sweep_report report = dmrg_sweep(d, &limits, s->steps ? s->steps : p->steps);
+        const sweep_report report = dmrg_sweep(d, &limits, steps);
         const double seconds = now() - began;
         note(p, &report);
         if (s->checkpoint)
@@ -99,7 +103,7 @@ static double solve(dmrg *d, progress *p, const settings *s)
             print_profile(d, &report);
         fflush(stdout);
     }
-    return fmin(p->energies[0], p->energies[p->sweeps > 1]);
+    return fmin(p->energies[0], p->energies[p->steady > 0]);
 }
 
 int main(int argc, char **argv)
@@ -124,7 +128,7 @@ int main(int argc, char **argv)
     progress p = {.steps = FIRST_STEPS};
     dmrg d;
     if (s.csv)
-        check_writable(s.csv);
+        check_csv(&s);
     if (s.checkpoint && resume_run(&d, &p, stream, &chain, &s))
         printf("resuming after sweep %ld\n", (long)p.sweeps);
     else

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 typedef struct name {
     char text[32];
@@ -80,7 +81,7 @@ bool resume_run(dmrg *d, progress *p, uni20_stream *stream, const model *chain, 
     const bool same_limit = integer(file, "bond_limit", 1, INT32_MAX) == s->bond;
     *p = (progress){.sweeps = integer(file, "sweeps", 1, INT32_MAX),
                     .steps = integer(file, "steps", 2, MOST_STEPS),
-                    .bond = same_limit ? integer(file, "bond", 1, INT32_MAX) : 0,
+                    .bond = integer(file, "bond", 1, INT32_MAX),
                     .steady = same_limit ? integer(file, "steady", 0, INT32_MAX) : 0,
                     .discarded = real(file, "discarded")};
     for (int k = 0; k < REMEMBERED; ++k)
@@ -108,9 +109,13 @@ static void close_file(FILE *file, const char *path)
         die_with("cannot write %s: %s", path, strerror(errno));
 }
 
-void check_writable(const char *path)
+void check_csv(const settings *s)
 {
-    close_file(open_file(path, "a"), path);
+    struct stat table, saved;
+    close_file(open_file(s->csv, "a"), s->csv);
+    if (s->checkpoint && stat(s->csv, &table) == 0 && stat(s->checkpoint, &saved) == 0 &&
+        table.st_dev == saved.st_dev && table.st_ino == saved.st_ino)
+        die("--csv and --checkpoint name the same file");
 }
 
 void write_csv(const char *path, dmrg *d)

@@ -28,8 +28,8 @@ void save_run(const dmrg *d, const progress *p, const settings *s);
 /* Gives false, and sets nothing, if there is no checkpoint yet. */
 bool resume_run(dmrg *d, progress *p, uni20_stream *stream, const model *chain, const settings *s);
 
-/* Ends the program now if the file could not be written later. */
-void check_writable(const char *path);
+/* Ends the program now if the table could not be written later, or would replace the checkpoint. */
+void check_csv(const settings *s);
 
 /* Measures the state, after which `d` can only be destroyed. */
 void write_csv(const char *path, dmrg *d);

@@ -4,7 +4,7 @@
  *
  *     uni20_sym_contract(stream, &rho, a, a, "lsr,lsq*->rq");
  *
- * A string of labels has a letter for each leg of each tensor, and its spaces are ignored.
+ * A string of labels has an ASCII letter for each leg of each tensor, and its spaces are ignored.
  * - A `*` after an input's labels conjugates it, as uni20_sym_conjugate() would, at no cost.
  * - A `|` within a result's labels ends the rows of its matrices. Without one, the first half of
  *   its legs are the rows, rounded up. This changes the layout and the speed, but no value.

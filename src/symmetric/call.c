@@ -81,6 +81,8 @@ uni20_status uni20__sym_read_shape(uni20__sym_call *call, uni20__form *form,
     if (shape->rank < 0 || shape->rank > UNI20_MAX_LEGS)
         return uni20__fail(UNI20_ERROR_RANK, "shape has %d legs, but must have 0 to %d",
                            shape->rank, UNI20_MAX_LEGS);
+    if (shape->rank == 0 && shape->legs[0].id)
+        return uni20__fail(UNI20_ERROR_RANK, "shape has a leg, but its rank is 0; set the rank");
     *form = (uni20__form){.rows = shape->has_rows ? shape->rows : uni20__default_rows(shape->rank)};
     if (form->rows < 0 || form->rows > shape->rank)
         return uni20__fail(UNI20_ERROR_RANK, "shape has %d legs, so its rows cannot be %d",

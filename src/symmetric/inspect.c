@@ -157,9 +157,11 @@ uni20_tensor uni20_sym_find_block(uni20_sym_tensor a, int rank, const uni20_char
 static void print_legs(FILE *file, const uni20__structure *structure, uni20_dtype dtype)
 {
     const uni20__form *form = &structure->form;
-    fprintf(file, "%s, symmetry %s, total charge %s, %" PRId64 " blocks, %" PRId64 " elements\n",
+    fprintf(file, "%s, symmetry %s, total charge %s, %" PRId64 " block%s, %" PRId64 " element%s\n",
             uni20_dtype_name(dtype), UNI20__SYMMETRY(&form->symmetry),
-            UNI20__CHARGE(&form->symmetry, &form->charge), structure->block_count, structure->size);
+            UNI20__CHARGE(&form->symmetry, &form->charge), structure->block_count,
+            structure->block_count == 1 ? "" : "s", structure->size,
+            structure->size == 1 ? "" : "s");
     for (int i = 0; i < form->rank; ++i) {
         const uni20__space *space = form->spaces[i];
         fprintf(file, "leg %d, %s, %s:", i, i < form->rows ? "row" : "column",

@@ -25,8 +25,8 @@ static uni20_status read_term(uni20__term *term, const char **at, const char *la
         else if (c == '|' && output && term->rows < 0)
             term->rows = word->length;
         else if (c != ' ')
-            return malformed(labels, "may have only letters, one '*' after an input, and one '|' "
-                                     "within a result");
+            return malformed(labels, "may have only ASCII letters, one '*' after an input, and one "
+                                     "'|' within a result");
     }
     if (term->rows < 0)
         term->rows = uni20__default_rows(word->length);

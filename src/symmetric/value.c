@@ -20,7 +20,9 @@ static uni20_status find_record(const uni20__sym_record **record, const uni20_sy
     if (!tensor->id)
         return uni20__fail(UNI20_ERROR_NULL_ARGUMENT, "%s is an empty value", role);
     *record = uni20__object_find(tensor->id, drop_record);
-    return *record ? UNI20_OK : uni20__fail(UNI20_ERROR_STALE, "%s was destroyed", role);
+    return *record
+               ? UNI20_OK
+               : uni20__fail(UNI20_ERROR_STALE, "%s was destroyed, or did not start as {0}", role);
 }
 
 static uni20_status check_data(const uni20__structure *structure, const uni20_tensor *data,

@@ -186,6 +186,18 @@ TEST_IF(needs_checkpoints, block_dmrg_resumes_after_a_kill_and_with_a_larger_bon
     }
 }
 
+TEST_IF(needs_checkpoints, block_dmrg_resumed_with_a_smaller_bond_gives_that_bonds_energy)
+{
+    char command[256], clash[512];
+    make_scratch();
+    (void)snprintf(command, sizeof command,
+                   "block_dmrg --model spin-half --sites 12 --checkpoint %s", path);
+    const double wide = result_of("energy ", "%s --bond 32 --sweeps 1", command);
+    (void)snprintf(clash, sizeof clash, "%s --bond 32 --csv %s/./file 2>&1", command, folder);
+    check_message(clash, 1, "name the same file");
+    CHECK(result_of("energy ", "%s --bond 4 --sweeps 2", command) > wide + 1e-3);
+}
+
 TEST_IF(needs_linalg, tebd_matches_exact_evolution)
 {
     check_quench("--sites 8 --bond 16 --time 0.3 --delta 0.5", 0.461475552585);

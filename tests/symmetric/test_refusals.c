@@ -77,6 +77,7 @@ TEST(bad_shapes_are_refused)
 {
     const scene s = set_scene();
     CHECK_FAILS(create(&s, (uni20_sym_shape){.rank = 25}), UNI20_ERROR_RANK, "25 legs");
+    CHECK_FAILS(create(&s, (uni20_sym_shape){.legs = {s.leg}}), UNI20_ERROR_RANK, "set the rank");
     CHECK_NULL(create(&s, (uni20_sym_shape){2, .legs = {s.leg}}), "leg 1");
     CHECK_FAILS(create(&s, (uni20_sym_shape){1, {s.leg}, .has_rows = true, .rows = 2}),
                 UNI20_ERROR_RANK, "rows cannot be 2");
@@ -86,6 +87,9 @@ TEST(bad_shapes_are_refused)
         UNI20_ERROR_SHAPE, "leg 1 has the symmetry fermionic U(1), but leg 0 has U(1)");
     CHECK_NULL(uni20_sym_create(s.stream, s.result, UNI20_F64, NULL), "shape");
     CHECK_NULL(uni20_sym_identity(s.stream, NULL, UNI20_F64, s.leg), "result");
+    uni20_sym_tensor unset = {.id = 0x5a5a5a5a5a5a5a5a};
+    CHECK_FAILS(uni20_sym_identity(s.stream, &unset, UNI20_F64, s.leg), UNI20_ERROR_STALE,
+                "did not start as {0}");
     CHECK_NULL(uni20_sym_identity(NULL, s.result, UNI20_F64, s.leg), "stream");
     CHECK_STATUS(uni20_sym_identity(s.stream, s.result, (uni20_dtype)7, s.leg), UNI20_ERROR_DTYPE);
 
@@ -110,9 +114,9 @@ TEST(bad_labels_are_refused)
     const scene s = set_scene();
     static const char *const cases[][2] = {
         {"ij,jk", "must have the form"},      {"ij->ij", "must have the form"},
-        {"ij,jk->i,k", "must have the form"}, {"i1,1k->ik", "only letters"},
-        {"i*j,jk->ik", "only letters"},       {"i|j,jk->ik", "only letters"},
-        {"ij,jk->ik*", "only letters"},       {"ij,jk->|i|k", "only letters"},
+        {"ij,jk->i,k", "must have the form"}, {"i1,1k->ik", "ASCII letters"},
+        {"i*j,jk->ik", "ASCII letters"},      {"i|j,jk->ik", "ASCII letters"},
+        {"ij,jk->ik*", "ASCII letters"},      {"ij,jk->|i|k", "ASCII letters"},
         {"ij,jk->ii", "'i' twice"},           {"ii,jk->jk", "uni20_sym_trace()"},
         {"ij,jk->ijk", "'j' of the result"},  {"ij,jk->ikz", "'z' of the result"},
         {"ij,jk->i", "'k' of b is neither"},

@@ -114,6 +114,12 @@ TEST(printing_shows_the_legs_the_charges_and_the_blocks)
                          "block (1) (0) (1): ");
     CHECK_CONTAINS(strstr(text, "block (1) (1) (2): "), "7");
     free(text);
+
+    uni20_sym_tensor *lone = sym_slot();
+    CHECK_OK(uni20_sym_create(stream, lone, UNI20_F32, &(uni20_sym_shape){0}));
+    text = printed(stream, *lone);
+    CHECK_CONTAINS(text, "1 block, 1 element\n");
+    free(text);
 }
 
 static uni20_leg ladder(int count)
@@ -124,6 +130,18 @@ static uni20_leg ladder(int count)
     const uni20_leg leg = leg_of(u1, UNI20_OUT, count, sectors);
     free(sectors);
     return leg;
+}
+
+TEST(a_tensor_of_the_same_shape_takes_the_data_in_another_dtype)
+{
+    uni20_stream *stream = test_stream();
+    const uni20_sym_tensor real = *example(stream);
+    uni20_sym_tensor *wide = sym_slot();
+    uni20_sym_shape of;
+    CHECK_OK(uni20_sym_get_shape(&of, real));
+    CHECK_OK(uni20_sym_create(stream, wide, UNI20_C128, &of));
+    CHECK_OK(uni20_convert(stream, wide->data, real.data));
+    check_same(stream, *wide, real);
 }
 
 TEST(printing_leaves_out_the_middle_of_many_blocks)
