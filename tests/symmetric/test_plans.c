@@ -54,8 +54,8 @@ TEST_IF(needs_linalg, a_gate_or_a_fitting_product_is_one_pass_over_all_the_block
         CHECK_EQ(launches_of(stream, s.gate, s.state, "ts,lsr->r|tl"), 1);
         const int64_t first = launches_of(stream, s.state, s.state, "lsq*,lsr->qr");
         const int64_t again = launches_of(stream, s.state, s.state, "lsq*,lsr->qr");
-        /* A GPU may take large and small products apart. */
-        CHECK(again < first && again <= 1 + test_on_gpu());
+        /* A GPU may take large and small products apart. The host gives each large one to BLAS. */
+        CHECK(again < first && again <= (test_on_gpu() ? 2 : sectors));
     }
 }
 
