@@ -249,7 +249,7 @@ TEST_IF(needs_linalg, random_lists_match_plain_loops)
     }
 }
 
-/* On a GPU, a plan with many large outputs takes larger tiles. */
+/* On a GPU, a plan with a very large output takes larger tiles. */
 TEST_IF(needs_linalg, extents_around_each_edge_of_a_tile_and_a_chunk_are_right)
 {
     static const int64_t edges[] = {1, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65};
@@ -266,8 +266,9 @@ TEST_IF(needs_linalg, extents_around_each_edge_of_a_tile_and_a_chunk_are_right)
             add_product(&p, edges[i], edges[rng_between(&random, 0, EDGES - 1)], 19);
             add_product(&p, edges[rng_between(&random, 0, EDGES - 1)], edges[i], 3);
         }
-        for (int i = 0; round >= 4 && i < (test_on_gpu() ? 300 : 1); ++i)
-            add_product(&p, 48, 49, 1);
+        if (round >= 4 && round % 2 && test_on_gpu())
+            add_product(&p, 48, 9000, 64);
+        add_product(&p, 48, 49, 1);
         for (int i = 0; i < 12; ++i)
             add_term(&p, p.views[C][p.count - 1], edges[i]);
         check_problem(&p, test_stream(), (manner){.from_table = round >= 3});

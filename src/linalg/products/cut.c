@@ -8,8 +8,9 @@
 #include "ragged/sort.h"
 
 enum {
-    /* An output needs this many rows and columns to gain from large tiles. */
+    /* An output needs this many rows and columns, and this depth, to gain from large tiles. */
     LEAST_LARGE_EXTENT = 48,
+    LEAST_LARGE_DEPTH = 64,
     /* These two count for each multiprocessor. With fewer large tiles, small ones keep more of the
      * GPU busy. No more small outputs than that are not worth a launch of their own. */
     LEAST_LARGE_TILES = 1,
@@ -55,47 +56,43 @@ static void find_kernels(uni20__products_cut *cut, const uni20_device_properties
 #endif
 }
 
-static int64_t shorter_side(const uni20__products_output *output)
-{
-    return output->m < output->n ? output->m : output->n;
-}
-
-/* Gives the shorter side from which an output gets large tiles. */
-static int64_t choose_threshold(const uni20__products_kernel *large, int64_t processors,
-                                const uni20__products_output *outputs, int64_t count)
-{
-    int64_t tiles = 0, stragglers = 0;
-    for (int64_t i = 0; large && i < count; ++i) {
-        if (shorter_side(&outputs[i]) >= LEAST_LARGE_EXTENT)
-            tiles += count_tiles(large, outputs[i].m, outputs[i].n);
-        else
-            stragglers += count_tiles(large, outputs[i].m, outputs[i].n);
-    }
-    if (tiles < LEAST_LARGE_TILES * processors)
-        return INT64_MAX;
-    return stragglers <= MOST_STRAGGLERS * processors ? 0 : LEAST_LARGE_EXTENT;
-}
-
 /* An output that waits for its tiles. */
 typedef struct pending {
     const uni20__products_output *output;
-    uint64_t order;
+    uint32_t shallowness; /* below 256 */
+    bool small;
 } pending;
 
 static uint64_t order_of(const void *item)
 {
-    return ((const pending *)item)->order;
+    const pending *each = item;
+    return (uint64_t)each->small * 256 + each->shallowness;
 }
 
 /* A launch should not end with its longest tiles, so the deepest go first. Four classes for each
  * power of two are enough, and take the sort one pass. */
-static uint64_t depth_class(const uni20__products_output *output, const uni20__products_term *terms)
+static pending classify(const uni20__products_output *output, const uni20__products_term *terms)
 {
-    uint64_t depth = 4;
+    uint64_t depth = 0;
     for (uint32_t i = 0; i < output->term_count && depth < INT32_MAX; ++i)
         depth += (uint64_t)terms[output->first_term + i].k;
-    const int shift = 61 - __builtin_clzll(depth);
-    return 255 - (4 * (uint64_t)shift + (depth >> shift));
+    const int shift = 61 - __builtin_clzll(depth + 4);
+    return (pending){output, (uint32_t)(255 - 4 * shift - (int)((depth + 4) >> shift)),
+                     output->m < LEAST_LARGE_EXTENT || output->n < LEAST_LARGE_EXTENT ||
+                         depth < LEAST_LARGE_DEPTH};
+}
+
+/* Gives all the outputs one size of tile, unless each size has enough for a launch. */
+static void choose_tiles(pending *all, int64_t count, const uni20__products_kernel *large,
+                         int64_t processors)
+{
+    int64_t tiles = 0, stragglers = 0;
+    for (int64_t i = 0; large && i < count; ++i)
+        *(all[i].small ? &stragglers : &tiles) +=
+            count_tiles(large, all[i].output->m, all[i].output->n);
+    const bool few = !large || tiles < LEAST_LARGE_TILES * processors;
+    for (int64_t i = 0; (few || stragglers <= MOST_STRAGGLERS * processors) && i < count; ++i)
+        all[i].small = few;
 }
 
 static uni20_status append_tiles(struct uni20__products_part *part, uni20__ragged_table *table,
@@ -118,25 +115,22 @@ static uni20_status append_tiles(struct uni20__products_part *part, uni20__ragge
 
 static uni20_status append_all(uni20__products_cut *cut, uni20__ragged_table *table,
                                const uni20__products_output *outputs, int64_t count,
-                               int64_t threshold)
+                               int64_t processors)
 {
-    enum {
-        SMALL = 256 /* after every class of depth */
-    };
     const uni20__products_term *terms = (void *)table->arrays[UNI20__PRODUCTS_TERMS].bytes;
     pending *all = uni20__malloc((size_t)count, sizeof *all + sizeof(void *));
     if (!all)
         return UNI20_ERROR_OUT_OF_MEMORY;
     const void **sorted = (const void **)(all + count);
     for (int64_t i = 0; i < count; ++i) {
-        all[i] = (pending){&outputs[i], (shorter_side(&outputs[i]) < threshold ? SMALL : 0) +
-                                            depth_class(&outputs[i], terms)};
+        all[i] = classify(&outputs[i], terms);
         sorted[i] = &all[i];
     }
+    choose_tiles(all, count, cut->large.kernel, processors);
     uni20_status status = uni20__sort(sorted, count, order_of);
     for (int64_t i = 0; i < count && !status; ++i) {
         const pending *next = sorted[i];
-        status = append_tiles(next->order < SMALL ? &cut->large : &cut->small, table, next->output);
+        status = append_tiles(next->small ? &cut->small : &cut->large, table, next->output);
     }
     uni20__free(all);
     return status;
@@ -163,9 +157,7 @@ uni20_status uni20__products_cut_up(uni20__products_cut *cut, uni20__ragged_tabl
         return table->status;
     const uni20__products_output *outputs = (uni20__products_output *)array->bytes + first;
     find_kernels(cut, properties, dtype);
-    const uni20_status status =
-        append_all(cut, table, outputs, count,
-                   choose_threshold(cut->large.kernel, properties->processors, outputs, count));
+    const uni20_status status = append_all(cut, table, outputs, count, properties->processors);
     if (status || cut->large.count == 0 ||
         cut->large.kernel->shared_bytes + STATIC_SHARED_BYTES <= PLAIN_SHARED_BYTES)
         return status;

@@ -274,14 +274,14 @@ static double microseconds_to_condense(const uni20__factor_list *list,
     return uni20__tridiagonalize_microseconds(device, dtype, &(uni20__tridiagonalize_job){.n = m});
 }
 
-/* Fitted on an H100. The later stages add a share of the first one's time, and a tall matrix's
- * reflectors are applied by few CUDA blocks, a panel at a time. */
+/* Fitted on an H100. The later stages add a share of the first one's time, and more for a tall
+ * matrix. */
 double uni20__stages_microseconds(const uni20__factor_list *list, const uni20__factor_task *task)
 {
-    const int k = uni20__task_rank(task),
-              panel = uni20_dtype_is_complex(list->host.dtype) ? 16 : 32;
+    const int k = uni20__task_rank(task);
+    const uni20__reflect_job tall = {.count = k, .rows = task->rows, .columns = k};
     return 1.6 * microseconds_to_condense(list, task) +
-           0.028 * (task->rows - k) * (double)uni20__divide_up(k, panel);
+           uni20__reflect_tall_microseconds(list->blocks.device, list->host.dtype, &tall);
 }
 
 uni20_status uni20__stages_solve(uni20__factor_list *list)

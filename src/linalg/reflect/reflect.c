@@ -117,6 +117,25 @@ static bool is_tall(const uni20__reflect_job *job)
     return job->count > 0 && job->rows - job->count / 2 >= TALL;
 }
 
+/* How many CUDA blocks share the rows of each of a job's tasks, if `room` of them may. */
+static uint32_t count_sharers(const uni20__reflect_job *job, int64_t room)
+{
+    if (!is_tall(job) || room < LEAST_SHARERS)
+        return 1;
+    return (uint32_t)(room < most_sharers(job) ? room : most_sharers(job));
+}
+
+/* Fitted on an H100. Shared rows take two passes more. */
+double uni20__reflect_tall_microseconds(const uni20_device *device, uni20_dtype dtype,
+                                        const uni20__reflect_job *job)
+{
+    const int64_t slabs = count_tasks(job, dtype, SLABS), panels = count_tasks(job, dtype, PANELS);
+    const uint32_t sharers =
+        slabs > 0 ? count_sharers(job, sharers_room(device, dtype, job, 1) / slabs) : 1;
+    const double pass = 0.028 * (double)(job->rows - job->count) / sharers;
+    return sharers > 1 ? (double)(panels + 2) * (pass + 8) : (double)panels * pass;
+}
+
 /* The last slabs of the identity meet the most reflectors, so they go first. */
 static void append_job(plan *made, int kind, uint32_t entry, uint32_t sharers)
 {
@@ -140,15 +159,13 @@ static void append_tasks(plan *made, int kind)
     for (uint32_t i = 0; i < made->count; ++i)
         if (is_tall(&made->entries[i].job))
             tall_tasks += count_tasks(&made->entries[i].job, made->dtype, kind);
-    const int64_t sharers = tall_tasks > 0 ? made->sharers_room / tall_tasks : 0;
-    for (uint32_t i = 0; sharers >= LEAST_SHARERS && i < made->count; ++i) {
-        const int64_t most = most_sharers(&made->entries[i].job);
-        if (is_tall(&made->entries[i].job))
-            append_job(made, kind, i, (uint32_t)(sharers < most ? sharers : most));
-    }
-    for (uint32_t i = 0; i < made->count; ++i)
-        if (sharers < LEAST_SHARERS || !is_tall(&made->entries[i].job))
-            append_job(made, kind, i, 1);
+    const int64_t room = tall_tasks > 0 ? made->sharers_room / tall_tasks : 0;
+    for (int alone = 0; alone < 2; ++alone)
+        for (uint32_t i = 0; i < made->count; ++i) {
+            const uint32_t sharers = count_sharers(&made->entries[i].job, room);
+            if ((sharers == 1) == alone)
+                append_job(made, kind, i, sharers);
+        }
 }
 
 static uni20_status launch_tasks(const uni20__op *op, const plan *made, int kind,

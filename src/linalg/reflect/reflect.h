@@ -26,6 +26,11 @@ typedef struct uni20__reflect_job {
 int64_t uni20__reflect_room(const uni20_device *device, uni20_dtype dtype,
                             const uni20__reflect_job *jobs, int64_t count);
 
+/* What a job that has the GPU to itself takes for its rows below the square. Reads only the sizes.
+ */
+double uni20__reflect_tall_microseconds(const uni20_device *device, uni20_dtype dtype,
+                                        const uni20__reflect_job *job);
+
 /* `jobs` is on the host. No c may overlap a v, a tau or another c. */
 uni20_status uni20__reflect(struct uni20__op *op, uni20_dtype dtype, const uni20__reflect_job *jobs,
                             int64_t count, char *workspace);
