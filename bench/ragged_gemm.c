@@ -13,7 +13,8 @@ enum {
     MOST_PRODUCTS = 2000,
     MOST_EXTENT = 128,
     LARGE = 2048, /* the side of the product that sets the yardstick for sectors */
-    SECTOR_COPIES = 20
+    SECTOR_COPIES = 20,
+    MOST_CHECKED = 4000000 /* elements */
 };
 
 enum {
@@ -86,11 +87,13 @@ static void make_list(problem *p, int list, uni20_tensor *views)
     uni20_tensor *whole = &p->wholes[list];
     BENCH_OK(uni20_tensor_create(whole, p->stream, p->dtype, 1, &size, UNI20_ROW_MAJOR));
     BENCH_OK(uni20_random_normal(p->stream, *whole, (uint64_t)list));
-    void *values = bench_allocate(bytes_of(*whole), 1);
-    BENCH_OK(uni20_download(p->stream, values, *whole));
+    uni20_access values;
+    BENCH_OK(uni20_acquire_read_access_sync(&values, *whole));
     BENCH_CUDA(cudaMalloc((void **)&p->plain[list], bytes_of(*whole)));
-    BENCH_CUDA(cudaMemcpy(p->plain[list], values, bytes_of(*whole), cudaMemcpyHostToDevice));
-    free(values);
+    BENCH_CUDA(
+        cudaMemcpy(p->plain[list], values.span.data, bytes_of(*whole), cudaMemcpyDeviceToDevice));
+    BENCH_CUDA(cudaDeviceSynchronize());
+    BENCH_OK(uni20_release(&values));
     for (int i = 0; i < p->of->count; ++i) {
         views[i] = uni20_view(whole->buffer, p->dtype, offset, 2, (int64_t[]){rows[i], columns[i]},
                               (int64_t[]){1, rows[i]});
@@ -172,12 +175,17 @@ static void run_large(void *context)
     multiply(context, 0, LARGE, LARGE, LARGE);
 }
 
+/* Of a long list it checks the end, which holds a whole copy of the sectors. */
 static void check(const problem *p)
 {
-    const size_t bytes = bytes_of(p->wholes[C]);
+    const int64_t size = p->wholes[C].extents[0],
+                  first = size > MOST_CHECKED ? size - MOST_CHECKED : 0;
+    const uni20_tensor end = uni20_slice(p->wholes[C], 0, first, size, 1);
+    const size_t bytes = bytes_of(end);
     double *ours = bench_allocate(bytes, 1), *theirs = bench_allocate(bytes, 1);
-    BENCH_OK(uni20_download(p->stream, (void *)ours, p->wholes[C]));
-    BENCH_CUDA(cudaMemcpy(theirs, p->plain[C], bytes, cudaMemcpyDeviceToHost));
+    BENCH_OK(uni20_download(p->stream, (void *)ours, end));
+    BENCH_CUDA(cudaMemcpy(theirs, p->plain[C] + first * uni20_dtype_size(p->dtype), bytes,
+                          cudaMemcpyDeviceToHost));
     for (size_t i = 0; i < bytes / sizeof *ours; ++i)
         if (!(fabs(ours[i] - theirs[i]) < 1e-9))
             bench_fail("ragged_gemm: number %zu of %s is %g, but cuBLAS gives %g", i, p->of->name,

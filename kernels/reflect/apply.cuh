@@ -45,14 +45,26 @@ template <class T> struct Slab {
             });
     }
 
-    /* Adds V X for `last`, and then adds this warp's share of V^H c for `next` to `w`. */
-    template <bool Adds, bool Projects>
-    __device__ void pass(const Reflectors<T> &last, const SharedCoefficients<T> &x,
-                         const Reflectors<T> &next, Coefficients<T> &w) const
+    /* Asks the L2 cache for a row that a later turn of a pass reads. */
+    template <bool Projects> __device__ void prefetch(const Reflectors<T> &next, int64_t row) const
     {
         const int lane = threadIdx.x % 32;
+        if (row >= rows)
+            return;
+        if (lane < columns)
+            asm volatile("prefetch.global.L2 [%0];" ::"l"(c + row + lane * ldc));
+        if (Projects && lane < next.width)
+            asm volatile("prefetch.global.L2 [%0];" ::"l"(next.v + row + lane * next.ldv));
+    }
+
+    /* Adds V X for `last`, and then adds this warp's share of V^H c for `next` to `w`. */
+    template <bool Adds, bool Projects>
+    __device__ void pass(const Reflectors<T> &last, const Coefficients<T> &x,
+                         const Reflectors<T> &next, Coefficients<T> &w) const
+    {
         for (int64_t top = mine.from(Projects ? next.first : last.first); top < rows;
              top += mine.leap) {
+            prefetch<Projects>(next, top + 2 * mine.leap + 7);
             Work<T> part[4] = {}, u[pieces<T>][2], v[pieces<T>][2];
             for_each(top, [&](int i, const T &element) { part[i] = converted<Work<T>>(element); });
             if constexpr (Projects)
@@ -64,10 +76,7 @@ template <class T> struct Slab {
                         last(top + interleaved(lane_group()), 4 * i + lane_in_group());
 #pragma unroll
                 for (int q = 0; q < pieces<T>; ++q)
-                    mma(part,
-                        {x[4 * q][lane], x[4 * q + 2][lane], x[4 * q + 1][lane],
-                         x[4 * q + 3][lane]},
-                        v[q]);
+                    mma(part, {x[q][0], x[q][2], x[q][1], x[q][3]}, v[q]);
                 for_each(top, [&](int i, T &element) { element = converted<T>(part[i]); });
             }
             if constexpr (Projects)
@@ -91,7 +100,7 @@ template <class T> struct Solver {
     }
 
     /* Leaves the share zero, for the next panel. */
-    __device__ void solve(Coefficients<T> &share, int width)
+    __device__ void solve(Coefficients<T> &result, Coefficients<T> &share, int width)
     {
         const int lane = threadIdx.x % 32;
         await_copies<0>();
@@ -116,13 +125,15 @@ template <class T> struct Solver {
         }
         __syncthreads();
 #pragma unroll
-        for (int i = 0; i < pieces<T> * 4; ++i)
+        for (int i = 0; i < pieces<T> * 4; ++i) {
+            result[i / 4][i % 4] = x[i][lane];
             share[i / 4][i % 4] = {};
+        }
     }
 };
 
 template <class T>
-__global__ void __launch_bounds__(most_threads, 2)
+__global__ void __launch_bounds__(most_threads)
     apply(const __grid_constant__ uni20__reflect_params params)
 {
     __shared__ Uninitialized<Solver<T>> solver_room;
@@ -145,7 +156,7 @@ __global__ void __launch_bounds__(most_threads, 2)
     /* Each turn applies panel `left`, if there is one, and projects on the panel before it. */
     const Parts<T> shared(params, task);
     int64_t left = panels - params.step;
-    Coefficients<T> w = {};
+    Coefficients<T> x = {}, w = {};
     if (params.step > 0) {
         solver.fetch(Reflectors<T>(entry, left));
         shared.collect(w, (params.step - 1) % 2);
@@ -153,15 +164,15 @@ __global__ void __launch_bounds__(most_threads, 2)
     for (;; --left) {
         const Reflectors<T> last(entry, left), next(entry, left - 1);
         if (left < panels)
-            solver.solve(w, last.width);
+            solver.solve(x, w, last.width);
         if (left == 0)
-            return c.template pass<true, false>(last, solver.x, last, w);
+            return c.template pass<true, false>(last, x, last, w);
         if (task.sharers == 1)
             solver.fetch(next);
         if (left < panels)
-            c.template pass<true, true>(last, solver.x, next, w);
+            c.template pass<true, true>(last, x, next, w);
         else
-            c.template pass<false, true>(next, solver.x, next, w);
+            c.template pass<false, true>(next, x, next, w);
         if (task.sharers > 1) {
             sum_over_warps<T>(solver.w, w);
             return shared.leave(params.step % 2, solver.w);
