@@ -22,10 +22,22 @@ static uni20_status run_one(actor *self, const operand *a, const uni20_tensor ou
 {
     const uni20_tensor values = uni20_select(out[1], 0, 0);
     const uni20_svd_options named = {sizeof named, UNI20_SVD_QR};
+    const uni20_split_options density = {sizeof density, UNI20_LEFT, UNI20_SPLIT_DENSITY_MATRIX};
+    const bool async = one_in(self, 2);
+    int64_t rank = 0;
+    /* A QR has no values, so their tensor can take its status. */
+    const uni20_tensor status = uni20_select(values, 0, 0);
     if (one_in(self, 3))
-        return uni20_qr(a->stream, out[0], out[2], a->view);
+        return async ? uni20_qr_async(a->stream, out[0], out[2], status.status ? NULL : &status,
+                                      a->view)
+                     : uni20_qr(a->stream, out[0], out[2], a->view);
     if (a->view.extents[0] == a->view.extents[1] && one_in(self, 2))
-        return uni20_eigh(a->stream, values, out[0], a->view);
+        return async ? uni20_eigh_async(a->stream, values, out[0], NULL, a->view)
+                     : uni20_eigh(a->stream, values, out[0], a->view);
+    if (async)
+        return uni20_svd_async(a->stream, out[0], values, out[2], NULL, a->view);
+    if (one_in(self, 3))
+        return uni20_split(a->stream, out[0], values, out[2], &rank, NULL, a->view, NULL, &density);
     return uni20_svd(a->stream, out[0], values, out[2], a->view, one_in(self, 2) ? &named : NULL);
 }
 

@@ -30,8 +30,10 @@ bool step_ragged_qr(actor *self)
     }
     const order_lease leases[] = {to.lease, from.lease};
     order_call_begin(self->step_name, leases, 2);
-    const uni20_status status =
-        uni20_ragged_qr(pick_operation_stream(self, to.device), BLOCKS, q, r, NULL, a);
+    uni20_stream *stream = pick_operation_stream(self, to.device);
+    const uni20_status status = one_in(self, 2)
+                                    ? uni20_ragged_qr_async(stream, BLOCKS, q, r, NULL, a)
+                                    : uni20_ragged_qr(stream, BLOCKS, q, r, NULL, a);
     /* Nothing keeps a program's numbers finite. */
     return finish_call(status == UNI20_ERROR_NOT_FINITE ? UNI20_OK : status);
 }
