@@ -20,6 +20,7 @@ tests_linalg_test_linalg_SOURCES = \
 	tests/linalg/test_edges.c \
 	tests/linalg/test_factorize.c \
 	tests/linalg/test_factorize_lists.c \
+	tests/linalg/test_factorize_mixed.c \
 	tests/linalg/test_factorize_refusals.c \
 	tests/linalg/test_factorize_split.c \
 	tests/linalg/test_factorize_truncation.c \

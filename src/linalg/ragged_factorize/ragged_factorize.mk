@@ -12,12 +12,15 @@ libuni20cuda_a_SOURCES += \
 	src/linalg/ragged_factorize/cut.c \
 	src/linalg/ragged_factorize/list.c \
 	src/linalg/ragged_factorize/list.h \
+	src/linalg/ragged_factorize/output_passes.h \
 	src/linalg/ragged_factorize/passes.c \
 	src/linalg/ragged_factorize/passes.h \
 	src/linalg/ragged_factorize/plan.c \
+	src/linalg/ragged_factorize/share.h \
 	src/linalg/ragged_factorize/small.c \
 	src/linalg/ragged_factorize/small.h \
 	src/linalg/ragged_factorize/stages.c \
+	src/linalg/ragged_factorize/staging_passes.h \
 	src/linalg/ragged_factorize/task.h \
 	src/linalg/ragged_factorize/tasks.c \
 	src/linalg/ragged_factorize/vendor.c
