@@ -43,7 +43,9 @@ typedef enum uni20_svd_driver {
     UNI20_SVD_QR = 1,     /**< QR iteration: gesvd. */
     UNI20_SVD_JACOBI = 2, /**< Jacobi rotations. */
     UNI20_SVD_POLAR = 3,  /**< Polar decomposition: gesvdp. On a GPU only. */
-    UNI20_SVD_DIVIDE = 4  /**< Divide and conquer: gesdd, or the library's own kernels. */
+    /** Divide and conquer: gesdd on the host, and the library's own kernels on a GPU. If those give
+     * a matrix up, it goes on as with UNI20_SVD_AUTO. */
+    UNI20_SVD_DIVIDE = 4
 } uni20_svd_driver;
 
 /** Options for an SVD. A NULL pointer, or zero in a field, selects the default. */

@@ -9,7 +9,8 @@
  * A call can fail in three ways:
  * - An argument is bad. The whole call is refused, and changes nothing. The status is
  *   UNI20_ERROR_NEGATIVE_EXTENT for a negative count, and otherwise that of the call for one
- *   matrix.
+ *   matrix. Renormalizing is refused in this way, with UNI20_ERROR_NOT_FINITE, if a value would
+ *   overflow.
  * - Some blocks cannot be factorized. Their outputs are left alone, and those of the other blocks
  *   are written. The call returns the first such failure, with a message that names the block.
  * - Memory runs out, or the device fails. Some blocks may have been written.
