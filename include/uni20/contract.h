@@ -34,12 +34,15 @@ uni20_status uni20_gemm(uni20_stream *stream, uni20_tensor c, uni20_scalar alpha
                         uni20_tensor b, uni20_scalar beta);
 
 /** Computes `c = alpha * einsum(labels, a, b) + beta * c`. For example, the labels "ik,kj->ij" give
- * a matrix product. The string has one letter for each axis of `a`, `b` and `c`, in that order.
- * Spaces are ignored.
+ * a matrix product. The string has one label for each axis of `a`, `b` and `c`, in that order, in
+ * NumPy's grammar. A label is a letter, or any character outside ASCII in UTF-8. Spaces are
+ * ignored.
+ * `...` stands for a tensor's other axes. Without "->", `c` has those axes, and then the labels
+ * that occur once, sorted by code point.
  *
  * A label that `c` lacks is summed over. A label that is repeated within `a` or `b` takes that
- * input's diagonal. All the axes with one label must have the same extent. The calling thread waits
- * only while cuBLAS starts up.
+ * input's diagonal. All the axes with one label must have the same extent, except that an input's
+ * extent of 1 is broadcast to the other's. The calling thread waits only while cuBLAS starts up.
  *
  * Returns the statuses listed in contract.h. Returns UNI20_ERROR_INVALID_ARGUMENT if the string is
  * malformed, or if a label of `c` is repeated or is in neither input. */
@@ -47,7 +50,8 @@ uni20_status uni20_contract(uni20_stream *stream, uni20_tensor c, uni20_scalar a
                             uni20_tensor a, uni20_tensor b, uni20_scalar beta, const char *labels);
 
 /** Contracts as uni20_contract() does, with integers as labels. Each array has one label for each
- * axis of its tensor, and may be NULL if that tensor has rank 0. Any integers may be used. */
+ * axis of its tensor, and may be NULL if that tensor has rank 0. Any integers may be used. An
+ * extent of 1 is not broadcast. */
 uni20_status uni20_contract_arrays(uni20_stream *stream, uni20_tensor c, uni20_scalar alpha,
                                    uni20_tensor a, uni20_tensor b, uni20_scalar beta,
                                    const int *c_labels, const int *a_labels, const int *b_labels);

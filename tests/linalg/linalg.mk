@@ -14,6 +14,7 @@ tests_linalg_test_linalg_SOURCES = \
 	tests/linalg/test_batch_gemm.c \
 	tests/linalg/test_batch_gemm_cases.c \
 	tests/linalg/test_contract.c \
+	tests/linalg/test_contract_grammar.c \
 	tests/linalg/test_contract_cases.c \
 	tests/linalg/test_contract_errors.c \
 	tests/linalg/test_contract_leases.c \

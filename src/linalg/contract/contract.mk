@@ -1,5 +1,7 @@
 ## Contractions.
 
+libuni20cuda_a_SOURCES += src/linalg/contract/equation.h src/linalg/contract/parse.c
+
 libuni20cuda_a_SOURCES += \
 	kernels/contract/contract.cuh \
 	src/linalg/contract/contract.c \

@@ -3,6 +3,7 @@
 #define UNI20_LINALG_CONTRACT_CONTRACTION_H
 
 #include "linalg/blas/gemm.h"
+#include "linalg/contract/equation.h"
 #include "linalg/contract/fused_params.h"
 
 /* A contraction's tensors. */
@@ -94,20 +95,9 @@ static inline void uni20__contraction_scalars(void *array, uni20_dtype dtype,
 
 /* labels.c */
 
-/* An array for each operand, as long as its rank. */
-typedef struct uni20__labels {
-    const int *of[UNI20__CONTRACTION_OPERANDS];
-    bool letters; /* how messages show them */
-} uni20__labels;
-
-typedef int uni20__label_room[UNI20__CONTRACTION_OPERANDS][UNI20_MAX_RANK];
-
-uni20_status uni20__labels_parse(uni20__labels *labels, uni20__label_room room, const char *text,
-                                 const uni20__placed *tensors);
-
-/* Checks the labels against the operands, and sets the modes. */
-uni20_status uni20__labels_bind(uni20__contraction *work, const uni20__placed *tensors,
-                                const uni20__labels *labels);
+/* Sets the modes from a bound equation of two inputs. */
+void uni20__modes_bind(uni20__contraction *work, const uni20__placed *tensors,
+                       const uni20__equation *equation);
 
 /* modes.c */
 
