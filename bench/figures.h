@@ -11,6 +11,7 @@ UNI20__BEGIN_DECLS
 typedef struct bench_setup {
     uni20_device *device; /* a GPU, and the thread's current CUDA device */
     const char *permute_cases, *contract_cases, *sector_cases; /* the paths of readable files */
+    const char *floor_cases; /* the same, or NULL for the lists that the targets count */
 } bench_setup;
 
 /* Asks for the figures that match a shell pattern. False if none does. */

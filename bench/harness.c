@@ -79,7 +79,7 @@ static int compare_doubles(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static double median(double *values, int count)
+double bench_median(double *values, int count)
 {
     qsort(values, (size_t)count, sizeof *values, compare_doubles);
     return (values[(count - 1) / 2] + values[count / 2]) / 2;
@@ -99,7 +99,7 @@ void bench_compare(bench_task *tasks, int count, bench_timing timing)
         }
     }
     for (int task = 0; task < count; ++task)
-        tasks[task].seconds = median(&seconds[task * timing.samples], timing.samples);
+        tasks[task].seconds = bench_median(&seconds[task * timing.samples], timing.samples);
     free(seconds);
 }
 

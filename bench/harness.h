@@ -40,6 +40,7 @@ void bench_sector_factors(const bench_setup *setup);
 void bench_eigh_single(const bench_setup *setup);
 void bench_low_rank(const bench_setup *setup);
 void bench_contract(const bench_setup *setup);
+void bench_contract_floor(const bench_setup *setup);
 
 /* End the program unless the call succeeds. */
 #define BENCH_OK(call) bench_check_status(call, #call)
@@ -49,6 +50,9 @@ void bench_check_cuda(cudaError_t error, const char *call);
 
 /* Zeroed host memory, for free(). */
 void *bench_allocate(size_t count, size_t size);
+
+/* Sorts the values, and gives their median. */
+double bench_median(double *values, int count);
 
 /* The host's clock, in seconds. */
 double bench_now(void);

@@ -98,7 +98,9 @@ int main(int argc, char **argv)
     select_figures(argv + optind, argc - optind);
 
     char *permutes = settle_cases(&setup.permute_cases, "permute_*", "permute_cases.txt");
-    char *contractions = settle_cases(&setup.contract_cases, "contract_*", "contract_cases.txt");
+    setup.floor_cases = setup.contract_cases;
+    char *contractions =
+        settle_cases(&setup.contract_cases, "contract_@(mean|worst)", "contract_cases.txt");
     char *sectors =
         settle_cases(&setup.sector_cases, "sector_@(eigh|split|svd|qr)", "sector_cases.txt");
 

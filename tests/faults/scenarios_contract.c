@@ -31,3 +31,15 @@ SCENARIO_IF(needs_linalg_kernels, uni20_contract_arrays, with_summed_labels)
     ATTEMPT(
         uni20_contract_arrays(main_stream(), c->tensor, 1, a->tensor, a->tensor, 0, ij, ik, lj));
 }
+
+/* Windows that overlap make a long sum of few elements, which no method may copy. */
+SCENARIO_IF(needs_linalg_kernels, uni20_contract, gathered)
+{
+    subject *c = busy_subject(HOME), *a = busy_subject(HOME);
+    const int64_t extents[] = {SUBJECT_EXTENT, 4, 4, 4, 4, 4, 4, 4, 4},
+                  ones[] = {1, 1, 1, 1, 1, 1, 1, 1, 1};
+    const uni20_tensor x =
+        uni20_view(a->tensor.buffer, UNI20_F64, 0, COUNT_OF(extents), extents, ones);
+    c->if_written = (1 << 16) * a->value * a->value;
+    ATTEMPT(uni20_contract(main_stream(), c->tensor, 1, x, x, 0, "ipqrstuvw,jpqrstuvw->ij"));
+}

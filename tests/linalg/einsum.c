@@ -6,7 +6,64 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tests/faults/wrap.h"
 #include "tests/support/ranges.h"
+
+static _Thread_local struct {
+    uni20__contraction_method method;
+    reshaper *reshape;
+    void *context;
+    uni20__contraction_choice last;
+} forced;
+
+void force_method(uni20__contraction_method method, reshaper *reshape, void *context)
+{
+    forced.method = method;
+    forced.reshape = reshape;
+    forced.context = context;
+}
+
+const uni20__contraction_choice *last_choice(void)
+{
+    return &forced.last;
+}
+
+WRAP(void, uni20__contraction_choose)(uni20__contraction_choice *choice, uni20__contraction *work)
+{
+    if (forced.method != UNI20__NOTHING)
+        uni20__contraction_offer(choice, work, forced.method);
+    uni20__gather_problem problem;
+    if (forced.method == UNI20__NOTHING || !isfinite(choice->cost))
+        REAL(uni20__contraction_choose)(choice, work);
+    else if (forced.reshape && uni20__gather_pose(&problem, work, choice))
+        forced.reshape(&choice->shape, &problem, forced.context);
+    forced.last = *choice;
+}
+
+void draw_shape(uni20__gather_shape *made, const uni20__gather_problem *problem, void *context)
+{
+    rng *random = context;
+    int cores = 0;
+    while (problem->cores[cores].rows > 0)
+        ++cores;
+    made->core = (uint8_t)rng_between(random, 0, cores - 1);
+    made->stages = (uint8_t)rng_between(random, 2, UNI20__GATHER_STAGES);
+    made->warps = rng_one_in(random, 2) ? 4 : 8;
+    made->waves = (uint8_t)rng_between(random, 0, 2);
+    const int count = problem->key.count;
+    for (int a = 0; a < count; ++a) {
+        const int64_t extent = problem->key.axes[a].extent;
+        const int64_t most = rng_one_in(random, 3) ? 8 : 600;
+        made->box[a] = (uint16_t)(extent <= most && rng_one_in(random, 3)
+                                      ? extent
+                                      : rng_between(random, 1, extent < most ? extent : most));
+    }
+    uni20__gather_geometry geometry;
+    while (!uni20__gather_measure(&geometry, problem, made)) {
+        uint16_t *extent = &made->box[rng_between(random, 0, count - 1)];
+        *extent -= *extent / 2;
+    }
+}
 
 /* A sum, and that of its terms' magnitudes, which bounds the rounding errors. */
 typedef struct total {
@@ -121,7 +178,7 @@ static void note_touch(const void *start, size_t bytes, bool write)
     if (!write || bytes >= LEAST_WORKSPACE)
         return;
     ++watch.seen.launches;
-    if ((uintptr_t)start - watch.c_begin >= watch.c_bytes)
+    if ((uintptr_t)start - watch.c_begin >= watch.c_bytes && bytes != UNI20__SCRATCH_BYTES)
         watch.seen.packed_bytes += (int64_t)bytes;
 }
 

@@ -4,6 +4,7 @@
 
 #include <uni20/uni20.h>
 
+#include "linalg/contract/contraction.h"
 #include "tests/support/numbers.h"
 #include "tests/support/support.h"
 #include "tests/support/views.h"
@@ -29,7 +30,8 @@ typedef struct einsum {
 /* What a call did, by its launches' ranges. */
 typedef struct effort {
     int launches;
-    int64_t packed_bytes; /* written elsewhere than to c's buffer and to cuBLAS's workspace */
+    int64_t
+        packed_bytes; /* written elsewhere than to c's buffer and to all of a stream's own buffer */
 } effort;
 
 /* Makes the call, and checks c's values and that no other byte of an arena changed. */
@@ -38,6 +40,18 @@ effort check_einsum(uni20_stream *stream, const einsum *call);
 /* The same for new row-major tensors. `text` is like "ik*,kj->ij", where a star conjugates, and
  * `extents` like "i=2,j=3,k=4". */
 effort check_dense(uni20_stream *stream, uni20_dtype dtype, const char *text, const char *extents);
+
+/* Overrules the planner until it is called again, wherever the method applies; UNI20__NOTHING gives
+ * the choice back. `reshape` may be NULL, or change a gathering contraction's shape. */
+typedef void reshaper(uni20__gather_shape *made, const uni20__gather_problem *problem,
+                      void *context);
+void force_method(uni20__contraction_method method, reshaper *reshape, void *context);
+
+/* A reshaper that draws any valid shape from the rng that it is given. */
+reshaper draw_shape;
+
+/* What the last contraction with terms was planned to do. */
+const uni20__contraction_choice *last_choice(void);
 
 /* A row-major view of all of a new arena. */
 uni20_tensor dense_view(arena *made, rng *random, uni20_stream *stream, uni20_dtype dtype,

@@ -17,6 +17,7 @@ tests_linalg_test_linalg_SOURCES = \
 	tests/linalg/test_contract_grammar.c \
 	tests/linalg/test_contract_cases.c \
 	tests/linalg/test_contract_errors.c \
+	tests/linalg/test_contract_gather.c \
 	tests/linalg/test_contract_leases.c \
 	tests/linalg/test_edges.c \
 	tests/linalg/test_factorize.c \
@@ -38,8 +39,9 @@ tests_linalg_test_linalg_SOURCES += \
 	tests/linalg/test_factorize_checks.c
 endif
 
+tests_linalg_test_linalg_LDFLAGS = $(wrap_option)uni20__contraction_choose
 if UNI20_HAVE_LAPACK
-tests_linalg_test_linalg_LDFLAGS = \
+tests_linalg_test_linalg_LDFLAGS += \
 	$(patsubst %,$(wrap_option)LAPACKE_%_work,dgesdd dgesvd dsyevd dorgqr cgesdd cgesvd) \
 	$(wrap_option)uni20__routine_run
 endif

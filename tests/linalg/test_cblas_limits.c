@@ -1,8 +1,12 @@
 /* Extents and strides beyond CBLAS's integers, tried with a low limit in their place. */
+#include <complex.h>
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "linalg/blas/blas.h"
 #include "tests/support/support.h"
+#include "tests/support/views.h"
 
 enum {
     MOST = 9,
@@ -50,4 +54,49 @@ TEST(a_product_beyond_the_limit_is_made_in_pieces)
         for (int i = 0; i < ROOM && CHECK(c[i] == want[i]); ++i)
             ;
     }
+}
+
+/* Small integers, so that every sum is exact. */
+static void check_deep(float complex beta)
+{
+    enum {
+        M = 3,
+        N = 2,
+        K = (1 << 16) + 1030,
+        BATCH = 2
+    };
+    rng random = rng_start();
+    float complex *a = test_allocate((M * K + BATCH) * sizeof *a), *b = a + 5, c[BATCH][N][M + 1];
+    for (int i = 0; i < M * K + BATCH; ++i)
+        a[i] = (float)rng_between(&random, -3, 3) + (float)rng_between(&random, -3, 3) * I;
+    const float complex old = beta == 0 ? NAN : 1 + 4 * I;
+    for (int i = 0; i < BATCH * N * (M + 1); ++i)
+        c[i / (M + 1) / N][i / (M + 1) % N][i % (M + 1)] = i % (M + 1) < M ? old : 7;
+    uni20__blas_product p = {.dtype = UNI20_C64,
+                             .m = M,
+                             .n = N,
+                             .k = K,
+                             .batch = BATCH,
+                             .c = {(char *)c, M + 1, N * (M + 1), UNI20__BLAS_PLAIN},
+                             .a = {(char *)a, K, 1, UNI20__BLAS_ADJOINT},
+                             .b = {(char *)b, K, 0, UNI20__BLAS_PLAIN}};
+    uni20__element_set(&p.alpha, p.dtype, 0, 2);
+    uni20__element_set(&p.beta, p.dtype, crealf(beta), cimagf(beta));
+    uni20__cblas_gemm(&p);
+    for (int64_t index = 0; index < BATCH * N * M; ++index) {
+        const int64_t batch = index / M / N, j = index / M % N, i = index % M;
+        float complex sum = 0;
+        for (int64_t l = 0; l < K; ++l)
+            sum += conjf(a[batch + i * K + l]) * b[j * K + l];
+        CHECK(c[batch][j][i] == 2 * I * sum + (beta == 0 ? 0 : beta * old));
+        CHECK(c[batch][j][M] == 7);
+    }
+    free(a);
+}
+
+TEST(a_deep_product_in_single_precision_is_made_in_runs)
+{
+    check_deep(0);
+    check_deep(-2);
+    check_deep(3 * I);
 }

@@ -144,13 +144,20 @@ static void try_one(rng *random, uni20_stream *stream, regime of, bool together)
         arena_destroy(&arenas[k]);
 }
 
-/* A quarter of the trials overlap. */
+/* A quarter of the trials overlap. Each method gets some of them, whatever it would cost. */
 static void try_regime(regime of, int trials)
 {
     rng random = rng_start();
     uni20_stream *stream = test_stream();
-    for (int trial = 0; trial < trials && !tap_failed(); ++trial)
+    static const uni20__contraction_method methods[] = {
+        UNI20__NOTHING, UNI20__GATHER,      UNI20__BLAS,  UNI20__GATHER,
+        UNI20__FUSED,   UNI20__ELEMENTWISE, UNI20__GATHER};
+    for (int trial = 0; trial < trials && !tap_failed(); ++trial) {
+        const int turn = trial % COUNT_OF(methods);
+        force_method(methods[turn], turn == 1 || turn == 3 ? draw_shape : NULL, &random);
         try_one(&random, stream, of, trial % 4 == 3);
+    }
+    force_method(UNI20__NOTHING, NULL, NULL);
 }
 
 TEST_IF(needs_linalg, tiny_products_and_elementwise_ones_match_a_plain_loop)
@@ -180,4 +187,9 @@ TEST_IF(needs_linalg, matrix_products_match_a_plain_loop)
 {
     try_regime((regime){24, 20, 70, 4, 3}, 200);
     try_regime((regime){600, 3, 50, 1, 1}, 60);
+}
+
+TEST_IF(needs_linalg, long_sums_with_few_results_match_a_plain_loop)
+{
+    try_regime((regime){6, 5, 3000, 3, 2}, 100);
 }

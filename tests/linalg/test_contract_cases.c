@@ -129,6 +129,11 @@ TEST_IF(needs_linalg, a_gate_is_applied_in_place_with_no_temporary)
         CHECK_EQ(seen.launches, 1);
         CHECK_EQ(seen.packed_bytes, 0);
     }
+    const shape large = shape_of(EXTENTS(32, 32));
+    const einsum call = {.labels = {"akb", "aib", "ki"}};
+    CHECK_EQ(
+        check_in_place(stream, UNI20_C64, call, shape_of(EXTENTS(3, 32, 5)), &large).packed_bytes,
+        0);
 }
 
 TEST_IF(needs_linalg, a_gate_in_place_that_also_permutes_reads_first)
@@ -177,10 +182,21 @@ TEST_IF(needs_linalg, the_smallest_operand_that_will_do_is_the_one_packed)
         {"isk,kj->ij", "i=20,j=30,k=40,s=3", 20 * 40},
     };
     uni20_stream *stream = test_stream();
+    force_method(UNI20__BLAS, NULL, NULL);
     for (int i = 0; i < COUNT_OF(cases); ++i) {
         const effort seen = check_dense(stream, UNI20_C64, cases[i].labels, cases[i].extents);
         CHECK_EQ(seen.packed_bytes, cases[i].elements * (int64_t)sizeof(uni20_c64));
     }
+    force_method(UNI20__NOTHING, NULL, NULL);
+}
+
+TEST_IF(needs_linalg, elementwise_products_and_dots_go_to_their_own_kernels)
+{
+    uni20_stream *stream = test_stream();
+    CHECK_EQ(check_dense(stream, UNI20_C64, "abc*,cab->bca", "a=9,b=40,c=7").packed_bytes, 0);
+    CHECK_EQ(last_choice()->method, UNI20__ELEMENTWISE);
+    check_dense(stream, UNI20_C64, "abc*,cab->", "a=9,b=40,c=7");
+    CHECK_EQ(last_choice()->method, UNI20__DOT);
 }
 
 TEST_IF(needs_linalg, a_broadcast_input_is_never_expanded)

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "einsum.h"
 #include "sectors.h"
 #include "tests/support/numbers.h"
 
@@ -121,6 +122,16 @@ TEST_IF(needs_linalg, a_contraction_to_one_element_is_as_accurate_as_a_dot)
     check_long_sum(UNI20_C128, 1, INT64_C(1) << 20, 8);
 }
 
+/* The bound is that of one run of terms, and the depths are far beyond it. */
+TEST_IF(needs_linalg, a_deep_product_in_single_precision_is_as_accurate_as_a_shallow_one)
+{
+    check_long_sum(UNI20_F32, 2, INT64_C(1) << 22, 100);
+    check_long_sum(UNI20_C64, 3, (INT64_C(1) << 20) + 5, 100);
+    force_method(test_on_gpu() ? UNI20__GATHER : UNI20__BLAS, NULL, NULL);
+    check_long_sum(UNI20_F32, 2, INT64_C(1) << 22, 100);
+    force_method(UNI20__NOTHING, NULL, NULL);
+}
+
 static const char *needs_a_large_gpu(void)
 {
     uni20_device_properties properties = {.struct_size = sizeof properties};
@@ -133,6 +144,10 @@ static const char *needs_a_large_gpu(void)
 TEST_IF(needs_a_large_gpu, a_sum_of_over_two_billion_terms_is_right)
 {
     check_long_sum(UNI20_F32, 1, (INT64_C(1) << 31) + 64, 2);
+    check_long_sum(UNI20_F32, 2, (INT64_C(1) << 31) + 64, 100);
+    force_method(UNI20__BLAS, NULL, NULL);
+    check_long_sum(UNI20_F32, 2, (INT64_C(1) << 31) + 64, 1e6);
+    force_method(UNI20__NOTHING, NULL, NULL);
 }
 
 TEST_IF(needs_linalg, real_scalars_leave_an_infinite_part_alone)

@@ -32,11 +32,25 @@ typedef struct uni20__blas_product {
     const uni20__op *op; /* for cuBLAS, which is called at once */
 } uni20__blas_product;
 
+typedef struct uni20__blas_corner {
+    int64_t batch, row, column, term;
+} uni20__blas_corner;
+
+/* The largest piece from a corner on whose extents and leading dimensions are within `limit`. */
+uni20__blas_product uni20__blas_piece(const uni20__blas_product *whole, uni20__blas_corner at,
+                                      int64_t limit);
+
+/* Calls `multiply` for pieces that make up the product, until it fails. */
+typedef uni20_status uni20__blas_multiply(void *context, const uni20__blas_product *piece);
+uni20_status uni20__blas_in_pieces(const uni20__blas_product *product, int64_t limit,
+                                   int64_t batch_limit, uni20__blas_multiply *multiply,
+                                   void *context);
+
 /* A launch's routine and call, which take a uni20__blas_product. */
 void uni20__cblas_gemm(const void *params);
 uni20_status uni20__cublas_gemm(const void *params);
 
-/* The same as the routine, for a CBLAS whose integers stop at `limit`. */
+/* One call for each piece, for a CBLAS whose integers stop at `limit`. */
 void uni20__cblas_gemm_within(const uni20__blas_product *product, int64_t limit);
 
 #endif

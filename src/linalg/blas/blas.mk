@@ -5,7 +5,8 @@ libuni20cuda_a_SOURCES += \
 	src/linalg/blas/gemm.c \
 	src/linalg/blas/gemm.h \
 	src/linalg/blas/linalg.c \
-	src/linalg/blas/linalg.h
+	src/linalg/blas/linalg.h \
+	src/linalg/blas/pieces.c
 
 if UNI20_HAVE_LAPACK
 libuni20cuda_a_SOURCES += src/linalg/blas/gemm_cblas.c src/linalg/blas/turn.c src/linalg/blas/turn.h

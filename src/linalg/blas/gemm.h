@@ -4,6 +4,11 @@
 
 #include "linalg/blas/linalg.h"
 
+enum {
+    /* cuBLAS's kernels for 64-bit extents are far slower, so larger products go in pieces. */
+    UNI20__CUBLAS_LIMIT = 1 << 30
+};
+
 /* A matrix, or a batch of them. Strides are in elements. */
 typedef struct uni20__matrix {
     char *data;

@@ -1,9 +1,19 @@
 /* Products on the host. */
 #include <cblas.h>
 #include <limits.h>
+#include <string.h>
 
+#include "base/memory.h"
 #include "linalg/blas/blas.h"
 #include "linalg/blas/turn.h"
+
+enum {
+    DEEP = 1 << 16,
+    RUN = 1024,
+    LARGE_SIDE = 1024,
+    SMALL_SIDE = 16,
+    DOUBLES_AN_ELEMENT = 3
+};
 
 static void call_cblas(const uni20__blas_product *p)
 {
@@ -29,66 +39,84 @@ static void call_cblas(const uni20__blas_product *p)
 #undef GEMM
 }
 
-/* Steps over rows and columns of the matrix as the product sees it. */
-static void advance(uni20__blas_matrix *x, uni20_dtype dtype, int64_t rows, int64_t columns)
+static uni20_status multiply_piece(void *context, const uni20__blas_product *piece)
 {
-    const bool plain = x->op == UNI20__BLAS_PLAIN;
-    x->data += (plain ? rows + columns * x->leading : columns + rows * x->leading) *
-               uni20__dtype_size(dtype);
-}
-
-/* A leading dimension beyond the limit is of no account in a piece with one column. */
-static void confine(uni20__blas_matrix *x, int64_t *rows, int64_t *columns, int64_t limit)
-{
-    if (x->leading > limit) {
-        *(x->op == UNI20__BLAS_PLAIN ? columns : rows) = 1;
-        x->leading = limit;
-    }
-}
-
-static int64_t least(int64_t x, int64_t y)
-{
-    return x < y ? x : y;
-}
-
-/* Multiplies the largest piece that starts at row i, column j and term l. Gives its extents. */
-static uni20__blas_product multiply_piece(const uni20__blas_product *whole, int64_t i, int64_t j,
-                                          int64_t l, int64_t limit)
-{
-    uni20__blas_product piece = *whole;
-    piece.m = least(whole->m - i, limit);
-    piece.n = least(whole->n - j, limit);
-    piece.k = least(whole->k - l, limit);
-    advance(&piece.c, piece.dtype, i, j);
-    advance(&piece.a, piece.dtype, i, l);
-    advance(&piece.b, piece.dtype, l, j);
-    confine(&piece.c, &piece.m, &piece.n, limit);
-    confine(&piece.a, &piece.m, &piece.k, limit);
-    confine(&piece.b, &piece.k, &piece.n, limit);
-    if (l > 0)
-        uni20__element_set(&piece.beta, piece.dtype, 1, 0);
+    (void)context;
     uni20__blas_turn_begin();
-    call_cblas(&piece);
+    call_cblas(piece);
     uni20__blas_turn_end();
-    return piece;
+    return UNI20_OK;
 }
 
 void uni20__cblas_gemm_within(const uni20__blas_product *product, int64_t limit)
 {
-    const int64_t size = uni20__dtype_size(product->dtype);
-    uni20__blas_product one = *product, piece = *product;
-    for (int64_t index = 0; index < product->batch; ++index) {
-        one.c.data = product->c.data + index * product->c.batch_stride * size;
-        one.a.data = product->a.data + index * product->a.batch_stride * size;
-        one.b.data = product->b.data + index * product->b.batch_stride * size;
-        for (int64_t j = 0; j < one.n; j += piece.n)
-            for (int64_t i = 0; i < one.m; i += piece.m)
-                for (int64_t l = 0; l < one.k; l += piece.k)
-                    piece = multiply_piece(&one, i, j, l, limit);
+    (void)uni20__blas_in_pieces(product, limit, 1, multiply_piece, NULL);
+}
+
+/* The element c = total + beta c, of `parts` real numbers. */
+static void add_total(float *c, const double *total, const float *beta, int parts)
+{
+    const bool turns = parts == 2 && beta[1] != 0;
+    const double old[] = {beta[0] != 0 || turns ? c[0] : 0,
+                          beta[0] != 0 || turns ? c[parts - 1] : 0};
+    c[0] = (float)(total[0] + beta[0] * old[0] - (turns ? beta[1] * old[1] : 0));
+    if (parts == 2)
+        c[1] = (float)(total[1] + beta[0] * old[1] + (turns ? beta[1] * old[0] : 0));
+}
+
+/* `totals` has room for the tile in double precision, and then once more in single. */
+static void multiply_in_runs(const uni20__blas_product *tile, double *totals)
+{
+    const int parts = tile->dtype == UNI20_C64 ? 2 : 1;
+    const int64_t count = tile->m * tile->n * parts;
+    float *sums = (float *)(totals + count), beta[2];
+    memset(totals, 0, (size_t)count * sizeof *totals);
+    for (int64_t l = 0; l < tile->k; l += RUN) {
+        uni20__blas_product run =
+            uni20__blas_piece(tile, (uni20__blas_corner){.term = l}, INT64_MAX);
+        run.k = run.k < RUN ? run.k : RUN;
+        run.c = (uni20__blas_matrix){(char *)sums, tile->m, 0, UNI20__BLAS_PLAIN};
+        run.beta = (uni20__blas_scalar){.widest = {0, 0}};
+        uni20__cblas_gemm_within(&run, INT_MAX);
+        for (int64_t i = 0; i < count; ++i)
+            totals[i] += sums[i];
+    }
+    memcpy(beta, &tile->beta, sizeof beta);
+    for (int64_t j = 0; j < tile->n; ++j)
+        for (int64_t i = 0; i < tile->m; ++i)
+            add_total((float *)tile->c.data + (i + j * tile->c.leading) * parts,
+                      totals + (i + j * tile->m) * parts, beta, parts);
+}
+
+static void multiply_deep(const uni20__blas_product *product, int64_t side, double *totals)
+{
+    for (int64_t batch = 0; batch < product->batch; ++batch) {
+        for (int64_t j = 0; j < product->n; j += side) {
+            for (int64_t i = 0; i < product->m; i += side) {
+                uni20__blas_product tile =
+                    uni20__blas_piece(product, (uni20__blas_corner){batch, i, j, 0}, INT64_MAX);
+                tile.m = tile.m < side ? tile.m : side;
+                tile.n = tile.n < side ? tile.n : side;
+                tile.batch = 1;
+                multiply_in_runs(&tile, totals);
+            }
+        }
     }
 }
 
+/* BLAS's error grows with the depth, so single precision adds a deep sum's runs in double. A
+ * routine cannot fail: without memory for large tiles, which are faster, it takes small ones. */
 void uni20__cblas_gemm(const void *params)
 {
-    uni20__cblas_gemm_within(params, INT_MAX);
+    const uni20__blas_product *product = params;
+    if (product->k <= DEEP || uni20_dtype_real(product->dtype) != UNI20_F32) {
+        uni20__cblas_gemm_within(product, INT_MAX);
+        return;
+    }
+    const int64_t rows = product->m < LARGE_SIDE ? product->m : LARGE_SIDE;
+    const int64_t columns = product->n < LARGE_SIDE ? product->n : LARGE_SIDE;
+    double *totals = uni20__malloc((size_t)(rows * columns), DOUBLES_AN_ELEMENT * sizeof *totals);
+    double few[SMALL_SIDE * SMALL_SIDE * DOUBLES_AN_ELEMENT];
+    multiply_deep(product, totals ? LARGE_SIDE : SMALL_SIDE, totals ? totals : few);
+    uni20__free(totals);
 }

@@ -3,6 +3,7 @@
 
 #include "base/environment.h"
 #include "linalg/blas/blas.h"
+#include "linalg/blas/gemm.h"
 #include "linalg/blas/vendor.h"
 
 static uni20_status status_of(cublasStatus_t error, const char *call)
@@ -45,7 +46,7 @@ static uni20_status create_handle(void **handle)
     return status;
 }
 
-static uni20_status multiply(cublasHandle_t handle, const uni20__blas_product *p)
+static uni20_status multiply(void *handle, const uni20__blas_product *p)
 {
     static const cublasOperation_t ops[] = {CUBLAS_OP_N, CUBLAS_OP_T, CUBLAS_OP_C};
 #define GEMM(single, batched, type)                                                                \
@@ -80,7 +81,9 @@ static uni20_status run(void *handle, const void *params)
         CUBLAS(cublasSetStream, handle, uni20_stream_native(op->submission.stream));
     if (!status)
         status = CUBLAS(cublasSetWorkspace, handle, op->workspace, (size_t)op->workspace_bytes);
-    return status ? status : multiply(handle, product);
+    return status ? status
+                  : uni20__blas_in_pieces(product, UNI20__CUBLAS_LIMIT, UNI20__CUBLAS_LIMIT,
+                                          multiply, handle);
 }
 
 uni20_status uni20__cublas_gemm(const void *params)

@@ -42,7 +42,7 @@ uni20_status uni20__contraction_claim(uni20__op *op, uni20__contraction_run *run
 {
     run->plan = plan;
     run->used = *operands;
-    if (plan->method == UNI20__SCALING) {
+    if (plan->choice.method == UNI20__SCALING) {
         run->used.alpha = (uni20_scalar){0};
         run->used.tensors[UNI20__ALPHA].view = NULL;
     }
@@ -56,12 +56,12 @@ uni20_status uni20__contraction_claim(uni20__op *op, uni20__contraction_run *run
         if (plan->packed >> k & 1)
             status = make_temporary(op, run, k);
     }
-    op->wants_scratch |=
-        plan->on_gpu &&
-        (plan->method == UNI20__DOT || (plan->method >= UNI20__FUSED && plan->lone & UNI20__DEPTH));
-    if (plan->method == UNI20__BLAS)
+    const uni20__contraction_method method = plan->choice.method;
+    op->wants_scratch |= plan->on_gpu && (method == UNI20__DOT ||
+                                          (method > UNI20__SCALING && plan->lone & UNI20__DEPTH));
+    if (method == UNI20__BLAS)
         uni20__linalg_claim(op);
-    return status;
+    return !status && method == UNI20__GATHER ? uni20__gather_claim(op, plan, &run->room) : status;
 }
 
 static uni20_status pack(const uni20__op *op, const uni20__contraction_run *run, int k)
@@ -108,23 +108,55 @@ static uni20_status multiply(const uni20__op *op, const uni20__contraction_run *
     return status || !packed ? status : unpack(op, run, late ? &used->alpha : &one);
 }
 
-static uni20_status add_up(uni20__op *op, const uni20__contraction_run *run)
+/* The scalars are left to the unpacking, if there is one. */
+static uni20_status gather(const uni20__op *op, const uni20__contraction_run *run)
+{
+    if (!(run->plan->packed & UNI20__IN_C))
+        return uni20__gather_launch(op, run->plan, &run->used, run->room);
+    uni20__contraction_operands plain = {.alpha.re = 1};
+    memcpy(plain.tensors, run->used.tensors, UNI20__CONTRACTION_OPERANDS * sizeof *plain.tensors);
+    const uni20_status status = uni20__gather_launch(op, run->plan, &plain, run->room);
+    return status ? status : unpack(op, run, &run->used.alpha);
+}
+
+/* Operand k with an axis for each mode that is in at least two operands, or in c. */
+static void spread(uni20__own_view *made, const uni20__contraction_run *run, int k)
 {
     const uni20__contraction *plan = run->plan;
-    uni20_tensor views[2];
-    uni20__placed inputs[2];
-    for (int i = 0; i < 2; ++i) {
-        inputs[i] = run->used.tensors[UNI20__A + i];
-        views[i] = (uni20_tensor){
-            .dtype = plan->dtype, .rank = plan->mode_count, .conjugate = inputs[i].view->conjugate};
-        for (int axis = 0; axis < plan->mode_count; ++axis) {
-            views[i].extents[axis] = plan->modes[axis].extent;
-            views[i].strides[axis] = plan->modes[axis].given[UNI20__A + i];
-        }
-        inputs[i].view = &views[i];
+    uni20_tensor *view = &made->tensor;
+    made->placed = run->used.tensors[k];
+    *view = (uni20_tensor){.dtype = plan->dtype, .conjugate = made->placed.view->conjugate};
+    made->placed.view = view;
+    made->placed.size = 1;
+    for (const uni20__mode *mode = plan->modes; mode < plan->modes + plan->mode_count; ++mode) {
+        if (mode->in == UNI20__IN_A || mode->in == UNI20__IN_B)
+            continue;
+        view->extents[view->rank] = mode->extent;
+        view->strides[view->rank++] = mode->used[k];
+        made->placed.size *= mode->extent;
     }
+}
+
+static uni20_status multiply_elements(const uni20__op *op, const uni20__contraction_run *run)
+{
+    uni20__own_view views[UNI20__CONTRACTION_OPERANDS];
+    uni20__map_job job = {.operation = &uni20__multiply_operation,
+                          .instance = (int)run->plan->dtype - UNI20_F32};
+    for (int k = 0; k < UNI20__CONTRACTION_OPERANDS; ++k) {
+        spread(&views[k], run, k);
+        job.tensors[k] = &views[k].placed;
+    }
+    return uni20__map(op, &job);
+}
+
+static uni20_status add_up(uni20__op *op, const uni20__contraction_run *run)
+{
+    uni20__own_view a, b;
+    spread(&a, run, UNI20__A);
+    spread(&b, run, UNI20__B);
     const uni20_status status =
-        uni20__reduce(op, &uni20__dot_reduction, &run->used.tensors[UNI20__C], inputs);
+        uni20__reduce(op, &uni20__dot_reduction, &run->used.tensors[UNI20__C],
+                      (const uni20__placed[]){a.placed, b.placed});
     return status ? status : unpack(op, run, &run->used.alpha);
 }
 
@@ -135,10 +167,18 @@ uni20_status uni20__contraction_launch(uni20__op *op, const uni20__contraction_r
     for (int k = UNI20__A; k < UNI20__CONTRACTION_TENSORS && !status; ++k)
         if (plan->packed >> k & 1)
             status = pack(op, run, k);
-    if (status || plan->method == UNI20__NOTHING)
+    switch (status ? UNI20__NOTHING : plan->choice.method) {
+    case UNI20__NOTHING:
         return status;
-    if (plan->method == UNI20__DOT)
+    case UNI20__ELEMENTWISE:
+        return multiply_elements(op, run);
+    case UNI20__DOT:
         return add_up(op, run);
-    return plan->method == UNI20__BLAS ? multiply(op, run)
-                                       : uni20__fused_launch(op, plan, &run->used);
+    case UNI20__BLAS:
+        return multiply(op, run);
+    case UNI20__GATHER:
+        return gather(op, run);
+    default:
+        return uni20__fused_launch(op, plan, &run->used);
+    }
 }

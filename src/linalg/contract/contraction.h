@@ -5,6 +5,7 @@
 #include "linalg/blas/gemm.h"
 #include "linalg/contract/equation.h"
 #include "linalg/contract/fused_params.h"
+#include "linalg/contract/gather.h"
 
 /* A contraction's tensors. */
 enum {
@@ -46,39 +47,61 @@ typedef struct uni20__contraction_operands {
 typedef enum uni20__contraction_method {
     UNI20__NOTHING, /* c is empty, or stays as it is */
     UNI20__SCALING, /* there are no terms, so the fused kernel only scales c */
-    UNI20__FUSED,
+    UNI20__ELEMENTWISE,
     UNI20__DOT, /* c is one long sum, which the reductions add up faster and more accurately */
-    UNI20__BLAS
+    UNI20__FUSED,
+    UNI20__BLAS,
+    UNI20__GATHER
 } uni20__contraction_method;
 
-typedef struct uni20__fused_choice {
-    int wide;       /* the input that a thread keeps in registers */
-    bool pointwise; /* a thread gives one element of c, and not all of a row */
-} uni20__fused_choice;
+/* One way to do a contraction. Each `unsigned` here and below has a bit for each tensor. */
+typedef struct uni20__contraction_choice {
+    uni20__contraction_method method;
+    unsigned packed; /* the operands that go through a temporary */
+    double cost;     /* the estimated time in nanoseconds, packing included */
+    int wide;        /* the input with the rows, for the library's own kernels */
+    bool pointwise;  /* a thread of the fused kernel gives one element of c, and not all of a row */
+    uni20__gather_shape shape;
+} uni20__contraction_choice;
 
-/* A plan. It holds no address, and suits any operands that have the same layouts, overlaps and
- * kinds of scalar. Each `unsigned` has a bit for each tensor. */
+/* A plan. It holds no address, so it can be kept and copied, and suits any operands on its device
+ * that have the same layouts, overlaps and kinds of scalar. */
 typedef struct uni20__contraction {
     uni20_dtype dtype;
+    uni20__machine machine;
+    uni20__rates rates;
     bool on_gpu;
+    bool reads_c, scales; /* beta is not known to be 0, and alpha not to be 1 */
     unsigned conjugated, on_device;
     unsigned overlapping;                        /* those that may overlap c, */
     unsigned identical;                          /* and those of them that are c itself */
     unsigned lone;                               /* the operands that have modes of their own */
-    unsigned packed;                             /* those that go through a temporary */
+    unsigned packed;                             /* those that `used` takes to be temporaries */
     int64_t offsets[UNI20__CONTRACTION_TENSORS]; /* in bytes, to where all modes are at zero */
     int mode_count;
     uni20__mode modes[2 * UNI20_MAX_RANK]; /* once they are simplified, no extent is below 2 */
-    uni20__contraction_method method;
-    union { /* all but the addresses and the scalars */
+    uni20__contraction_choice choice;
+    uni20__launch launch; /* of the library's own kernel */
+    union {               /* all but the addresses and the scalars */
         uni20__product product;
+        uni20__fused fused;
         struct {
-            uni20__fused_choice choice;
-            uni20__fused params;
-            uni20__launch launch;
-        } fused;
+            uni20__gather params;
+            uni20__gather_join join;
+        } gather;
     };
 } uni20__contraction;
+
+static inline int uni20__other_input(int input)
+{
+    return UNI20__A + UNI20__B - input;
+}
+
+/* The kind of the modes that only this input shares with c. */
+static inline unsigned uni20__free_kind(int input)
+{
+    return UNI20__IN_C | 1U << input;
+}
 
 static inline bool uni20__scalar_is_one(const uni20_scalar *scalar)
 {
@@ -137,6 +160,9 @@ int64_t uni20__kind_size(const uni20__contraction *work, unsigned kind);
 /* An operand's elements, without the modes of its own. */
 int64_t uni20__operand_size(const uni20__contraction *work, int operand);
 
+/* Whether one input is c itself, and the other is one small matrix for all of it. */
+bool uni20__is_gate_in_place(const uni20__contraction *work);
+
 /* The kind of c's fastest mode, or 0. */
 unsigned uni20__fastest_kind(const uni20__contraction *work);
 
@@ -147,31 +173,81 @@ void uni20__modes_reset(uni20__contraction *work, unsigned packed);
 /* Lays the list's modes out in an operand without gaps, from `stride` on. Gives the next stride. */
 int64_t uni20__modes_pack(const uni20__mode_list *list, int operand, int64_t stride);
 
+/* uni20__modes_reset(), and then lays each packed operand out in the order that it has. */
+void uni20__modes_pack_in_order(uni20__contraction *work, unsigned packed);
+
+/* Each method has an offer, which sets a choice but for its method and the cost of packing, and may
+ * change `packed` and the `used` strides; the cost is infinite if the method does not apply. Its
+ * plan then follows `work->choice`. A launch is given the tensors, or their temporaries. */
+
 /* gemm_plan.c */
 
-/* The operands that BLAS would need packed, moving the fewest bytes. */
-unsigned uni20__blas_packing(uni20__contraction *work);
-
-/* Sets `packed` to those, and the `used` strides and the product to suit. */
-void uni20__blas_plan(uni20__contraction *work, unsigned packed);
+void uni20__blas_offer(uni20__contraction_choice *choice, uni20__contraction *work);
+void uni20__blas_plan(uni20__contraction *work);
 
 /* fused.c */
 
-/* Whether our own kernels beat a BLAS that needs these operands packed. */
-bool uni20__fused_choose(uni20__fused_choice *choice, const uni20__contraction *work,
-                         unsigned blas_packed);
-
-/* Sets `packed`, the `used` strides and `fused`. The method is set already. */
-void uni20__fused_plan(uni20__contraction *work, uni20__fused_choice choice);
-
-/* `used` has the tensors, or their temporaries. */
+void uni20__fused_offer(uni20__contraction_choice *choice, uni20__contraction *work);
+void uni20__fused_plan(uni20__contraction *work);
 uni20_status uni20__fused_launch(const uni20__op *op, const uni20__contraction *work,
                                  const uni20__contraction_operands *used);
+
+/* gather.c */
+
+/* Describes the contraction to the search, for a choice whose `packed` and `wide` are set. False if
+ * it has too many axes. */
+bool uni20__gather_pose(uni20__gather_problem *problem, uni20__contraction *work,
+                        const uni20__contraction_choice *choice);
+
+void uni20__gather_offer(uni20__contraction_choice *choice, uni20__contraction *work);
+void uni20__gather_plan(uni20__contraction *work);
+
+/* Makes room for the slices' sums or the host's boxes: a temporary, or else the stream's scratch.
+ */
+uni20_status uni20__gather_claim(uni20__op *op, const uni20__contraction *work,
+                                 uni20__own_view **room);
+
+uni20_status uni20__gather_launch(const uni20__op *op, const uni20__contraction *work,
+                                  const uni20__contraction_operands *used,
+                                  const uni20__own_view *room);
+
+/* costs.c: estimates in nanoseconds */
+
+/* An operand's bytes, without the modes of its own. */
+double uni20__operand_bytes(const uni20__contraction *work, int operand);
+
+/* To move each operand once, at the memory's full rate. */
+double uni20__moving_cost(const uni20__contraction *work);
+
+double uni20__packing_cost(const uni20__contraction *work, unsigned packed);
+double uni20__blas_cost(const uni20__product *product, const uni20__contraction *work);
+
+/* `threads` has the modes that neighbouring threads step through. */
+double uni20__fused_cost(const uni20__contraction *work, const uni20__contraction_choice *choice,
+                         const uni20__mode_list *threads);
+
+/* choice.c */
+
+/* A method's offer, complete. The modes are simplified, and there are terms. */
+void uni20__contraction_offer(uni20__contraction_choice *choice, uni20__contraction *work,
+                              uni20__contraction_method method);
+
+/* The best offer. It depends on the modes, the flags and the machine, and not on any tensor. */
+void uni20__contraction_choose(uni20__contraction_choice *choice, uni20__contraction *work);
 
 /* contract_plan.c */
 
 /* Completes a plan whose modes are bound. */
 void uni20__contraction_plan(uni20__contraction *work, const uni20__contraction_operands *operands);
+
+/* arguments.c */
+
+/* The addresses, conjugations and scalars for the library's own kernels: c, the wide input and the
+ * other. */
+uni20__map_arguments uni20__contraction_arguments(const uni20__contraction *work,
+                                                  const uni20__contraction_operands *used);
+
+void uni20__list_scalars(uni20__range_sink *sink, const uni20__contraction_operands *used);
 
 /* contract_run.c */
 
@@ -182,6 +258,7 @@ typedef struct uni20__contraction_run {
     /* A packed tensor as the caller gave it, with an axis for each mode. */
     uni20__own_view given[UNI20__CONTRACTION_TENSORS];
     uint64_t summed_axes[UNI20__CONTRACTION_TENSORS];
+    uni20__own_view *room; /* for a gathering contraction */
 } uni20__contraction_run;
 
 /* Claims the operands, and makes the temporaries. */

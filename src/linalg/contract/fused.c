@@ -1,97 +1,51 @@
 /* Contractions with few terms, in one pass over the operands as they lie. */
+#include <math.h>
 #include <stdlib.h>
 
 #include "linalg/contract/contraction.h"
-#include "ops/map/map.h"
 
 enum {
-    TINY_PRODUCT = 4096, /* multiplications in one product of a batch, below which BLAS idles */
-    LEAST_ROWS = 128,    /* that keep a block's warps busy */
-    BLAS_TILE = 16,      /* columns and terms from which BLAS is at home */
-    HOST_GATE = 16,      /* the narrow input's elements up to which a plain loop beats packing */
     WARP = 32
 };
 
-static int narrow_of(uni20__fused_choice choice)
-{
-    return UNI20__A + UNI20__B - choice.wide;
-}
-
-/* The kind of the modes that only this input shares with c. */
-static unsigned free_kind(int input)
-{
-    return UNI20__IN_C | 1U << input;
-}
-
-/* Where neither input is small, a warp's rows must be neighbours in c. */
+/* A state that is also c is the wide input. Where neither input is small, a warp's rows must be
+ * neighbours in c. */
 static int choose_wide(const uni20__contraction *work, int64_t m, int64_t n)
 {
+    if (uni20__is_gate_in_place(work))
+        return work->identical & UNI20__IN_A ? UNI20__A : UNI20__B;
     if (m <= UNI20__FUSED_COLUMNS || n <= UNI20__FUSED_COLUMNS)
         return m >= n ? UNI20__A : UNI20__B;
     return uni20__fastest_kind(work) == UNI20__COLUMNS ? UNI20__B : UNI20__A;
 }
 
-static bool rows_beat_blas(const uni20__contraction *work, uni20__fused_choice choice,
-                           int64_t columns, int64_t depth, unsigned blas_packed)
-{
-    const bool moves_much = blas_packed & ~work->lone & free_kind(choice.wide);
-    if (!work->on_gpu)
-        return moves_much && columns <= HOST_GATE / depth;
-    if (columns > UNI20__FUSED_COLUMNS)
-        return blas_packed & UNI20__IN_C && uni20__fastest_kind(work) == free_kind(choice.wide);
-    const bool scatters = uni20__fastest_kind(work) == free_kind(narrow_of(choice));
-    return moves_much || !scatters || columns < BLAS_TILE || depth < BLAS_TILE;
-}
-
 /* Whether each thread writes just the elements of the input that it has read, as when a gate is
  * applied to a state in place. */
-static bool works_in_place(const uni20__contraction *work, uni20__fused_choice choice, int input)
+static bool works_in_place(const uni20__contraction *work, const uni20__contraction_choice *choice,
+                           int input)
 {
-    const unsigned columns = free_kind(narrow_of(choice));
+    const unsigned columns = uni20__free_kind(uni20__other_input(choice->wide));
     if (!(work->identical >> input & 1) ||
-        (!choice.pointwise &&
-         (input != choice.wide || uni20__kind_size(work, columns) > UNI20__FUSED_COLUMNS)))
+        (!choice->pointwise &&
+         (input != choice->wide || uni20__kind_size(work, columns) > UNI20__FUSED_COLUMNS)))
         return false;
     for (const uni20__mode *mode = work->modes; mode < work->modes + work->mode_count; ++mode) {
         const bool one_thread =
-            !choice.pointwise && (mode->in == columns || mode->in == UNI20__DEPTH);
+            !choice->pointwise && (mode->in == columns || mode->in == UNI20__DEPTH);
         if (!one_thread && mode->given[input] != mode->given[UNI20__C])
             return false;
     }
     return true;
 }
 
-static void pack_what_must_be(uni20__contraction *work, uni20__fused_choice choice)
+static unsigned what_must_be_packed(const uni20__contraction *work,
+                                    const uni20__contraction_choice *choice)
 {
     unsigned packed = work->lone & ~(unsigned)UNI20__IN_C;
     for (int k = UNI20__A; k <= UNI20__B; ++k)
         if (work->overlapping >> k & 1 && !works_in_place(work, choice, k))
             packed |= 1U << k;
-    uni20__modes_reset(work, packed);
-    for (int k = UNI20__A; k <= UNI20__B; ++k) {
-        uni20__mode_list list;
-        if (!(packed >> k & 1))
-            continue;
-        uni20__modes_select(&list, work, 1U << k, 0, k);
-        (void)uni20__modes_pack(&list, k, 1);
-    }
-}
-
-bool uni20__fused_choose(uni20__fused_choice *choice, const uni20__contraction *work,
-                         unsigned blas_packed)
-{
-    const int64_t depth = uni20__kind_size(work, UNI20__DEPTH);
-    if (depth > UNI20__FUSED_DEPTH)
-        return false;
-    const int64_t m = uni20__kind_size(work, UNI20__ROWS),
-                  n = uni20__kind_size(work, UNI20__COLUMNS);
-    choice->wide = choose_wide(work, m, n);
-    const int64_t rows = choice->wide == UNI20__A ? m : n, columns = m * n / rows;
-    const int64_t tiny = work->on_gpu ? TINY_PRODUCT : HOST_GATE;
-    const bool by_rows =
-        rows >= LEAST_ROWS && rows_beat_blas(work, *choice, columns, depth, blas_packed);
-    choice->pointwise = !by_rows;
-    return by_rows || m * n <= tiny / depth;
+    return packed;
 }
 
 /* Rows go in c's order. Once they fill a warp, the wide input's fastest comes next, so that its
@@ -111,6 +65,42 @@ static void favour_input(uni20__mode_list *rows, int input)
         rows->modes[fastest] = rows->modes[fastest - 1];
         rows->modes[fastest - 1] = mode;
     }
+}
+
+/* The modes that neighbouring threads step through. */
+static void list_threads(uni20__mode_list *list, uni20__contraction *work,
+                         const uni20__contraction_choice *choice)
+{
+    uni20__modes_select(list, work, UNI20__IN_C,
+                        choice->pointwise ? 0 : 1U << uni20__other_input(choice->wide), UNI20__C);
+    if (!choice->pointwise)
+        favour_input(list, choice->wide);
+}
+
+static double cost_of(uni20__contraction *work, const uni20__contraction_choice *choice)
+{
+    uni20__mode_list threads;
+    list_threads(&threads, work, choice);
+    return uni20__fused_cost(work, choice, &threads);
+}
+
+void uni20__fused_offer(uni20__contraction_choice *choice, uni20__contraction *work)
+{
+    choice->cost = INFINITY;
+    if (uni20__kind_size(work, UNI20__DEPTH) > UNI20__FUSED_DEPTH)
+        return;
+    choice->wide = choose_wide(work, uni20__kind_size(work, UNI20__ROWS),
+                               uni20__kind_size(work, UNI20__COLUMNS));
+    uni20__contraction_choice other = *choice;
+    other.pointwise = true;
+    choice->packed = what_must_be_packed(work, choice);
+    other.packed = what_must_be_packed(work, &other);
+    choice->cost = cost_of(work, choice);
+    other.cost = cost_of(work, &other);
+    const bool in_place = uni20__is_gate_in_place(work) && !(choice->packed & work->identical);
+    if (!in_place && other.cost + uni20__packing_cost(work, other.packed) <
+                         choice->cost + uni20__packing_cost(work, choice->packed))
+        *choice = other;
 }
 
 /* What describing the parameters needs throughout. */
@@ -152,21 +142,21 @@ static void add_terms(const draft *d, const uni20__mode_list *list)
 }
 
 /* For the pointwise kernel each element of c is a batch of its own. */
-static void describe_modes(draft *d, uni20__contraction *work, uni20__fused_choice choice)
+static void describe_modes(draft *d, uni20__contraction *work,
+                           const uni20__contraction_choice *choice)
 {
     uni20__fused *params = d->params;
     uni20__mode_list list;
-    uni20__modes_of_kind(&list, work, UNI20__DEPTH, choice.wide);
+    uni20__modes_of_kind(&list, work, UNI20__DEPTH, choice->wide);
     add_terms(d, &list);
-    uni20__modes_select(&list, work, choice.pointwise ? UNI20__IN_C : UNI20__BATCH, 0, UNI20__C);
+    uni20__modes_select(&list, work, choice->pointwise ? UNI20__IN_C : UNI20__BATCH, 0, UNI20__C);
     params->batch = add_axes(d, &list);
     params->rows = params->columns = (uni20__fused_range){.size = 1};
-    if (choice.pointwise)
+    if (choice->pointwise)
         return;
-    uni20__modes_select(&list, work, UNI20__IN_C, 1U << narrow_of(choice), UNI20__C);
-    favour_input(&list, choice.wide);
+    list_threads(&list, work, choice);
     params->rows = add_axes(d, &list);
-    uni20__modes_of_kind(&list, work, free_kind(narrow_of(choice)), UNI20__C);
+    uni20__modes_of_kind(&list, work, uni20__free_kind(uni20__other_input(choice->wide)), UNI20__C);
     params->columns = add_axes(d, &list);
 }
 
@@ -190,27 +180,29 @@ static void choose_kernel(uni20__launch *launch, uni20__fused *params, int insta
 }
 #endif
 
-void uni20__fused_plan(uni20__contraction *work, uni20__fused_choice choice)
+void uni20__fused_plan(uni20__contraction *work)
 {
+    const uni20__contraction_choice *choice = &work->choice;
     const int instance = (int)work->dtype - UNI20_F32;
-    uni20__fused *params = &work->fused.params;
-    draft d = {
-        params, {UNI20__C, choice.wide, narrow_of(choice)}, uni20__dtype_size(work->dtype), 0};
-    pack_what_must_be(work, choice);
+    uni20__fused *params = &work->fused;
+    draft d = {params,
+               {UNI20__C, choice->wide, uni20__other_input(choice->wide)},
+               uni20__dtype_size(work->dtype),
+               0};
+    uni20__modes_pack_in_order(work, choice->packed);
     describe_modes(&d, work, choice);
-    if (work->method == UNI20__SCALING)
+    if (choice->method == UNI20__SCALING)
         params->depth = 0;
-    work->fused.choice = choice;
-    work->fused.launch =
+    work->launch =
         (uni20__launch){.routine = uni20__fused_routines[instance], .params_size = sizeof *params};
 #if UNI20_WITH_CUDA
-    choose_kernel(&work->fused.launch, params, instance, choice.pointwise);
+    choose_kernel(&work->launch, params, instance, choice->pointwise);
 #endif
 }
 
 typedef struct fused_run {
     uni20__fused params;
-    const uni20__placed *tensors;
+    const uni20__contraction_operands *used;
 } fused_run;
 
 static void list_operand(uni20__range_sink *sink, const fused_run *run, int k)
@@ -227,7 +219,7 @@ static void list_operand(uni20__range_sink *sink, const fused_run *run, int k)
             ((int64_t)params->axes[a].extent.value - 1) * params->axes[a].strides.of[k];
         *(reach < 0 ? &low : &high) += reach;
     }
-    const int64_t size = uni20__dtype_size(run->tensors->view->dtype);
+    const int64_t size = uni20__dtype_size(run->used->tensors->view->dtype);
     sink(params->arguments.data[k] + low, (size_t)(high - low + size), k == UNI20__FUSED_OUT);
 }
 
@@ -236,29 +228,15 @@ static void list_ranges(const void *plan, uni20__range_sink *sink)
     const fused_run *run = plan;
     for (int k = 0; k < (run->params.depth > 0 ? UNI20__FUSED_OPERANDS : 1); ++k)
         list_operand(sink, run, k);
-    for (int k = UNI20__ALPHA; k <= UNI20__BETA; ++k)
-        if (run->tensors[k].view)
-            uni20__list_addresses(sink, run->tensors[k].begin, run->tensors[k].end, false);
+    uni20__list_scalars(sink, run->used);
 }
 
 uni20_status uni20__fused_launch(const uni20__op *op, const uni20__contraction *work,
                                  const uni20__contraction_operands *used)
 {
-    fused_run run = {work->fused.params, used->tensors};
-    const uni20__placed *wide = &used->tensors[work->fused.choice.wide],
-                        *narrow = &used->tensors[narrow_of(work->fused.choice)];
-    uni20__map_arguments *arguments = &run.params.arguments;
-    *arguments =
-        (uni20__map_arguments){.data = {used->tensors[UNI20__C].data, wide->data, narrow->data}};
-    /* conj(x) y = conj(x conj(y)), so that nothing waits for the wide input as it is loaded. */
-    arguments->flips[UNI20__FUSED_OUT] = uni20__map_flips(work->dtype, wide->view->conjugate);
-    arguments->flips[UNI20__FUSED_NARROW] =
-        uni20__map_flips(work->dtype, wide->view->conjugate != narrow->view->conjugate);
-    uni20__contraction_scalars(arguments->scalars, work->dtype, &used->alpha, &used->beta);
-    for (int k = UNI20__ALPHA; k <= UNI20__BETA; ++k)
-        if (used->tensors[k].view)
-            uni20__map_set_source(arguments, k - UNI20__ALPHA, &used->tensors[k]);
-    uni20__launch launch = work->fused.launch;
+    fused_run run = {work->fused, used};
+    run.params.arguments = uni20__contraction_arguments(work, used);
+    uni20__launch launch = work->launch;
     launch.params = &run.params;
     launch.list_ranges = list_ranges;
     launch.plan = &run;

@@ -132,18 +132,24 @@ static double cost_of(const uni20__contraction *work, unsigned packed)
 }
 
 /* Packing all three always fits. */
-unsigned uni20__blas_packing(uni20__contraction *work)
+void uni20__blas_offer(uni20__contraction_choice *choice, uni20__contraction *work)
 {
-    uni20__product trial;
+    uni20__product product = {0}, trial;
     unsigned best = WAYS - 1;
-    for (unsigned packed = 0; packed < WAYS - 1 && best != 0; ++packed)
+    for (unsigned packed = 0; packed < WAYS - 1 && best != 0; ++packed) {
         if (is_allowed(work, packed) && cost_of(work, packed) < cost_of(work, best) &&
-            try_packing(&trial, work, packed))
+            try_packing(&trial, work, packed)) {
             best = packed;
-    return best;
+            product = trial;
+        }
+    }
+    if (best == WAYS - 1)
+        (void)try_packing(&product, work, best);
+    choice->packed = best;
+    choice->cost = uni20__blas_cost(&product, work);
 }
 
-void uni20__blas_plan(uni20__contraction *work, unsigned packed)
+void uni20__blas_plan(uni20__contraction *work)
 {
-    (void)try_packing(&work->product, work, packed);
+    (void)try_packing(&work->product, work, work->choice.packed);
 }

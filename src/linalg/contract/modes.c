@@ -91,6 +91,14 @@ int64_t uni20__operand_size(const uni20__contraction *work, int operand)
     return size;
 }
 
+bool uni20__is_gate_in_place(const uni20__contraction *work)
+{
+    const unsigned states = work->identical & UNI20__DEPTH;
+    const unsigned columns = states == UNI20__IN_A ? UNI20__COLUMNS : UNI20__ROWS;
+    return states != 0 && states != UNI20__DEPTH && uni20__kind_size(work, UNI20__BATCH) == 1 &&
+           uni20__kind_size(work, columns) <= UNI20__FUSED_COLUMNS;
+}
+
 unsigned uni20__fastest_kind(const uni20__contraction *work)
 {
     const uni20__mode *fastest = NULL;
@@ -120,4 +128,16 @@ int64_t uni20__modes_pack(const uni20__mode_list *list, int operand, int64_t str
         }
     }
     return stride;
+}
+
+void uni20__modes_pack_in_order(uni20__contraction *work, unsigned packed)
+{
+    uni20__modes_reset(work, packed);
+    for (int k = 0; k < UNI20__CONTRACTION_OPERANDS; ++k) {
+        uni20__mode_list list;
+        if (!(packed >> k & 1))
+            continue;
+        uni20__modes_select(&list, work, 1U << k, 0, k);
+        (void)uni20__modes_pack(&list, k, 1);
+    }
 }
