@@ -37,6 +37,7 @@ uni20include_HEADERS = \
 	include/uni20/device.h \
 	include/uni20/dlpack.h \
 	include/uni20/dtype.h \
+	include/uni20/einsum.h \
 	include/uni20/element.h \
 	include/uni20/factorize.h \
 	include/uni20/graph.h \
@@ -48,6 +49,7 @@ uni20include_HEADERS = \
 	include/uni20/random.h \
 	include/uni20/reduce.h \
 	include/uni20/scalar.h \
+	include/uni20/scope.h \
 	include/uni20/span.h \
 	include/uni20/status.h \
 	include/uni20/stream.h \
@@ -177,6 +179,7 @@ include src/linalg/blas/blas.mk
 include src/linalg/condense/condense.mk
 include src/linalg/contract/contract.mk
 include src/linalg/divide/divide.mk
+include src/linalg/einsum/einsum.mk
 include src/linalg/factorize/factorize.mk
 include src/linalg/low_rank/low_rank.mk
 include src/linalg/ragged_gemm/ragged_gemm.mk

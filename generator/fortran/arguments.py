@@ -26,6 +26,7 @@ OPTIONAL = {
     ("uni20_batch_create_read_only", "y"),
     ("uni20_batch_create_sums", "weights"),
     ("uni20_buffer_partition", "offsets"),
+    ("uni20_einsum_new", "scope"),
     ("uni20_svd_low_rank", "iterations"),
     ("uni20_svd_low_rank", "residual"),
 }

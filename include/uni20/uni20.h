@@ -22,6 +22,7 @@
 #include <uni20/device.h>
 #include <uni20/dlpack.h>
 #include <uni20/dtype.h>
+#include <uni20/einsum.h>
 #include <uni20/element.h>
 #include <uni20/elementwise.h>
 #include <uni20/factorize.h>
@@ -34,6 +35,7 @@
 #include <uni20/random.h>
 #include <uni20/reduce.h>
 #include <uni20/scalar.h>
+#include <uni20/scope.h>
 #include <uni20/span.h>
 #include <uni20/status.h>
 #include <uni20/stream.h>

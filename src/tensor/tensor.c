@@ -70,14 +70,21 @@ uni20_status uni20_dense_strides(int64_t *strides, int rank, const int64_t *exte
     return status ? status : dense_strides(strides, rank, extents, order);
 }
 
+uni20_status uni20__tensor_create_dense(uni20_tensor *tensor, uni20_stream *stream,
+                                        uni20_dtype dtype, int rank, const int64_t *extents,
+                                        uni20_order order)
+{
+    int64_t strides[UNI20_MAX_RANK];
+    const uni20_status status = dense_strides(strides, rank, extents, order);
+    return status ? status : create(tensor, stream, dtype, rank, extents, strides, true);
+}
+
 uni20_status uni20_tensor_create(uni20_tensor *tensor, uni20_stream *stream, uni20_dtype dtype,
                                  int rank, const int64_t *extents, uni20_order order)
 {
-    int64_t strides[UNI20_MAX_RANK];
-    uni20_status status = uni20__enter(__func__);
-    if (!status)
-        status = dense_strides(strides, rank, extents, order);
-    return status ? status : create(tensor, stream, dtype, rank, extents, strides, true);
+    const uni20_status status = uni20__enter(__func__);
+    return status ? status
+                  : uni20__tensor_create_dense(tensor, stream, dtype, rank, extents, order);
 }
 
 uni20_status uni20_tensor_create_strided(uni20_tensor *tensor, uni20_stream *stream,

@@ -7,6 +7,7 @@ libuni20cuda_a_SOURCES += \
 	src/tensor/lease.h \
 	src/tensor/overlap.h \
 	src/tensor/reshape.c \
+	src/tensor/scope.c \
 	src/tensor/tensor.c \
 	src/tensor/tensor.h \
 	src/tensor/view.c \

@@ -19,6 +19,7 @@ sweep_sources = \
 	tests/faults/scenarios_deferred.c \
 	tests/faults/scenarios_device.c \
 	tests/faults/scenarios_dlpack.c \
+	tests/faults/scenarios_einsum.c \
 	tests/faults/scenarios_elementwise.c \
 	tests/faults/scenarios_factorize.c \
 	tests/faults/scenarios_krylov.c \

@@ -18,6 +18,7 @@ contains
         call run('options and optional results may be given or left out', truncation)
         call run('lists of views and buffers pass', lists)
         call run('a table has a column of extents for each term', tables)
+        call run('einsum takes an array of operands', networks)
         call run('a stream calls a Fortran procedure', callback)
     end subroutine
 
@@ -174,6 +175,35 @@ contains
             c=to, a=from, b=from), UNI20_ERROR_INVALID_ARGUMENT, 'needs 3')
         call refused(uni20_batch_create_sums(batch, stream, UNI20_F64, reshape([4, 4], [2, 1]), &
             cmplx([2, -1], kind=dp), to, from), UNI20_ERROR_INVALID_ARGUMENT, 'coefficients has 2')
+    end subroutine
+
+    subroutine networks()
+        type(uni20_tensor) :: a, b, c, made
+        type(uni20_labelled) :: labelled(2)
+        type(uni20_scope) :: scope
+        type(uni20_einsum_plan) :: plan
+        type(uni20_einsum_info) :: info
+        real(dp) :: product(2, 2)
+        if (.not. has_linear_algebra()) return
+        a = holding(matrix(2, 3))
+        b = holding(matrix(3, 2))
+        c = holding(matrix(2, 2))
+        product = matmul(matrix(2, 3), matrix(3, 2))
+        call ok(uni20_scope_create(scope))
+        call ok(uni20_einsum_new(stream, made, scope, 'ij,jk,kl', [a, b, c]))
+        call holds(made, matmul(product, matrix(2, 2)), 'a new result')
+        call ok(uni20_scope_destroy(scope))
+        call ok(uni20_einsum(stream, c, 2.0, 0.0, 'ij,jk', [a, b]))
+        call holds(c, 2*product, 'by a string')
+        labelled%tensor = [a, b]
+        labelled(1)%labels(0:1) = [1, 2]
+        labelled(2)%labels(0:1) = [2, 3]
+        call ok(uni20_einsum_plan_create_arrays(plan, c, [1, 3], labelled))
+        call ok(uni20_einsum_plan_info(info, plan))
+        call expect(nint(info%flops) == 24, 'flops')
+        call ok(uni20_einsum_run(stream, plan, c, 1.0, 1.0, [a, b]))
+        call holds(c, 3*product, 'by a plan')
+        call uni20_einsum_plan_destroy(plan)
     end subroutine
 
     subroutine add_one(counter) bind(c)

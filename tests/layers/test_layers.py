@@ -18,7 +18,7 @@ ROWS = [
     "dlpack",
     "krylov",
     "symmetric",
-    "linalg/low_rank",
+    "linalg/einsum linalg/low_rank",
     "linalg/blas linalg/contract linalg/factorize linalg/ragged_gemm linalg/ragged_factorize",
     "linalg/condense linalg/divide linalg/products linalg/reflect",
     "ragged/pairs ragged/sums",

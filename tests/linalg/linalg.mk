@@ -20,6 +20,8 @@ tests_linalg_test_linalg_SOURCES = \
 	tests/linalg/test_contract_gather.c \
 	tests/linalg/test_contract_leases.c \
 	tests/linalg/test_edges.c \
+	tests/linalg/test_einsum.c \
+	tests/linalg/test_einsum_plans.c \
 	tests/linalg/test_factorize.c \
 	tests/linalg/test_factorize_lists.c \
 	tests/linalg/test_factorize_mixed.c \
@@ -45,3 +47,7 @@ tests_linalg_test_linalg_LDFLAGS += \
 	$(patsubst %,$(wrap_option)LAPACKE_%_work,dgesdd dgesvd dsyevd dorgqr cgesdd cgesvd) \
 	$(wrap_option)uni20__routine_run
 endif
+
+## It is skipped without --enable-shared, DLPack or NumPy, and in part without pytest or opt_einsum.
+TESTS += tests/linalg/test_einsum_peers.py
+EXTRA_DIST += tests/linalg/einsum_shim.py tests/linalg/test_einsum_peers.py

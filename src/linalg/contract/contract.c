@@ -43,16 +43,12 @@ static uni20_status begin(job *work, const char *call, uni20_stream *stream,
 static uni20_status contract(job *work)
 {
     uni20__contraction plan;
-    uni20__contraction_run run;
     uni20_status status = uni20__equation_bind(&work->equation);
     if (status)
         return status;
     uni20__modes_bind(&plan, work->operands.tensors, &work->equation);
     uni20__contraction_plan(&plan, &work->operands);
-    if ((status = uni20__contraction_claim(&work->op, &run, &plan, &work->operands)) ||
-        (status = uni20__op_lease(&work->op)))
-        return status;
-    return uni20__contraction_launch(&work->op, &run);
+    return uni20__contraction_perform(&work->op, &plan, &work->operands);
 }
 
 static uni20_status contract_arrays(job *work, const int *c, const int *a, const int *b)

@@ -4,8 +4,18 @@
 #include "ops/reduce/reduce.h"
 #include "ops/reduce/sum_axes.h"
 
+/* One run of a plan. It points into itself, so it must not be moved. */
+typedef struct contraction_run {
+    const uni20__contraction *plan;
+    uni20__contraction_operands used; /* each tensor, or its temporary */
+    /* A packed tensor as the caller gave it, with an axis for each mode. */
+    uni20__own_view given[UNI20__CONTRACTION_TENSORS];
+    uint64_t summed_axes[UNI20__CONTRACTION_TENSORS];
+    uni20__own_view *room; /* for a gathering contraction */
+} contraction_run;
+
 /* Replaces tensor k by a temporary. A scalar is in no mode, so it gets rank 0. */
-static uni20_status make_temporary(uni20__op *op, uni20__contraction_run *run, int k)
+static uni20_status make_temporary(uni20__op *op, contraction_run *run, int k)
 {
     const uni20__contraction *plan = run->plan;
     uni20__placed *used = &run->used.tensors[k], *given = &run->given[k].placed;
@@ -36,9 +46,8 @@ static uni20_status make_temporary(uni20__op *op, uni20__contraction_run *run, i
     return status;
 }
 
-uni20_status uni20__contraction_claim(uni20__op *op, uni20__contraction_run *run,
-                                      const uni20__contraction *plan,
-                                      const uni20__contraction_operands *operands)
+static uni20_status claim(uni20__op *op, contraction_run *run, const uni20__contraction *plan,
+                          const uni20__contraction_operands *operands)
 {
     run->plan = plan;
     run->used = *operands;
@@ -64,7 +73,7 @@ uni20_status uni20__contraction_claim(uni20__op *op, uni20__contraction_run *run
     return !status && method == UNI20__GATHER ? uni20__gather_claim(op, plan, &run->room) : status;
 }
 
-static uni20_status pack(const uni20__op *op, const uni20__contraction_run *run, int k)
+static uni20_status pack(const uni20__op *op, const contraction_run *run, int k)
 {
     const uni20__placed *packed = &run->used.tensors[k], *given = &run->given[k].placed;
     if (!run->summed_axes[k])
@@ -75,7 +84,7 @@ static uni20_status pack(const uni20__op *op, const uni20__contraction_run *run,
 }
 
 /* c = alpha (the packed product) + beta c */
-static uni20_status unpack(const uni20__op *op, const uni20__contraction_run *run,
+static uni20_status unpack(const uni20__op *op, const contraction_run *run,
                            const uni20_scalar *alpha)
 {
     const uni20__placed *used = run->used.tensors, *c = &run->given[UNI20__C].placed;
@@ -93,7 +102,7 @@ static uni20_status unpack(const uni20__op *op, const uni20__contraction_run *ru
 }
 
 /* BLAS applies the scalars that it can, and unpacking the others. */
-static uni20_status multiply(const uni20__op *op, const uni20__contraction_run *run)
+static uni20_status multiply(const uni20__op *op, const contraction_run *run)
 {
     static const uni20_scalar one = {.re = 1};
     const uni20__contraction_operands *used = &run->used;
@@ -109,7 +118,7 @@ static uni20_status multiply(const uni20__op *op, const uni20__contraction_run *
 }
 
 /* The scalars are left to the unpacking, if there is one. */
-static uni20_status gather(const uni20__op *op, const uni20__contraction_run *run)
+static uni20_status gather(const uni20__op *op, const contraction_run *run)
 {
     if (!(run->plan->packed & UNI20__IN_C))
         return uni20__gather_launch(op, run->plan, &run->used, run->room);
@@ -120,7 +129,7 @@ static uni20_status gather(const uni20__op *op, const uni20__contraction_run *ru
 }
 
 /* Operand k with an axis for each mode that is in at least two operands, or in c. */
-static void spread(uni20__own_view *made, const uni20__contraction_run *run, int k)
+static void spread(uni20__own_view *made, const contraction_run *run, int k)
 {
     const uni20__contraction *plan = run->plan;
     uni20_tensor *view = &made->tensor;
@@ -137,7 +146,7 @@ static void spread(uni20__own_view *made, const uni20__contraction_run *run, int
     }
 }
 
-static uni20_status multiply_elements(const uni20__op *op, const uni20__contraction_run *run)
+static uni20_status multiply_elements(const uni20__op *op, const contraction_run *run)
 {
     uni20__own_view views[UNI20__CONTRACTION_OPERANDS];
     uni20__map_job job = {.operation = &uni20__multiply_operation,
@@ -149,7 +158,7 @@ static uni20_status multiply_elements(const uni20__op *op, const uni20__contract
     return uni20__map(op, &job);
 }
 
-static uni20_status add_up(uni20__op *op, const uni20__contraction_run *run)
+static uni20_status add_up(uni20__op *op, const contraction_run *run)
 {
     uni20__own_view a, b;
     spread(&a, run, UNI20__A);
@@ -160,7 +169,7 @@ static uni20_status add_up(uni20__op *op, const uni20__contraction_run *run)
     return status ? status : unpack(op, run, &run->used.alpha);
 }
 
-uni20_status uni20__contraction_launch(uni20__op *op, const uni20__contraction_run *run)
+static uni20_status launch(uni20__op *op, const contraction_run *run)
 {
     const uni20__contraction *plan = run->plan;
     uni20_status status = UNI20_OK;
@@ -181,4 +190,24 @@ uni20_status uni20__contraction_launch(uni20__op *op, const uni20__contraction_r
     default:
         return uni20__fused_launch(op, plan, &run->used);
     }
+}
+
+uni20_status uni20__contraction_perform(uni20__op *op, const uni20__contraction *plan,
+                                        const uni20__contraction_operands *operands)
+{
+    contraction_run run;
+    uni20_status status = claim(op, &run, plan, operands);
+    if (!status)
+        status = uni20__op_lease(op);
+    return status ? status : launch(op, &run);
+}
+
+int64_t uni20__contraction_temporary_bytes(const uni20__contraction *plan)
+{
+    const int64_t room = plan->choice.method == UNI20__GATHER ? uni20__gather_room_bytes(plan) : 0;
+    int64_t bytes = room > UNI20__SCRATCH_BYTES ? room : 0;
+    for (int k = 0; k < UNI20__CONTRACTION_OPERANDS; ++k)
+        if (plan->packed >> k & 1)
+            bytes += uni20__operand_size(plan, k) * uni20__dtype_size(plan->dtype);
+    return bytes;
 }

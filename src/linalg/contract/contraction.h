@@ -202,6 +202,9 @@ bool uni20__gather_pose(uni20__gather_problem *problem, uni20__contraction *work
 void uni20__gather_offer(uni20__contraction_choice *choice, uni20__contraction *work);
 void uni20__gather_plan(uni20__contraction *work);
 
+/* The bytes of the room that follows. */
+int64_t uni20__gather_room_bytes(const uni20__contraction *work);
+
 /* Makes room for the slices' sums or the host's boxes: a temporary, or else the stream's scratch.
  */
 uni20_status uni20__gather_claim(uni20__op *op, const uni20__contraction *work,
@@ -251,22 +254,11 @@ void uni20__list_scalars(uni20__range_sink *sink, const uni20__contraction_opera
 
 /* contract_run.c */
 
-/* One run of a plan. It points into itself, so it must not be moved. */
-typedef struct uni20__contraction_run {
-    const uni20__contraction *plan;
-    uni20__contraction_operands used; /* each tensor, or its temporary */
-    /* A packed tensor as the caller gave it, with an axis for each mode. */
-    uni20__own_view given[UNI20__CONTRACTION_TENSORS];
-    uint64_t summed_axes[UNI20__CONTRACTION_TENSORS];
-    uni20__own_view *room; /* for a gathering contraction */
-} uni20__contraction_run;
+/* Claims the operands, makes the temporaries and leases. It then packs, multiplies and unpacks. */
+uni20_status uni20__contraction_perform(uni20__op *op, const uni20__contraction *plan,
+                                        const uni20__contraction_operands *operands);
 
-/* Claims the operands, and makes the temporaries. */
-uni20_status uni20__contraction_claim(uni20__op *op, uni20__contraction_run *run,
-                                      const uni20__contraction *plan,
-                                      const uni20__contraction_operands *operands);
-
-/* Packs, multiplies and unpacks, under the op's lease. */
-uni20_status uni20__contraction_launch(uni20__op *op, const uni20__contraction_run *run);
+/* The bytes of the temporaries that a run makes for operands and sums. */
+int64_t uni20__contraction_temporary_bytes(const uni20__contraction *plan);
 
 #endif

@@ -99,7 +99,7 @@ void uni20__gather_plan(uni20__contraction *work)
                                    .shared_bytes = (size_t)geometry.shared_bytes};
 }
 
-static int64_t room_bytes(const uni20__contraction *work)
+int64_t uni20__gather_room_bytes(const uni20__contraction *work)
 {
     const uni20__gather *params = &work->gather.params;
     return work->on_gpu ? params->slices * params->slice_bytes : UNI20__SCRATCH_BYTES;
@@ -108,7 +108,7 @@ static int64_t room_bytes(const uni20__contraction *work)
 uni20_status uni20__gather_claim(uni20__op *op, const uni20__contraction *work,
                                  uni20__own_view **room)
 {
-    const int64_t bytes = room_bytes(work);
+    const int64_t bytes = uni20__gather_room_bytes(work);
     *room = NULL;
     op->wants_scratch |= bytes > 0 && bytes <= UNI20__SCRATCH_BYTES;
     int resident = 0;
@@ -145,8 +145,8 @@ static void list_boxes(const void *plan, uni20__range_sink *sink)
     const gather_run *run = plan;
     list_operand(sink, run, UNI20__A);
     list_operand(sink, run, UNI20__B);
-    if (room_bytes(run->work) > 0)
-        sink(run->room, (size_t)room_bytes(run->work), true);
+    if (uni20__gather_room_bytes(run->work) > 0)
+        sink(run->room, (size_t)uni20__gather_room_bytes(run->work), true);
     if (run->work->gather.params.slices == 1)
         list_output(run, sink);
 }
@@ -155,7 +155,7 @@ static void list_boxes(const void *plan, uni20__range_sink *sink)
 static void list_join(const void *plan, uni20__range_sink *sink)
 {
     const gather_run *run = plan;
-    sink(run->room, (size_t)room_bytes(run->work), false);
+    sink(run->room, (size_t)uni20__gather_room_bytes(run->work), false);
     list_output(run, sink);
 }
 
