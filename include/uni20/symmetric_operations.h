@@ -50,6 +50,16 @@ uni20_status uni20_sym_trace(uni20_stream *stream, uni20_sym_tensor *result, uni
 uni20_status uni20_sym_contract(uni20_stream *stream, uni20_sym_tensor *result, uni20_sym_tensor a,
                                 uni20_sym_tensor b, const char *labels);
 
+/** Contracts 1 to UNI20_MAX_EINSUM_OPERANDS tensors, with labels such as "ab,bc,cd*->ad". Each
+ * label names two legs of the operands, or one and a leg of the result. The order of the steps is
+ * the one that uni20_einsum() would take for the dense forms. The signs are those of contracting
+ * from left to right.
+ *
+ * Returns the statuses of uni20_sym_contract(), UNI20_ERROR_INVALID_ARGUMENT if `count` is out of
+ * range, and UNI20_ERROR_RANK if an intermediate result would have too many legs. */
+uni20_status uni20_sym_einsum(uni20_stream *stream, uni20_sym_tensor *result, const char *labels,
+                              int count, const uni20_sym_tensor *operands);
+
 /** Multiplies a tensor along one leg by `diagonal`, a rank-1 view with an element for each index of
  * that leg. It has the tensor's dtype, or the real dtype of the same precision. The result has the
  * layout of `a`.

@@ -44,9 +44,11 @@ uni20_status uni20__terms_parse(uni20__term *terms, const char *labels, int inpu
             return status;
         const char *follows = i + 1 == count ? "" : i + 1 == inputs ? "->" : ",";
         if (strncmp(at, follows, *follows ? strlen(follows) : 1) != 0)
-            return malformed(labels, inputs == 2    ? "must have the form \"ik,kj->ij\""
-                                     : outputs == 2 ? "must have the form \"ij->ik,kj\""
-                                                    : "must have one input, \"->\" and one result");
+            return malformed(labels,
+                             inputs > 2 ? "must have a term for each operand, \"->\" and one result"
+                             : inputs == 2  ? "must have the form \"ik,kj->ij\""
+                             : outputs == 2 ? "must have the form \"ij->ik,kj\""
+                                            : "must have one input, \"->\" and one result");
         at += strlen(follows);
     }
     return UNI20_OK;

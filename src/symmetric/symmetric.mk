@@ -30,4 +30,5 @@ libuni20cuda_a_SOURCES += \
 	src/symmetric/structure.c \
 	src/symmetric/structure.h \
 	src/symmetric/structure_build.c \
+	src/symmetric/sym_einsum.c \
 	src/symmetric/value.c

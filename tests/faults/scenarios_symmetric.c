@@ -81,6 +81,8 @@ RESULT_SCENARIO(NULL, uni20_sym_trace, full, &s.result, s.a, "ii->")
 RESULT_SCENARIO(NULL, uni20_sym_contract, applied, &s.result, s.a, s.a, "ij,jk->ik")
 RESULT_SCENARIO(needs_linalg_kernels, uni20_sym_contract, by_products, &s.result, s.a, s.a,
                 "ij,ji->")
+RESULT_SCENARIO(needs_linalg_kernels, uni20_sym_einsum, with_a_trace, &s.result, "ij,kk,jl->il", 3,
+                ((uni20_sym_tensor[]){s.a, s.a, s.a}))
 RESULT_SCENARIO(NULL, uni20_sym_scale_leg, by_a_column, &s.result, s.a, 1,
                 uni20_select(s.x->tensor, 1, 0))
 RESULT_SCENARIO(NULL, uni20_sym_fuse, both_legs, &s.result, s.a, 0, 2)

@@ -6,6 +6,7 @@ tests_symmetric_test_symmetric_LDFLAGS = $(count_heap)
 tests_symmetric_test_symmetric_SOURCES = \
 	tests/symmetric/model.c \
 	tests/symmetric/model.h \
+	tests/symmetric/test_einsum.c \
 	tests/symmetric/test_factorize.c \
 	tests/symmetric/test_operations.c \
 	tests/symmetric/test_plans.c \
