@@ -24,7 +24,7 @@ static bool parse_labels(contract_case *c, const char *text)
     return text && !*text;
 }
 
-static bool parse_extents(contract_case *c, const char *text)
+bool contract_extents_parse(contract_case *c, const char *text)
 {
     while (text && *text && strchr(letters, *text) && text[1] == '=') {
         char *end;
@@ -43,7 +43,7 @@ static const char *parse_case(void *made, char *const fields[BENCH_CASE_FIELDS])
     snprintf(c->name, sizeof c->name, "%s", fields[0]);
     if (!parse_labels(c, fields[1]))
         return "expected labels such as ik*,kj->ij";
-    if (!parse_extents(c, fields[2]))
+    if (!contract_extents_parse(c, fields[2]))
         return "expected positive extents such as i=2,j=3,k=4";
     for (int k = 0; k < CONTRACT_OPERANDS; ++k)
         for (const char *label = c->labels[k]; *label; ++label)

@@ -19,6 +19,9 @@ typedef struct contract_case {
     int64_t extents[CONTRACT_LETTERS]; /* by letter */
 } contract_case;
 
+/* Sets the extents from a field such as i=2,j=3. False if it is malformed or NULL. */
+bool contract_extents_parse(contract_case *c, const char *text);
+
 /* For free(). */
 contract_case *contract_cases_read(int *count, const char *path);
 

@@ -19,7 +19,7 @@ def make_operand(labels: str, extents: dict[str, int], dtype: torch.dtype) -> to
 
 @functools.lru_cache(maxsize=1)
 def operands(dtype: str, labels: str, sizes: str) -> list[torch.Tensor]:
-    """Return both inputs."""
+    """Return the inputs."""
     extents = {item[0]: int(item[2:]) for item in sizes.split(",")}
     inputs = labels.partition("->")[0].split(",")
     return [make_operand(part, extents, DTYPES[dtype]) for part in inputs]

@@ -45,6 +45,7 @@ static const struct group {
     {"svd_truncated_cost", bench_svd_truncated},
     {"svd_low_rank", bench_low_rank},
     {"ragged_svd", bench_ragged_svd},
+    {"einsum_network", bench_network},
 #endif
     {NULL, NULL},
 };
