@@ -117,17 +117,54 @@ static void measure_subsets(subset *subsets, const search *work)
 }
 
 /* A step multiplies once for each index of its product and of the edges that end in it. */
+static double step_cost(const subset *subsets, unsigned first, unsigned second)
+{
+    const subset *whole = &subsets[first | second];
+    return whole->size * whole->summed / (subsets[first].summed * subsets[second].summed);
+}
+
+/* Of two orders with equal work, this prefers the one with the smaller intermediates. */
+static double holding_cost(const search *work, const subset *product)
+{
+    return product->size > work->cap ? INFINITY : 0x1p-24 * product->size;
+}
+
+static double growth(const subset *subsets, unsigned first, unsigned second)
+{
+    return subsets[first | second].size - subsets[first].size - subsets[second].size;
+}
+
+/* The cost of greedy steps, which bounds that of the best order. */
+static double some_cost(const subset *subsets, const search *work)
+{
+    unsigned left[EXHAUSTIVE] = {0};
+    double cost = 0;
+    for (int i = 0; i < work->count; ++i)
+        left[i] = 1U << i;
+    for (int count = work->count; count > 1; --count) {
+        int first = 0, second = 1;
+        for (int j = 1; j < count; ++j)
+            for (int i = 0; i < j; ++i)
+                if (growth(subsets, left[i], left[j]) <
+                    growth(subsets, left[first], left[second])) {
+                    first = i;
+                    second = j;
+                }
+        cost += step_cost(subsets, left[first], left[second]);
+        left[first] |= left[second];
+        left[second] = left[count - 1];
+        cost += count > 2 ? holding_cost(work, &subsets[left[first]]) : 0;
+    }
+    return cost;
+}
+
 static void split_best(subset *subsets, unsigned s)
 {
     subset *whole = &subsets[s];
     const unsigned rest = s & (s - 1);
-    const double terms = whole->size * whole->summed;
-    whole->cost = INFINITY;
-    whole->part = rest;
     for (unsigned part = rest; part; part = (part - 1) & rest) {
-        const subset *x = &subsets[part], *y = &subsets[s ^ part];
-        double cost = x->cost + y->cost;
-        if (cost < whole->cost && (cost += terms / (x->summed * y->summed)) < whole->cost) {
+        double cost = subsets[part].cost + subsets[s ^ part].cost;
+        if (cost < whole->cost && (cost += step_cost(subsets, part, s ^ part)) < whole->cost) {
             whole->cost = cost;
             whole->part = part;
         }
@@ -144,19 +181,23 @@ static int add_steps_of(search *work, const subset *subsets, unsigned s)
 
 static uni20_status take_best_steps(search *work)
 {
-    /* Of two orders with equal work, this prefers the one with the smaller intermediates. */
-    static const double weight_of_size = 0x1p-24;
     const unsigned all = (1U << work->count) - 1;
     subset *subsets = uni20__malloc(all + 1, sizeof *subsets);
     if (!subsets)
         return UNI20_ERROR_OUT_OF_MEMORY;
     measure_subsets(subsets, work);
+    const double bound = some_cost(subsets, work);
     for (unsigned s = 1; s <= all; ++s) {
+        subset *each = &subsets[s];
         if (!(s & (s - 1)))
             continue;
+        each->cost = INFINITY;
+        each->part = s & (s - 1);
+        /* Making an intermediate and using it each cost at least its size. */
+        if (s < all && 2 * each->size > bound)
+            continue;
         split_best(subsets, s);
-        subsets[s].cost +=
-            subsets[s].size > work->cap ? INFINITY : weight_of_size * subsets[s].size;
+        each->cost += s < all ? holding_cost(work, each) : 0;
     }
     (void)add_steps_of(work, subsets, all);
     uni20__free(subsets);
