@@ -77,32 +77,45 @@ template <class T, int Depth, int Threads> class Copier
     static_assert(per_band * Threads == band * Depth && Threads % band == 0 &&
                   Threads % Depth == 0);
 
-    const T *from = nullptr;
+    /* Distances count bytes. */
+    const char *from = nullptr;
     int64_t next_copy = 0, next_band = 0, next_panel = 0; /* in the factor */
-    int place = 0, next_place = 0;                        /* in the panel */
+    unsigned place = 0, next_place = 0;                   /* in shared memory */
     int lines_left[per_band] = {}, steps_left[per_band] = {};
 
-  public:
-    static __device__ constexpr int copies_of(int lines)
+    template <int Lines, int Sure, bool Whole>
+    __device__ void copy_bands(unsigned shift, int64_t leap) const
     {
-        return (lines + band - 1) / band * per_band;
+        const char *first = from;
+#pragma unroll
+        for (int i = 0; i < per_band; ++i, first += next_copy) {
+            T *to = static_cast<T *>(__cvta_shared_to_generic(place + shift + i * next_place));
+            const char *source = first;
+#pragma unroll
+            for (int line = 0; line < Lines; line += band, source += leap)
+                start_copy(to + line * pitch<Depth>, reinterpret_cast<const T *>(source),
+                           line + band <= Sure || line < lines_left[i], Whole || steps_left[i] > 0);
+        }
     }
 
-    /* For panels of `lines` by `steps`, the first of them `done` steps into the factor. */
-    __device__ void aim(const Factor<T> &factor, int64_t done, int lines, int steps)
+  public:
+    /* For panels of `lines` by `steps`, the first of them `done` steps into the factor. Each goes
+     * `shift` bytes behind `panel`. */
+    __device__ void aim(T *panel, const Factor<T> &factor, int64_t done, int lines, int steps)
     {
-        const int thread = threadIdx.x % Threads;
+        constexpr int size = sizeof(T);
         const bool along = is_faster(factor.step_stride, factor.line_stride);
-        const int line = along ? thread / Depth : thread % band;
-        const int step = along ? thread % Depth : thread / band;
+        const int line = along ? threadIdx.x / Depth : threadIdx.x % band;
+        const int step = along ? threadIdx.x % Depth : threadIdx.x / band;
         const int line_leap = along ? Threads / Depth : 0, step_leap = along ? 0 : Threads / band;
-        from = factor.first + line * factor.line_stride + (done + step) * factor.step_stride;
-        next_copy =
-            along ? Threads / Depth * factor.line_stride : Threads / band * factor.step_stride;
-        next_band = band * factor.line_stride;
-        next_panel = Depth * factor.step_stride;
-        place = line * pitch<Depth> + step;
-        next_place = line_leap * pitch<Depth> + step_leap;
+        from = reinterpret_cast<const char *>(factor.first + line * factor.line_stride +
+                                              (done + step) * factor.step_stride);
+        next_copy = size * (along ? Threads / Depth * factor.line_stride
+                                  : Threads / band * factor.step_stride);
+        next_band = size * band * factor.line_stride;
+        next_panel = size * Depth * factor.step_stride;
+        place = __cvta_generic_to_shared(panel + line * pitch<Depth> + step);
+        next_place = size * (line_leap * pitch<Depth> + step_leap);
 #pragma unroll
         for (int i = 0; i < per_band; ++i) {
             lines_left[i] = lines - line - i * line_leap;
@@ -110,22 +123,22 @@ template <class T, int Depth, int Threads> class Copier
         }
     }
 
-    /* Makes the copies read nothing. */
-    __device__ void stop()
+    /* Steps beyond the factor become zeros. Lines beyond it keep what they hold, since the sums
+     * that they go into are never stored. */
+    template <int Lines> __device__ void copy(unsigned shift) const
     {
-#pragma unroll
-        for (int i = 0; i < per_band; ++i)
-            lines_left[i] = steps_left[i] = 0;
+        copy_bands<Lines, 0, false>(shift, next_band);
     }
 
-    /* Steps beyond the factor become zeros. Lines beyond it keep what they hold, since the sums
-     * that they go into are never stored. The panel is known to have the first `sure` lines. */
-    __device__ void copy(T *panel, int index, int sure) const
+    /* For a panel that has all its steps, and at least `Sure` lines. Every instruction here delays
+     * the tensor cores. Addresses that are a constant apart take none, but for real numbers the
+     * branch costs more than that gains. */
+    template <int Lines, int Sure> __device__ void copy_whole(unsigned shift) const
     {
-        const int line = index / per_band * band, i = index % per_band;
-        start_copy(panel + place + i * next_place + line * pitch<Depth>,
-                   from + i * next_copy + index / per_band * next_band,
-                   line + band <= sure || line<lines_left[i], steps_left[i]> 0);
+        if (is_complex<T> && Lines > 2 * band && next_band == band * sizeof(T))
+            copy_bands<Lines, Sure, true>(shift, band * sizeof(T));
+        else
+            copy_bands<Lines, Sure, true>(shift, next_band);
     }
 
     __device__ void advance()

@@ -72,26 +72,22 @@ template <class S> class Tile
 
     /* The ring of chunks in shared memory. */
     struct Stages {
-        T *const first;
-        unsigned place = 0, last = 0;
+        static constexpr unsigned size = S::stage_size * sizeof(T);
+        unsigned ready = 0, free = 0; /* in bytes */
 
         /* Waits for the next chunk, and for all the warps to finish with the last. */
         __device__ void turn()
         {
             await_copies<S::stages - 2>();
             __syncthreads();
-            last = place;
-            place = place == (S::stages - 1) * S::stage_size ? 0 : place + S::stage_size;
+            free = ready;
+            ready = ready == (S::stages - 1) * size ? 0 : ready + size;
         }
 
-        __device__ T *ready() const
+        /* The ready chunk's counterpart of an element of the first stage. */
+        __device__ T *at(T *first) const
         {
-            return first + place;
-        }
-
-        __device__ T *free() const
-        {
-            return first + last;
+            return reinterpret_cast<T *>(reinterpret_cast<char *>(first) + ready);
         }
     };
 
@@ -103,13 +99,11 @@ template <class S> class Tile
         Copier a = {}, b = {};
 
         /* Only a term's first chunk, and a last one that is short, need new aims. */
-        __device__ void prepare(int rows, int columns)
+        __device__ void prepare(T *stages, int rows, int columns)
         {
             if (left >= S::depth)
                 return;
             if (left == 0 && next == end) {
-                a.stop();
-                b.stop();
                 chunk = 0;
                 return;
             }
@@ -117,25 +111,10 @@ template <class S> class Tile
                 left = next++->depth;
             const Term<T> &term = next[-1];
             const int steps = clipped(left, S::depth);
-            a.aim(term.a, term.depth - left, rows, steps);
-            b.aim(term.b, term.depth - left, columns, steps);
+            a.aim(stages, term.a, term.depth - left, rows, steps);
+            b.aim(stages + b_start, term.b, term.depth - left, columns, steps);
             chunk = steps | term.a.conjugate * conjugate_a | term.b.conjugate * conjugate_b |
                     term.scaled * static_cast<unsigned>(end - &term) * scaled_term;
-        }
-
-        /* Starts part `part` of `parts` of the chunk's copies, for a tile that needs at most `Down`
-         * by `Across` pieces for each warp; if it is `Tight`, no fewer. */
-        template <int Down, int Across, bool Tight>
-        __device__ void copy(T *stage, int part, int parts) const
-        {
-            constexpr int of_a = Copier::copies_of(Down * S::row_leap),
-                          all = of_a + Copier::copies_of(Across * S::column_leap);
-#pragma unroll
-            for (int i = 0; i < all; ++i)
-                if (i * parts / all == part)
-                    i < of_a
-                        ? a.copy(stage, i, Tight * (Down - 1) * S::row_leap)
-                        : b.copy(stage + b_start, i - of_a, Tight * (Across - 1) * S::column_leap);
         }
 
         __device__ void advance()
@@ -146,12 +125,10 @@ template <class S> class Tile
         }
     };
 
-    /* One turn of the pipeline multiplies a chunk, and starts the copies of a later one. */
+    /* A chunk in shared memory. */
     struct Turn {
         const T *a, *b; /* the thread's first lines of the panels */
         unsigned chunk;
-        const Fetcher &fetcher;
-        T *free_stage;
 
         __device__ T read(const T *panel, unsigned conjugate, int line, int step) const
         {
@@ -184,22 +161,23 @@ template <class S> class Tile
     {
         Fetcher fetcher{terms, terms + count};
         unsigned queue = 0;
-        Stages ring{stages};
+        Stages ring;
         do {
             ring.turn();
-            fetcher.prepare(rows, columns);
+            fetcher.prepare(stages, rows, columns);
             const unsigned ready = queue % (1 << chunk_bits);
             if (ready >= scaled_term)
-                scale(ring.ready() + b_start, *(fetcher.end - ready / scaled_term));
+                scale(ring.at(stages + b_start), *(fetcher.end - ready / scaled_term));
             if (ready)
                 multiply(ring, fetcher, ready, queue == fetcher.chunk * each_place);
-            else if (fetcher.chunk)
-                fetcher.template copy<S::down, S::across, false>(ring.free(), 0, 1);
+            if (fetcher.chunk) {
+                fetcher.a.template copy<S::rows>(ring.free);
+                fetcher.b.template copy<S::columns>(ring.free);
+            }
             commit_copies();
             fetcher.advance();
             queue = queue >> chunk_bits | fetcher.chunk << (S::stages - 2) * chunk_bits;
         } while (queue);
-        await_copies<0>();
     }
 
     /* Sets each element of c to result(sum, old), where `old` is zero unless c is read. */
@@ -246,6 +224,13 @@ template <class S> class Tile
     static __device__ constexpr int step_of(int index)
     {
         return index / steps_in_a_row * 4 * steps_in_a_row + index % steps_in_a_row;
+    }
+
+    /* A chunk of at most half its steps needs only the second multiplication, with two steps in a
+     * row. */
+    static __device__ bool is_half(unsigned chunk)
+    {
+        return steps_in_a_row == 4 && S::depth == 16 && chunk % conjugate_a <= 8;
     }
 
     __device__ int first_a() const
@@ -296,29 +281,44 @@ template <class S> class Tile
         if constexpr (Across > 1)
             if (columns <= (Across - 1) * S::column_leap)
                 return multiply_pieces<Down, Across - 1>(ring, fetcher, chunk, more);
-#pragma unroll 1
-        for (;; --more) {
-            const Turn turn{ring.ready() + first_a(), ring.ready() + first_b(), chunk, fetcher,
-                            ring.free()};
-            if constexpr (by_mma)
-                multiply_by_mma<Down, Across>(turn);
-            else
-                multiply_by_fma<Down, Across>(turn);
+        const int back = is_half(chunk) ? 2 * lane_in_group() + 2 : 0;
+        T *const a = stages + first_a() - back, *const b = stages + first_b() - back;
+        const auto copy = [&] {
             if (more == 0)
                 return;
+            fetcher.a.template copy_whole<Down * S::row_leap, (Down - 1) * S::row_leap>(ring.free);
+            fetcher.b.template copy_whole<Across * S::column_leap, (Across - 1) * S::column_leap>(
+                ring.free);
             commit_copies();
             fetcher.a.advance();
             fetcher.b.advance();
+        };
+#pragma unroll 1
+        for (;; --more) {
+            const Turn turn{ring.at(a), ring.at(b), chunk};
+            if constexpr (by_mma && S::stages == 2) {
+                copy(); /* the next turn needs it */
+                multiply_by_mma<Down, Across>(turn, [] {});
+            } else if constexpr (by_mma) {
+                multiply_by_mma<Down, Across>(turn, copy);
+            } else {
+                copy();
+                multiply_by_fma<Down, Across>(turn);
+            }
+            if (more == 0)
+                return;
             ring.turn();
         }
     }
 
-    /* The copies go between the multiplications, where the warp would otherwise wait. */
-    template <int Down, int Across> __device__ void multiply_by_mma(const Turn &turn)
+    /* Copies start after the last read of shared memory, which would else queue up behind them. */
+    template <int Down, int Across, class Copy>
+    __device__ void multiply_by_mma(const Turn &turn, Copy copy)
     {
-        constexpr int parts = S::depth / 8 * Down;
 #pragma unroll
         for (int k = 0; k < S::depth / 8; ++k) {
+            if (k == 0 && is_half(turn.chunk))
+                continue;
             const int first = step_of(2 * k), second = step_of(2 * k + 1);
             T y[Across][2];
 #pragma unroll
@@ -332,8 +332,8 @@ template <class S> class Tile
                 for (int e = 0; e < 4; ++e)
                     x[e] = turn.read(turn.a, conjugate_a, i * S::row_leap + e % 2 * 8,
                                      e / 2 ? second : first);
-                turn.fetcher.template copy<Down, Across, true>(turn.free_stage, k * Down + i,
-                                                               parts);
+                if (k == S::depth / 8 - 1 && i == Down - 1)
+                    copy();
 #pragma unroll
                 for (int j = 0; j < Across; ++j)
                     mma(sums[i][j], x, y[j]);
@@ -343,7 +343,6 @@ template <class S> class Tile
 
     template <int Down, int Across> __device__ void multiply_by_fma(const Turn &turn)
     {
-        turn.fetcher.template copy<Down, Across, true>(turn.free_stage, 0, 1);
 #pragma unroll 4
         for (int step = 0; step < turn.chunk % conjugate_a; ++step)
 #pragma unroll

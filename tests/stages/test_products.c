@@ -8,7 +8,8 @@
 #include "tests/support/fixture.h"
 
 enum {
-    MOST_JOBS = 1500
+    MOST_JOBS = 1500,
+    MOST_CHECKED_STEPS = 1500000
 };
 
 /* The matrices' offsets count elements of the arena. */
@@ -79,17 +80,12 @@ static char *run(const list *of, const arena *matrices)
     return bed_end(&on, status);
 }
 
-/* Checks one element of c, and then gives it its old value back. */
-static void check_element(char *got, const arena *in, const uni20__products_job *job, int64_t i,
-                          int64_t j)
+static void check_element(const char *got, const arena *in, const uni20__products_job *job,
+                          int64_t i, int64_t j)
 {
     const uni20_dtype dtype = in->whole.dtype;
-    const int64_t place = place_of(&job->c, i, j), size = uni20_dtype_size(dtype);
+    const int64_t place = place_of(&job->c, i, j);
     number sum = 0;
-    if (j > 200 && j < job->n - 200) { /* the middle of a very wide c has nothing new */
-        memcpy(got + place * size, in->mirror + place * size, (size_t)size);
-        return;
-    }
     for (int64_t l = 0; l < job->k; ++l) {
         const number a = element_get(in->mirror, dtype, place_of(&job->a, i, l));
         const number b = element_get(in->mirror, dtype, place_of(&job->b, l, j));
@@ -101,7 +97,18 @@ static void check_element(char *got, const arena *in, const uni20__products_job 
     if (!(error <= 4 * epsilon_of(dtype) * (long double)(job->k + 1)))
         FAIL("%s %d x %d x %d: (%d, %d) is off by %Lg", uni20_dtype_name(dtype), (int)job->m,
              (int)job->n, (int)job->k, (int)i, (int)j, error);
-    memcpy(got + place * size, in->mirror + place * size, (size_t)size);
+}
+
+/* Checks c, or a sample of it if that would take long, and then gives it its old values back. */
+static void check_job(char *got, const arena *in, const uni20__products_job *job)
+{
+    const int64_t count = job->m * job->n, size = uni20_dtype_size(in->whole.dtype);
+    for (int64_t e = 0; e < count && !tap_failed(); e += 1 + count * job->k / MOST_CHECKED_STEPS)
+        check_element(got, in, job, e % job->m, e / job->m);
+    for (int64_t e = 0; e < count; ++e) {
+        const int64_t byte = place_of(&job->c, e % job->m, e / job->m) * size;
+        memcpy(got + byte, in->mirror + byte, (size_t)size);
+    }
 }
 
 /* Runs the list twice, and frees it. A c that must not be read holds NaNs. */
@@ -115,8 +122,7 @@ static void check_list(list *of)
     char *got = run(of, &matrices), *again = run(of, &matrices);
     CHECK(memcmp(got, again, view_bytes(&matrices.whole)) == 0);
     for (const uni20__products_job *job = of->jobs; job < end; ++job)
-        for (int64_t e = 0; e < job->m * job->n && !tap_failed(); ++e)
-            check_element(got, &matrices, job, e % job->m, e / job->m);
+        check_job(got, &matrices, job);
     CHECK(memcmp(got, matrices.mirror, view_bytes(&matrices.whole)) == 0);
     free(got);
     free(again);
@@ -142,19 +148,23 @@ TEST(products_are_right_around_each_edge_of_a_tile_and_a_chunk)
     }
 }
 
-/* The first product is what fills it. A few small products share the launch of the large tiles, and
- * many get their own. */
+/* The first product is what fills it. Its factors' lines overlap, to save memory. A few small
+ * products share the launch of the large tiles, and many get their own. */
 TEST_IF(needs_gpu, products_that_fill_the_gpu_are_right_in_large_tiles)
 {
     rng random = rng_start();
-    for (int round = 0; round < 4; ++round) {
-        list *jobs = new_list(&random, round % 2 ? UNI20_C128 : UNI20_F64);
-        add_job(jobs, 49, 9000, 65);
-        for (int i = 0; i < 60; ++i) {
-            const int64_t m = 48 + near_an_edge(&random, 96), n = 48 + near_an_edge(&random, 56);
-            add_job(jobs, m, n, near_an_edge(&random, 8) + (i % 4 ? 0 : 64));
+    for (int round = 0; round < 3; ++round) {
+        list *jobs = new_list(&random, round == 1 ? UNI20_C128 : UNI20_F64);
+        add_job(jobs, 801, 799, 0);
+        jobs->jobs->k = 65;
+        jobs->jobs->a = jobs->jobs->b =
+            (uni20__products_matrix){.offset = jobs->size, .strides = {1, 1}};
+        jobs->size += 1000;
+        for (int i = 0; i < 48; ++i) {
+            const int64_t m = 48 + near_an_edge(&random, 120), n = 48 + near_an_edge(&random, 56);
+            add_job(jobs, m, n, near_an_edge(&random, 8) + (i % 2 ? 0 : 56 + i));
         }
-        for (int i = 0; i < (round < 2 ? 40 : 1200); ++i)
+        for (int i = 0; i < (round == 2 ? 1200 : 40); ++i)
             add_job(jobs, 1 + i % 23, 1 + i % 17, i % 19);
         check_list(jobs);
     }
