@@ -280,7 +280,7 @@ double uni20__stages_microseconds(const uni20__factor_list *list, const uni20__f
 {
     const int k = uni20__task_rank(task);
     const uni20__reflect_job tall = {.count = k, .rows = task->rows, .columns = k};
-    return 1.6 * microseconds_to_condense(list, task) +
+    return 1.25 * microseconds_to_condense(list, task) +
            uni20__reflect_tall_microseconds(list->blocks.device, list->host.dtype, &tall);
 }
 
