@@ -70,6 +70,23 @@ TEST(products_on_a_nearly_full_gpu_ask_no_slow_questions)
     close_gpu();
 }
 
+TEST(a_tiny_contraction_does_without_cublas)
+{
+    open_gpu();
+    uni20_tensor x;
+    CHECK_OK(uni20_tensor_create(&x, stream, UNI20_C128, 3, (int64_t[]){2, 8, 8}, UNI20_ROW_MAJOR));
+    const uni20_tensor c = uni20_select(x, 0, 0), factor = uni20_select(x, 0, 1);
+    const uni20_tensor sum = uni20_select(uni20_select(c, 0, 0), 0, 0);
+    const uni20_tensor term = uni20_select(uni20_select(factor, 0, 0), 0, 0);
+    fake.failing_call = "cublasCreate_v2";
+    fake.error = 13; /* CUBLAS_STATUS_EXECUTION_FAILED */
+    CHECK_OK(uni20_contract(stream, sum, 1, term, term, 1, ",->"));
+    CHECK_OK(uni20_gemm(stream, c, 1, factor, factor, 1));
+    CHECK(multiply() != UNI20_OK);
+    CHECK_OK(uni20_tensor_destroy(&x));
+    close_gpu();
+}
+
 TEST(a_full_gpu_is_out_of_memory_and_works_again_once_it_is_freed)
 {
     uni20_status (*const calls[])(void) = {multiply, decompose};

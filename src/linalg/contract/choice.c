@@ -10,7 +10,8 @@ enum {
     SMALL_RATIO = 64,
     SMALL_BYTES = 1 << 20,
     FEW_SUMS = 1 << 10,
-    LONG_SUM = 1 << 16
+    LONG_SUM = 1 << 16,
+    FEW_TERMS = 1 << 14
 };
 
 /* With rows or columns it is an outer product, where the other kernels read an element only once.
@@ -65,14 +66,18 @@ static bool is_wasteful(const uni20__contraction *work, const uni20__contraction
            packed > SMALL_RATIO * uni20__operand_bytes(work, UNI20__C);
 }
 
+static double terms_of(const uni20__contraction *work)
+{
+    return (double)uni20__operand_size(work, UNI20__C) *
+           (double)uni20__kind_size(work, UNI20__DEPTH);
+}
+
 /* No gathering contraction is estimated to be faster than this. The search for one takes longer
  * than a small contraction, so it is left out where it cannot gain. */
 static double best_hope(const uni20__contraction *work)
 {
-    const double terms =
-        (double)uni20__operand_size(work, UNI20__C) * (double)uni20__kind_size(work, UNI20__DEPTH);
     return 16000 + fmax(1.05 * uni20__moving_cost(work),
-                        1.5 * terms / fmax(work->rates.terms, work->rates.tensor_terms));
+                        1.5 * terms_of(work) / fmax(work->rates.terms, work->rates.tensor_terms));
 }
 
 /* What a gathering contraction must beat. The estimates are rough, and the search favours the
@@ -85,7 +90,9 @@ static double cost_to_beat(const uni20__contraction *work, const uni20__contract
     return choice->cost * (choice->packed ? 0.92 : choice->method == UNI20__BLAS ? 0.8 : 0.88);
 }
 
-/* A dot, an elementwise product and a gate in place need no comparison. */
+/* A dot, an elementwise product and a gate in place need no comparison. Nor does a contraction that
+ * takes no longer than its launch: the estimates are fitted to large ones, and cuBLAS would cost a
+ * handle and a workspace. */
 void uni20__contraction_choose(uni20__contraction_choice *choice, uni20__contraction *work)
 {
     uni20__contraction_offer(choice, work, UNI20__DOT);
@@ -96,6 +103,8 @@ void uni20__contraction_choose(uni20__contraction_choice *choice, uni20__contrac
     uni20__contraction_offer(choice, work, UNI20__FUSED);
     if (isfinite(choice->cost) && uni20__is_gate_in_place(work) &&
         !(work->identical & choice->packed))
+        return;
+    if (isfinite(choice->cost) && work->on_gpu && !choice->packed && terms_of(work) <= FEW_TERMS)
         return;
     uni20__contraction_choice other;
     uni20__contraction_offer(&other, work, UNI20__BLAS);
