@@ -94,9 +94,9 @@ typedef enum uni20_split_method {
     /** By the SVD. The values are right to a small multiple of eps times the norm of `a`, and the
      * truncation error exceeds the least possible one by no more than that. */
     UNI20_SPLIT_SVD = 0,
-    /** By the eigenvectors of the density matrix, which is `a` times its adjoint. It is about twice
-     * as fast, and the isometry is as orthonormal. But the bounds above hold with sqrt(eps) for
-     * eps, so values below about 1e-8 of the largest (3e-4 in single precision) are noise. The
+    /** By the eigenvectors of the density matrix, which is `a` times its adjoint. It is up to 1.5
+     * times as fast, and the isometry is as orthonormal. But the bounds above hold with sqrt(eps)
+     * for eps, so values below about 1e-8 of the largest (3e-4 in single precision) are noise. The
      * library takes the SVD anyway where that is as fast. */
     UNI20_SPLIT_DENSITY_MATRIX = 1
 } uni20_split_method;
