@@ -85,10 +85,12 @@ static bool find_fused(int64_t *offset, int64_t *strides, const uni20__step *ste
     if (!uni20__structure_locate(&place, fused))
         return false;
     *offset = place.offset + tuple->start * place.strides[first];
-    for (int i = 0; i < rank + count - 1; ++i)
-        strides[i] = i <= first          ? place.strides[i]
-                     : i < first + count ? strides[i - 1] * block->extents[i - 1]
-                                         : place.strides[i - count + 1];
+    int64_t within = place.strides[first];
+    for (int i = 0; i < rank + count - 1; ++i) {
+        const bool is_part = i >= first && i < first + count;
+        strides[i] = is_part ? within : place.strides[i < first ? i : i - count + 1];
+        within *= is_part ? block->extents[i] : 1;
+    }
     return true;
 }
 

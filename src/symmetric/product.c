@@ -111,7 +111,7 @@ static uni20_status run_products(const uni20__sym_contraction *c, const uni20__s
 
 uni20_status uni20__sym_multiply(uni20__sym_contraction *c)
 {
-    const uni20__space *common[UNI20__SYM_AXES];
+    const uni20__space *common[UNI20__SYM_AXES] = {0};
     uni20_status status = UNI20_OK;
     for (int i = 0; i < c->summed.length && !status; ++i)
         status =

@@ -83,7 +83,8 @@ static inline bool uni20__form_is_incoming(const uni20__form *form, int axis)
 
 static inline void uni20__form_append(uni20__form *form, const uni20__space *space, bool incoming)
 {
-    form->incoming |= (uint32_t)incoming << form->rank;
+    if (incoming)
+        form->incoming |= UINT32_C(1) << form->rank;
     form->spaces[form->rank++] = space;
 }
 

@@ -138,7 +138,7 @@ static void check_real_factor(uni20_stream *stream, uni20_dtype dtype, uni20_sca
     const uni20_tensor x = vector_of(stream, dtype, 3, edges);
     const uni20_tensor y = vector_of(stream, dtype, 3, edges);
     CHECK_OK(uni20_axpby(stream, y, one, x, one));
-    check_same_parts(stream, y, (number[]){edges[0], 2 * edges[1], edges[2]});
+    check_same_parts(stream, y, (number[]){edges[0], number_of(2, -0.0), edges[2]});
     CHECK_OK(uni20_scale(stream, y, one, x));
     check_same_parts(stream, y, edges);
     CHECK_OK(uni20_axpby(stream, y, one, x, zero));
