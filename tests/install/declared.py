@@ -1,6 +1,5 @@
-"""Prints the public functions that the installed headers declare. pkg-config finds the headers."""
+"""Prints the public functions that the headers in the given folder declare."""
 
-import subprocess
 import sys
 from pathlib import Path
 
@@ -8,5 +7,4 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
 from generator.headers import read_api
 
-folder = subprocess.check_output(["pkg-config", "--variable=includedir", "uni20cuda"], text=True)
-print(*read_api([Path(folder.strip())]).calls, sep="\n")
+print(*read_api([Path(sys.argv[1])]).calls, sep="\n")

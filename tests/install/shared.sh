@@ -12,7 +12,7 @@ library=$(variable libdir)/$soname
 LD_LIBRARY_PATH=$(variable libdir)${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 
 exports_are_the_declared_functions() {
-    "$PYTHON" -B "$here/declared.py" | sort >declared
+    "$PYTHON" -B "$here/declared.py" "$(variable includedir)" | sort >declared
     nm -D --defined-only "$library" | awk '{ print $3 }' | sort >exported
     grep -qx uni20_device_open declared || fail "no declaration was found in the headers"
     diff -u declared exported
