@@ -44,12 +44,14 @@ uni20include_HEADERS = \
 	include/uni20/krylov.h \
 	include/uni20/low_rank.h \
 	include/uni20/leg.h \
+	include/uni20/measure.h \
 	include/uni20/pointer.h \
 	include/uni20/ragged_factorize.h \
 	include/uni20/random.h \
 	include/uni20/reduce.h \
 	include/uni20/scalar.h \
 	include/uni20/scope.h \
+	include/uni20/solve.h \
 	include/uni20/span.h \
 	include/uni20/status.h \
 	include/uni20/stream.h \
@@ -171,6 +173,7 @@ include src/ops/map/map.mk
 include src/ops/copy/copy.mk
 include src/ops/reduce/reduce.mk
 include src/ops/random/random.mk
+include src/ops/measure/measure.mk
 include src/ragged/ragged.mk
 include src/ragged/sums/sums.mk
 include src/linalg/products/products.mk
@@ -184,6 +187,7 @@ include src/linalg/factorize/factorize.mk
 include src/linalg/low_rank/low_rank.mk
 include src/linalg/ragged_gemm/ragged_gemm.mk
 include src/linalg/ragged_factorize/ragged_factorize.mk
+include src/linalg/solve/solve.mk
 include src/krylov/krylov.mk
 include src/symmetric/symmetric.mk
 include src/dlpack/dlpack.mk

@@ -59,12 +59,14 @@ include tests/fortran/fortran.mk
 include tests/krylov/krylov.mk
 include tests/layers/layers.mk
 include tests/linalg/linalg.mk
+include tests/measure/measure.mk
 include tests/order/order.mk
 include tests/plan/plan.mk
 include tests/process/process.mk
 include tests/ragged/ragged.mk
 include tests/random/random.mk
 include tests/reduce/reduce.mk
+include tests/solve/solve.mk
 include tests/stages/stages.mk
 include tests/symmetric/symmetric.mk
 include tests/tensor/tensor.mk

@@ -30,12 +30,14 @@
 #include <uni20/krylov.h>
 #include <uni20/leg.h>
 #include <uni20/low_rank.h>
+#include <uni20/measure.h>
 #include <uni20/pointer.h>
 #include <uni20/ragged_factorize.h>
 #include <uni20/random.h>
 #include <uni20/reduce.h>
 #include <uni20/scalar.h>
 #include <uni20/scope.h>
+#include <uni20/solve.h>
 #include <uni20/span.h>
 #include <uni20/status.h>
 #include <uni20/stream.h>

@@ -23,10 +23,12 @@ sweep_sources = \
 	tests/faults/scenarios_elementwise.c \
 	tests/faults/scenarios_factorize.c \
 	tests/faults/scenarios_krylov.c \
+	tests/faults/scenarios_measure.c \
 	tests/faults/scenarios_reduce.c \
 	tests/faults/scenarios_random.c \
 	tests/faults/scenarios_graph.c \
 	tests/faults/scenarios_release.c \
+	tests/faults/scenarios_solve.c \
 	tests/faults/scenarios_stream.c \
 	tests/faults/scenarios_symmetric.c \
 	tests/faults/scenarios_trace.c \

@@ -1,0 +1,3 @@
+#ifndef UNI20_MEASURE_H
+#define UNI20_MEASURE_H
+#endif

@@ -1,0 +1,1 @@
+## Linear systems, inverses, the matrix exponential and general eigenproblems.

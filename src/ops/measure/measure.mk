@@ -1,0 +1,1 @@
+## Measuring a state: magnitudes, cumulative sums and sampling.
