@@ -30,9 +30,10 @@ A spec, which gives fused(stream, w, a, x, y, z):
   inputs: x, y, z
   expression: a*x*conj(y) + z
 
-An expression has numbers, + - * /, whole powers (**), and the functions abs,
-abs2, conj, exp, imag, real, sqrt and times. It may read the output. A tensor
-declared as 'real NAME' is real in the complex types too.
+An expression has numbers, + - * / **, the comparisons < <= > >= == != with
+& | ~ to join them, and the functions abs, abs2, conj, cos, exp, imag, log, max,
+min, real, sin, sqrt, tanh, times and where. It may read the output. A tensor or
+a scalar declared as 'real NAME' is real in the complex types too.
 
 A spec is UTF-8 text. It has up to 4 inputs and 4 scalars, and its expression
 has up to 500 characters."""

@@ -1,4 +1,4 @@
-"""Translates an operation's expression to C that calls <uni20/kernel/arithmetic.h>."""
+"""Translates an operation's expression to C that calls the headers in <uni20/kernel/>."""
 
 from __future__ import annotations
 
@@ -15,12 +15,20 @@ FUNCTIONS = {
     "abs": 1,
     "abs2": 1,
     "conj": 1,
+    "cos": 1,
     "exp": 1,
     "imag": 1,
+    "log": 1,
+    "max": 2,
+    "min": 2,
     "real": 1,
+    "sin": 1,
     "sqrt": 1,
+    "tanh": 1,
     "times": 2,
+    "where": 3,
 }
+COUNTS = {1: "one argument", 2: "two arguments", 3: "three arguments"}
 REAL_VALUED = {"abs", "abs2", "imag", "real"}
 OPERATORS = {
     ast.Add: ("+", "add"),
@@ -28,13 +36,24 @@ OPERATORS = {
     ast.Mult: ("*", "multiply"),
     ast.Div: ("/", "divide"),
 }
-MAX_EXPONENT = 64
+COMPARISONS = {
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+}
+CONNECTIVES = {ast.BitAnd: "&&", ast.BitOr: "||"}
+# A power with a literal whole exponent up to this is a repeated product.
+MAX_PRODUCT = 64
 MAX_LENGTH = 500
 # A sum that fills MAX_LENGTH is within this, and clang takes 256 levels of parentheses.
 MAX_DEPTH = 250
 # Each of these becomes as many instructions as about COSTLY_WEIGHT sums or products.
-COSTLY = re.compile(r"/|\*\*|\b(?:abs|exp|sqrt)\b")
+COSTLY = re.compile(r"/|\*\*|\b(?:abs|cos|exp|log|sin|sqrt|tanh) *\(")
 COSTLY_WEIGHT = 8
+CHEAP = re.compile(r"[-+*<>&|]|[=!]=|\b(?:max|min|where) *\(")
 MAX_INLINED = 80
 FLOAT_RANGE = (1.5e-45, 3.4028234e38)
 
@@ -50,6 +69,7 @@ class Value:
     code: str
     dtype: DType
     times: tuple[Value, ...] = ()  # the arguments, if it is a call of times()
+    truth: str = ""  # a C condition, if the value is its 1 or 0
 
 
 def parse(text: str) -> ast.expr:
@@ -83,13 +103,18 @@ def depth(tree: ast.AST) -> int:
 
 def is_too_costly_to_inline(text: str) -> bool:
     """Whether nvcc would take long to inline the expression in each unrolled step of a kernel."""
-    cheap = sum(map(text.count, "+-*"))
-    return cheap + COSTLY_WEIGHT * len(COSTLY.findall(text)) > MAX_INLINED
+    return len(CHEAP.findall(text)) + COSTLY_WEIGHT * len(COSTLY.findall(text)) > MAX_INLINED
+
+
+def names_under(tree: ast.expr) -> set[str]:
+    """Return the names that the tree reads. A word before a parenthesis is a function instead."""
+    called = {node.func for node in ast.walk(tree) if isinstance(node, ast.Call)}
+    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and node not in called}
 
 
 def names_in(text: str) -> set[str]:
-    """Return the names that the expression uses."""
-    return {node.id for node in ast.walk(parse(text)) if isinstance(node, ast.Name)}
+    """Return the names that the expression reads."""
+    return names_under(parse(text))
 
 
 def translate(
@@ -114,6 +139,17 @@ def combine(function: str, left: Value, right: Value) -> Value:
     return Value(call(f"{function}_real_by", right.dtype, left, right), right.dtype)
 
 
+def alike(left: Value, right: Value) -> tuple[Value, Value]:
+    """Return both values in one type: a real one beside a complex one gets an imaginary zero."""
+    dtype = left.dtype if left.dtype.is_complex else right.dtype
+
+    def promoted(value: Value) -> Value:
+        zero = Value("0", value.dtype)
+        return value if value.dtype == dtype else Value(call("make", dtype, value, zero), dtype)
+
+    return promoted(left), promoted(right)
+
+
 @dataclass(frozen=True)
 class Translator:
     """Walks a tree, and refuses all that is not arithmetic."""
@@ -127,10 +163,13 @@ class Translator:
         """Return the node as the user wrote it."""
         return self.text[node.col_offset : node.end_col_offset]
 
+    def is_scalar(self, node: ast.expr) -> bool:
+        """Whether the node reads no tensor."""
+        return names_under(node) <= {*self.scalars}
+
     def is_complex_scalar(self, node: ast.expr, value: Value) -> bool:
         """Whether the node reads no tensor, and has a complex type. Its value may still be real."""
-        names = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
-        return value.dtype.is_complex and names <= {*self.scalars, *FUNCTIONS}
+        return value.dtype.is_complex and self.is_scalar(node)
 
     def visit(self, node: ast.expr) -> Value:
         """Translate any node."""
@@ -142,22 +181,25 @@ class Translator:
             return self.function(node)
         if isinstance(node, ast.BinOp):
             return self.binary(node)
-        if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.UAdd):
-            return self.visit(node.operand)
-        if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
-            value = self.visit(node.operand)
-            if value.dtype.is_complex:
-                return Value(call("negate", value.dtype, value), value.dtype)
-            return Value(f"(-{value.code})", value.dtype)
+        if isinstance(node, ast.Compare):
+            return self.comparison(node)
+        if isinstance(node, ast.UnaryOp):
+            return self.unary(node)
+        if isinstance(node, ast.BoolOp):
+            raise ExpressionError(f"'{self.source(node)}' has 'and' or 'or'; write & or |")
+        if isinstance(node, ast.IfExp):
+            raise ExpressionError(
+                f"'{self.source(node)}' is not arithmetic; write where(condition, x, y)"
+            )
         raise ExpressionError(f"'{self.source(node)}' is not arithmetic")
 
     def name(self, name: str) -> Value:
         """Translate an operand or a scalar."""
+        if name in self.types:
+            return Value(name, self.types[name])
         if name in FUNCTIONS:
-            raise ExpressionError(f"'{name}' is a function; write {name}(...)")
-        if name not in self.types:
-            raise ExpressionError(f"'{name}' is not declared as an output, input or scalar")
-        return Value(name, self.types[name])
+            raise ExpressionError(f"'{name}' is a function; write {name}(...), or declare the name")
+        raise ExpressionError(f"'{name}' is not declared as an output, input or scalar")
 
     def number(self, value: object, written: str) -> Value:
         """Translate a constant."""
@@ -177,26 +219,43 @@ class Translator:
         if name not in FUNCTIONS:
             raise ExpressionError(f"'{name}' is not one of the functions {', '.join(FUNCTIONS)}")
         if node.keywords or len(node.args) != FUNCTIONS[name]:
-            count = "one argument" if FUNCTIONS[name] == 1 else "two arguments"
-            raise ExpressionError(f"{name}() takes {count}, without names")
-        values = [self.visit(argument) for argument in node.args]
-        if len(values) == 2:
+            raise ExpressionError(f"{name}() takes {COUNTS[FUNCTIONS[name]]}, without names")
+        if name == "where":
+            return self.where(*node.args)
+        visit = self.ordered if name in ("min", "max") else self.visit
+        values = [visit(argument) for argument in node.args]
+        if name == "times":
             return replace(combine(name, *values), times=tuple(values))
         dtype = values[0].dtype
         return Value(call(name, dtype, *values), dtype.real if name in REAL_VALUED else dtype)
 
+    def unary(self, node: ast.UnaryOp) -> Value:
+        """Translate a sign, or the ~ of a condition."""
+        if isinstance(node.op, ast.Not):
+            raise ExpressionError(f"'{self.source(node)}' has 'not'; write ~(...)")
+        if isinstance(node.op, ast.Invert):
+            return self.condition(f"(!{self.truth(node.operand, node)})")
+        value = self.visit(node.operand)
+        if isinstance(node.op, ast.UAdd):
+            return value
+        if value.dtype.is_complex:
+            return Value(call("negate", value.dtype, value), value.dtype)
+        return Value(f"(-{value.code})", value.dtype)
+
     def binary(self, node: ast.BinOp) -> Value:
         """Translate an operator."""
-        left = self.visit(node.left)
         if isinstance(node.op, ast.Pow):
-            exponent = Value(str(self.whole_exponent(node.right)), self.precision)
-            return Value(call("power", left.dtype, left, exponent), left.dtype)
+            return self.power(node.left, node.right)
+        if type(node.op) in CONNECTIVES:
+            first, second = self.truth(node.left, node), self.truth(node.right, node)
+            return self.condition(f"({first} {CONNECTIVES[type(node.op)]} {second})")
         if type(node.op) not in OPERATORS:
             raise ExpressionError(
-                f"'{self.source(node)}' has an operator other than +, -, *, / and ** (for powers)"
+                f"'{self.source(node)}' has an operator other than +, -, *, /, &, | and "
+                "** (for powers)"
             )
         symbol, function = OPERATORS[type(node.op)]
-        right = self.visit(node.right)
+        left, right = self.visit(node.left), self.visit(node.right)
         if special := self.with_scalar(function, node, left, right):
             return special
         if left.dtype.is_complex or right.dtype.is_complex:
@@ -211,21 +270,71 @@ class Translator:
             return combine("scale", left, right)
         if function == "multiply" and self.is_complex_scalar(node.right, right):
             return combine("scale", right, left)
-        if (
-            function == "divide"
-            and left.dtype.is_complex
-            and self.is_complex_scalar(node.right, right)
-        ):
-            return combine("divide_by_scalar", left, right)
         if function == "add" and right.times and {x.dtype for x in right.times} == {left.dtype}:
             return Value(call("add_times", left.dtype, left, *right.times), left.dtype)
         return None
 
-    def whole_exponent(self, node: ast.expr) -> int:
-        """Return the exponent of a power."""
-        value = node.value if isinstance(node, ast.Constant) else None
-        if type(value) is not int or not 0 <= value <= MAX_EXPONENT:
+    def power(self, base_node: ast.expr, exponent_node: ast.expr) -> Value:
+        """Translate **."""
+        base = self.visit(base_node)
+        literal = exponent_node.value if isinstance(exponent_node, ast.Constant) else None
+        if type(literal) is int and literal <= MAX_PRODUCT:
+            function, exponent = "power", Value(str(literal), self.precision)
+        elif (exponent := self.visit(exponent_node)).dtype.is_complex:
+            function, (base, exponent) = "complex_power", alike(base, exponent)
+        else:
+            function = "scalar_power" if self.is_scalar(exponent_node) else "real_power"
+        return Value(call(function, base.dtype, base, exponent), base.dtype)
+
+    def condition(self, truth: str) -> Value:
+        """Return the value of a C condition, which counts as 1 or 0 in arithmetic."""
+        return Value(f"({self.precision.ctype}){truth}", self.precision, truth=truth)
+
+    def truth(self, node: ast.expr, within: ast.expr) -> str:
+        """Translate an operand of &, | or ~."""
+        if truth := self.visit(node).truth:
+            return truth
+        raise ExpressionError(
+            f"'{self.source(node)}' in '{self.source(within)}' is not a comparison; "
+            "put each comparison in parentheses, as in (x > 0) & (y > 0)"
+        )
+
+    def ordered(self, node: ast.expr) -> Value:
+        """Translate what is compared by size."""
+        value = self.visit(node)
+        if not value.dtype.is_complex:
+            return value
+        text = self.source(node)
+        declare = f", or declare it as 'real {text}'" if isinstance(node, ast.Name) else ""
+        raise ExpressionError(
+            f"'{text}' can be complex, and complex numbers have no order; "
+            f"compare its abs(...) or real(...){declare}"
+        )
+
+    def comparison(self, node: ast.Compare) -> Value:
+        """Translate a comparison."""
+        symbol = COMPARISONS.get(type(node.ops[0]))
+        if symbol is None:
+            raise ExpressionError(f"'{self.source(node)}' is not arithmetic")
+        if len(node.ops) > 1:
             raise ExpressionError(
-                f"the exponent '{self.source(node)}' is not a whole number from 0 to {MAX_EXPONENT}"
+                f"'{self.source(node)}' is a chain of comparisons; "
+                "put each in parentheses, as in (a < x) & (x < b)"
             )
-        return value
+        visit = self.visit if symbol in ("==", "!=") else self.ordered
+        return self.compare(symbol, visit(node.left), visit(node.comparators[0]))
+
+    def compare(self, symbol: str, left: Value, right: Value) -> Value:
+        """Return a comparison of two values. Complex ones are only equal or not."""
+        left, right = alike(left, right)
+        if not left.dtype.is_complex:
+            return self.condition(f"({left.code} {symbol} {right.code})")
+        equal = call("equal", left.dtype, left, right)
+        return self.condition(equal if symbol == "==" else f"(!{equal})")
+
+    def where(self, test: ast.expr, if_true: ast.expr, if_false: ast.expr) -> Value:
+        """Translate where(). Any number but zero is true."""
+        value = self.visit(test)
+        truth = value.truth or self.compare("!=", value, Value("0", self.precision)).truth
+        first, second = alike(self.visit(if_true), self.visit(if_false))
+        return Value(f"({truth} ? {first.code} : {second.code})", first.dtype)

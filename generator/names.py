@@ -6,8 +6,6 @@ import ctypes
 import keyword
 import re
 
-from .expression import FUNCTIONS
-
 KEYWORDS = """
 alignas alignof and_eq asm auto bitand bitor bool case catch char co_await co_return co_yield compl
 concept const const_cast consteval constexpr constinit decltype default defined delete do double
@@ -30,7 +28,7 @@ MACRO_FAMILIES = re.compile(
     r"|FILENAME)_(MIN|MAX|WIDTH)|cuda[A-Z][a-z]+[A-Z]\w*"
 )
 
-RESERVED = {*KEYWORDS.split(), *MACROS.split(), *keyword.kwlist, *FUNCTIONS, "stream"}
+RESERVED = {*KEYWORDS.split(), *MACROS.split(), *keyword.kwlist, "stream"}
 
 # NAME.h would hide a header of that name.
 HEADERS = """

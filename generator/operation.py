@@ -36,7 +36,7 @@ class Operation:
     """output = expression, of the scalars and of one element of each input, or of the output.
 
     `types` says what it is instantiated for:
-      same: each dtype.
+      same: each dtype, or each real one if all its tensors are real.
       convert: each pair of an output's and an input's dtype that keeps imaginary parts.
       bitwise: each width. It only moves bits, and may get several neighbouring elements as one.
         It has no public function, since its callers do more.
@@ -73,6 +73,11 @@ class Operation:
         return tuple(each for each in self.parameters if each.kind == "scalar")
 
     @property
+    def is_real(self) -> bool:
+        """Whether it takes no complex tensor."""
+        return all(each.real for each in (self.output, *self.inputs))
+
+    @property
     def formula(self) -> str:
         """What it computes, as the documentation gives it."""
         return f"{self.output.name} = {self.expression}"
@@ -84,7 +89,8 @@ class Operation:
 
     @property
     def instances(self) -> tuple[Instance, ...]:
-        """Its instantiations. Raises ExpressionError if the expression does not suit one."""
+        """Its instantiations, those with real inputs first, since a call takes the first that fits.
+        Raises ExpressionError if the expression does not suit one."""
         if self.types == "bitwise":
             return tuple(self.instance(word.name, word, word) for word in WORDS)
         if self.types == "convert":
@@ -97,7 +103,15 @@ class Operation:
         return tuple(
             self.instance(dtype.name, dtype, dtype.real if self.output.real else dtype)
             for dtype in DTYPES
+            if not (dtype.is_complex and self.is_real)
         )
+
+    def may_promote(self, operand: Parameter) -> bool:
+        """Whether a complex instance may be given a real tensor for this input. With a real output
+        and no other complex input, such a call has a real instance."""
+        others = (each for each in (self.output, *self.inputs) if each != operand)
+        is_input = self.types == "same" and operand.kind == "input"
+        return is_input and not all(each.real for each in others)
 
     def instance(self, name: str, dtype: DType, output: DType) -> Instance:
         """Return the instantiation whose inputs and scalars are of `dtype`, or of its real type."""

@@ -41,6 +41,37 @@ OPERATIONS = (
     ),
     Operation("exp", (OUT, X), "exp(x)"),
     Operation(
+        "log",
+        (OUT, X),
+        "log(x)",
+        "This is the principal value of the natural logarithm. In a real dtype, the logarithm of a"
+        " negative number is a NaN.",
+    ),
+    Operation(
+        "power",
+        (OUT, X, Parameter("exponent", "scalar", real=True)),
+        "x**exponent",
+        "This is the principal value. In a real dtype, a negative number gives a NaN unless the"
+        " exponent is whole.",
+    ),
+    Operation(
+        "regularized_inverse",
+        (OUT, X, Parameter("cutoff", "scalar", real=True)),
+        "where(abs(x) <= cutoff, 0, 1/x)",
+        "For example, this inverts singular values and drops the small ones. A NaN stays a NaN.",
+    ),
+    Operation(
+        "clamp",
+        (
+            Parameter("out", "output", real=True),
+            Parameter("x", "input", real=True),
+            Parameter("low", "scalar", real=True),
+            Parameter("high", "scalar", real=True),
+        ),
+        "min(max(x, low), high)",
+        "A NaN in any of the three gives a NaN. For no bound on one side, pass an infinity.",
+    ),
+    Operation(
         "abs",
         (Parameter("out", "output", real=True), X),
         "abs(x)",

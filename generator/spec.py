@@ -51,8 +51,6 @@ class Draft:
         if len(words) != 1 and not real:
             raise SpecError(line, f"expected NAME or 'real NAME' between commas, not '{text}'")
         parameter = Parameter(check_name(line, words[-1]), KINDS[key], real)
-        if real and parameter.kind == "scalar":
-            raise SpecError(line, f"a scalar cannot be declared real; use real({parameter.name})")
         for other, other_line in self.parameters.items():
             if other.name == parameter.name:
                 raise SpecError(line, f"'{other.name}' was declared on line {other_line} already")
@@ -117,7 +115,7 @@ def check_use(draft: Draft, operation: Operation) -> None:
     """Check the expression against the parameters."""
     line = draft.values["expression"][0]
     try:
-        instances = operation.instances
+        _ = operation.instances
     except ExpressionError as error:
         raise SpecError(line, str(error)) from None
     used = names_in(operation.expression)
@@ -131,11 +129,6 @@ def check_use(draft: Draft, operation: Operation) -> None:
             line,
             f"the expression reads {len(operation.inputs)} tensors, counting the output if it is "
             f"read; the limit is {MAX_INPUTS}",
-        )
-    if len({(each.output, each.inputs) for each in instances}) < len(instances):
-        raise SpecError(
-            draft.parameters[operation.output],
-            "every tensor is declared real, so nothing would choose the type; drop one 'real'",
         )
 
 

@@ -15,18 +15,6 @@ template <class T, int N> struct alignas(sizeof(T) * N) Vector {
     T lanes[N];
 };
 
-/* Operand number `Index`, whose elements are of type T. */
-template <int Index, class T> struct Input {
-    using Type = T;
-    static constexpr int index = Index;
-
-    static __device__ T value(T stored, const uni20__map_arguments &arguments)
-    {
-        uni20__map_flip(&stored, sizeof stored, arguments.flips[Index]);
-        return stored;
-    }
-};
-
 /* A thread's N elements of a line. They are neighbours where one access can move them all, and
  * otherwise lie a block apart, so that each access of a warp is to neighbours. */
 template <int N> class LineShare
@@ -83,6 +71,57 @@ template <int N> class LineShare
     const bool packed;
 };
 
+/* Operand number `Index`, whose values are of type T. If it is promoted, its elements are Real. */
+template <int Index, class T, class Real = T> struct Input {
+    using Type = T;
+
+    template <int N>
+    static __device__ Vector<T, N> load(const LineShare<N> &share,
+                                        const uni20__map_arguments &arguments)
+    {
+        if constexpr (may_promote) {
+            if (arguments.promoted[Index]) {
+                const Vector<Real, N> reals = share.template load<Real>(Index);
+                Vector<T, N> values;
+                for (int i = 0; i < N; ++i)
+                    values.lanes[i] = T{reals.lanes[i], 0};
+                return values;
+            }
+        }
+        return share.template load<T>(Index);
+    }
+
+    template <class AnyTile>
+    static __device__ void stage(const AnyTile &tile, const uni20__map_arguments &arguments,
+                                 char *shared)
+    {
+        if (may_promote && arguments.promoted[Index])
+            tile.template stage<Real>(Index, arguments.data[Index], shared);
+        else
+            tile.template stage<T>(Index, arguments.data[Index], shared);
+    }
+
+    template <class AnyTile>
+    static __device__ T staged(const AnyTile &tile, const uni20__map_arguments &arguments,
+                               const char *shared, Element element)
+    {
+        if constexpr (may_promote) {
+            if (arguments.promoted[Index])
+                return T{tile.template staged<Real>(Index, shared, element), 0};
+        }
+        return tile.template staged<T>(Index, shared, element);
+    }
+
+    static __device__ T value(T stored, const uni20__map_arguments &arguments)
+    {
+        uni20__map_flip(&stored, sizeof stored, arguments.flips[Index]);
+        return stored;
+    }
+
+  private:
+    static constexpr bool may_promote = sizeof(Real) < sizeof(T);
+};
+
 /* The elements of the widest type that fill a vector. */
 template <class... T> constexpr int vector_length()
 {
@@ -107,7 +146,7 @@ __global__ void __launch_bounds__(UNI20__LINE_THREADS)
             results.lanes[i] = function(In::value(inputs.lanes[i], line.arguments)...);
         return results;
     };
-    share.store(apply(share.template load<typename In::Type>(In::index)...));
+    share.store(apply(In::load(share, line.arguments)...));
 }
 
 /* The start of a uni20__map_tiles, up to the last walk in use: launches cost by the byte. */
@@ -129,13 +168,13 @@ __global__ void __launch_bounds__(UNI20__TILE_THREADS)
     extern __shared__ __align__(UNI20__VECTOR_BYTES) char shared[];
     const uni20__map_arguments &arguments = params.arguments;
     const Tile<1 + sizeof...(In), (sizeof...(In) > 1)> tile(params.grid, params.walks, blockIdx.x);
-    (tile.template stage<typename In::Type>(In::index, arguments.data[In::index], shared), ...);
+    (In::stage(tile, arguments, shared), ...);
     const Function function(arguments);
     finish_copies();
 
     tile.walk(0, arguments.data[0], [&](Element element) {
-        const Out result = function(In::value(
-            tile.template staged<typename In::Type>(In::index, shared, element), arguments)...);
+        const Out result =
+            function(In::value(In::staged(tile, arguments, shared, element), arguments)...);
         if (element.exists)
             *reinterpret_cast<Out *>(element.address) = result;
     });

@@ -17,8 +17,12 @@ struct Element {
 };
 
 /* Starts to copy an element to its place in a buffer in shared memory; before sm_80, through
- * registers. The cache fetches whole lines, since a neighbouring tile is about to want the rest. */
-template <class T> __device__ inline void start_copy(T *buffer, Element from)
+ * registers. The cache fetches whole lines, since a neighbouring tile is about to want the rest.
+ *
+ * An element that `repeats` must stay in the first-level cache. Otherwise all the multiprocessors
+ * would queue for the same few lines of the second. */
+template <class T>
+__device__ inline void start_copy(T *buffer, Element from, [[maybe_unused]] bool repeats)
 {
 #if __CUDA_ARCH__ >= 800
 #define UNI20__COPY_ASYNC(cache)                                                                   \
@@ -28,10 +32,12 @@ template <class T> __device__ inline void start_copy(T *buffer, Element from)
                  : "r"(to), "l"(from.address), "r"(uint32_t{from.exists}), "n"(sizeof(T)))
     const auto to =
         static_cast<uint32_t>(__cvta_generic_to_shared(buffer) + from.place * sizeof(T));
-    if constexpr (sizeof(T) == 16)
-        UNI20__COPY_ASYNC("cg"); /* only this size can bypass the first-level cache */
-    else
+    if constexpr (sizeof(T) < 16) /* only that size can bypass the first-level cache */
         UNI20__COPY_ASYNC("ca");
+    else if (repeats)
+        UNI20__COPY_ASYNC("ca");
+    else
+        UNI20__COPY_ASYNC("cg");
 #undef UNI20__COPY_ASYNC
 #else
     if (from.exists)
@@ -94,9 +100,10 @@ template <int Operands, bool Serial = false> class Tile
     template <class T> __device__ void stage(int operand, char *data, char *shared) const
     {
         T *const buffer = reinterpret_cast<T *>(shared + walks[operand].buffer);
+        const bool repeats = walks[operand].repeats;
         walk(operand, data, [&](Element element) {
             element.place = place_of(operand, element);
-            start_copy(buffer, element);
+            start_copy(buffer, element, repeats);
         });
     }
 

@@ -65,10 +65,12 @@ static uint32_t plan_walk(uni20__tile_walk *walk, const draft *d, int operand)
     uint32_t room = UNI20__TILE_THREADS;
     walk->columns = walk->rows = 1;
     walk->column_axes = 0;
+    walk->repeats = false;
     walk->row_slots[0] = (uni20__tile_slot){0};
     for (int i = 0; i < d->loop->rank; ++i) {
         const int axis = d->shape.orders[operand][i];
         const uint32_t length = (uint32_t)d->shape.lengths[axis];
+        walk->repeats |= d->loop->axes[axis].strides[operand] == 0;
         if (length <= 1)
             continue;
         const uni20__tile_slot step = {d->loop->axes[axis].strides[operand],

@@ -9,6 +9,8 @@ tests_elementwise_test_elementwise_SOURCES = \
 	tests/elementwise/test_custom.c \
 	tests/elementwise/test_errors.c \
 	tests/elementwise/test_extremes.c \
+	tests/elementwise/test_functions.c \
+	tests/elementwise/test_mixed.c \
 	tests/elementwise/test_operations.c \
 	tests/elementwise/test_scalars.c \
 	tests/elementwise/trials.c
@@ -19,16 +21,22 @@ endif
 
 ## What uni20cuda-gen writes from the specs here.
 custom_sources = \
+	tests/elementwise/op_choices.c \
 	tests/elementwise/op_constant.c \
+	tests/elementwise/op_elementary.c \
 	tests/elementwise/op_functions.c \
 	tests/elementwise/op_mixed.c \
 	tests/elementwise/op_scaled.c \
+	tests/elementwise/op_waves.c \
 	tests/elementwise/op_widest.c
 custom_kernels = \
+	tests/elementwise/op_choices_kernels.cu \
 	tests/elementwise/op_constant_kernels.cu \
+	tests/elementwise/op_elementary_kernels.cu \
 	tests/elementwise/op_functions_kernels.cu \
 	tests/elementwise/op_mixed_kernels.cu \
 	tests/elementwise/op_scaled_kernels.cu \
+	tests/elementwise/op_waves_kernels.cu \
 	tests/elementwise/op_widest_kernels.cu
 generated_sources += $(custom_sources) $(custom_sources:.c=.h) $(custom_kernels)
 EXTRA_DIST += $(custom_sources:.c=.op)

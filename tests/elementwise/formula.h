@@ -18,9 +18,11 @@ typedef struct formula {
     uni20_status (*call)(uni20_stream *stream, const uni20_tensor *t, const uni20_scalar *s);
     number (*value)(const number *t, const number *s);
     int inputs, scalars;
-    unsigned real; /* bit k: tensor k is real in the complex types too */
-    int ulps;      /* the error allowed, in epsilons of the result's magnitude plus `terms` */
-    int terms;     /* bounds what may cancel, for parts from -1 to 1 */
+    unsigned real;         /* bit k: tensor k is real in the complex types too */
+    unsigned real_scalars; /* the same for scalar k */
+    bool real_only;        /* it takes no complex dtype */
+    int ulps;  /* the error allowed, in epsilons of the result's magnitude plus `terms` */
+    int terms; /* bounds what may cancel, for parts from -1 to 1 */
 } formula;
 
 /* Defines a formula. The fields from `inputs` on follow the two expressions. */

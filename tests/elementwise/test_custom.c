@@ -2,7 +2,9 @@
 #include <math.h>
 
 #include "formula.h"
+#include "tests/elementwise/op_choices.h"
 #include "tests/elementwise/op_constant.h"
+#include "tests/elementwise/op_elementary.h"
 #include "tests/elementwise/op_functions.h"
 #include "tests/elementwise/op_mixed.h"
 #include "tests/elementwise/op_scaled.h"
@@ -21,6 +23,23 @@ static number mixture_of(number x, number r, number a)
            a * r - r * x * r * r + a * x;
 }
 
+static number choices_of(number x, long double r, long double low, number a)
+{
+    const number chosen = r < low || creall(x * conjl(x)) < 0.5 ? x : r;
+    return chosen + 2 * (r <= low && r > 0) + 4 * (x == r) - 8 * (x != a) + fmaxl(r, low) -
+           fminl(r, 0) * (a != 0);
+}
+
+static number elementary_of(number x, long double r, number a)
+{
+    return csinl(x) + 2 * ccosl(x) + 3 * ctanhl(x) + sinl(r) * cosl(r) - tanhl(r) + logl(2 + r) +
+           cpowl(2 + x, r) + cpowl(2 + r, x) + cpowl(2 + x, a) + 1 / ((2 + x) * (2 + x)) +
+           powl(2 + r, 1.5);
+}
+
+TESTED_FORMULA(every_elementary_function, op_elementary(stream, t[0], t[1], t[2], s[0]),
+               elementary_of(t[1], creall(t[2]), s[0]), .inputs = 2, .scalars = 1, .real = 1 << 2,
+               .ulps = 8, .terms = 30)
 TESTED_FORMULA(a_constant, op_constant(stream, t[0]), -1.5, .inputs = 0)
 TESTED_FORMULA(every_function, op_functions(stream, t[0], t[1], t[2]),
                functions_of(t[1], creall(t[2])), .inputs = 2, .real = 1 | 1 << 2, .ulps = 8,
@@ -35,6 +54,36 @@ TESTED_FORMULA(the_widest_spec, op_widest(stream, s[0], t[1], s[1], s[2], t[0], 
 TESTED_FORMULA(scalars_on_either_side, op_scaled(stream, t[0], t[1], s[0]),
                -s[0] * t[1] * conjl(s[0]) / (3 + s[0]), .inputs = 1, .scalars = 1, .ulps = 8,
                .terms = 4)
+
+/* Multiples of a half, so that ties are common and every step is exact. */
+static void check_choices(uni20_dtype dtype, double low, number a)
+{
+    enum {
+        COUNT = 125
+    };
+    number x[COUNT], r[COUNT], got[COUNT];
+    for (int i = 0; i < COUNT; ++i) {
+        const int re = i % 5 - 2, im = uni20_dtype_is_complex(dtype) ? i / 5 % 5 - 2 : 0,
+                  other = i / 25 - 2;
+        x[i] = number_of(re, im) / 2;
+        r[i] = other / 2.0;
+    }
+    uni20_stream *stream = test_stream();
+    const uni20_tensor w = vector_of(stream, dtype, COUNT, x);
+    CHECK_OK(
+        op_choices(stream, w, w, vector_of(stream, uni20_dtype_real(dtype), COUNT, r), low, a));
+    read_numbers(got, stream, w);
+    for (int i = 0; i < COUNT && !tap_failed(); ++i)
+        CHECK(got[i] == choices_of(x[i], creall(r[i]), low, a));
+}
+
+TEST(every_comparison_is_right_on_both_sides_and_at_a_tie)
+{
+    for (uni20_dtype dtype = UNI20_F32; dtype <= UNI20_C128; ++dtype) {
+        check_choices(dtype, 0.5, 0);
+        check_choices(dtype, -0.5, uni20_dtype_is_complex(dtype) ? I : 1);
+    }
+}
 
 TEST(a_real_scalar_in_a_spec_acts_on_each_part)
 {

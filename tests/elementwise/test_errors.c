@@ -84,9 +84,13 @@ TEST(a_wrong_dtype_is_given_with_the_right_one)
 {
     make_operands();
     CHECK_FAILS(uni20_add(stream, out, x, singles), UNI20_ERROR_DTYPE,
-                "y has dtype f32, but must have f64");
-    CHECK_FAILS(uni20_multiply(stream, complexes, x, complexes), UNI20_ERROR_DTYPE,
-                "x has dtype f64, but must have c128");
+                "y has dtype f32, but must have f64, since out has f64; uni20_convert() changes");
+    CHECK_FAILS(uni20_multiply(stream, complexes, singles, complexes), UNI20_ERROR_DTYPE,
+                "x has dtype f32, but must have f64 or c128, since out has c128; uni20_convert()");
+    CHECK_FAILS(uni20_add(stream, out, x, complexes), UNI20_ERROR_DTYPE,
+                "y has dtype c128, but must have f64, since out has f64; uni20_real() gives");
+    CHECK_FAILS(uni20_clamp(stream, complexes, complexes, 0, 1), UNI20_ERROR_DTYPE,
+                "out has dtype c128, but must have f32 or f64");
     CHECK_FAILS(uni20_multiply_real(stream, complexes, complexes, complexes), UNI20_ERROR_DTYPE,
                 "r has dtype c128, but must have f64");
     CHECK_FAILS(uni20_abs(stream, complexes, complexes), UNI20_ERROR_DTYPE,
@@ -108,6 +112,10 @@ TEST(a_scalar_must_fit_the_operands)
                 UNI20_ERROR_DTYPE, "alpha has the imaginary part 1");
     CHECK_FAILS(uni20_scale(stream, out, &single, x), UNI20_ERROR_DTYPE, "alpha has dtype f32");
     CHECK_FAILS(uni20_axpby(stream, out, 1, x, &z), UNI20_ERROR_DTYPE, "beta has dtype c128");
+    CHECK_FAILS(uni20_power(stream, complexes, complexes, I), UNI20_ERROR_DTYPE,
+                "exponent has the imaginary part 1, but must be real");
+    CHECK_FAILS(uni20_regularized_inverse(stream, complexes, complexes, &z), UNI20_ERROR_DTYPE,
+                "cutoff has dtype c128, but must be real");
     check_nothing_changed();
 }
 

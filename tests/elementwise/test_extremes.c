@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "formula.h"
+#include "tests/elementwise/op_waves.h"
 
 enum {
     EDGES = 14,
@@ -72,8 +73,9 @@ static bool is_near(number got, number want, int ulps, const format *in)
 {
     if (is_infinite(want))
         return is_infinite(got);
+    const bool overflows = fmaxl(fabsl(creall(want)), fabsl(cimagl(want))) > in->most;
     if (isnan(creall(want)) || isnan(cimagl(want)))
-        return !is_infinite(got) && (isnan(creall(got)) || isnan(cimagl(got)));
+        return (overflows || !is_infinite(got)) && (isnan(creall(got)) || isnan(cimagl(got)));
     const long double error = ulps * (epsilon_of(in->dtype) * cabsl(want) + in->least);
     return part_is_near(creall(got), creall(want), error, in) &&
            part_is_near(cimagl(got), cimagl(want), error, in);
@@ -84,6 +86,21 @@ static bool parts_are_near(number got, number want, int ulps, const format *in)
 {
     return is_near(creall(got), creall(want), ulps, in) &&
            is_near(cimagl(got), cimagl(want), ulps, in);
+}
+
+/* The signs of zeros say on which side of a cut a later function lands. Beside a NaN they are free.
+ */
+static bool signs_agree(number got, number want)
+{
+    return isnan(creall(want)) || isnan(cimagl(want)) ||
+           (!signbit(creall(got)) == !signbit(creall(want)) &&
+            !signbit(cimagl(got)) == !signbit(cimagl(want)));
+}
+
+static bool is_near_with_signs(number got, number want, int ulps, const format *in)
+{
+    return is_near(got, want, ulps, in) && is_near(cimagl(got), cimagl(want), ulps, in) &&
+           signs_agree(got, want);
 }
 
 typedef bool comparison(number got, number want, int ulps, const format *in);
@@ -120,11 +137,36 @@ static void check_range(const formula *of, comparison *agree)
         check_format(of, agree, &random, &formats[i]);
 }
 
-FORMULA(divide, uni20_divide(stream, t[0], t[1], t[2]), t[1] / t[2], .ulps = 4);
+/* C divides each part by a real number. */
+FORMULA(divide, uni20_divide(stream, t[0], t[1], t[2]),
+        cimagl(t[2]) == 0 ? t[1] / creall(t[2]) : t[1] / t[2], .ulps = 4);
 FORMULA(reciprocal, uni20_reciprocal(stream, t[0], t[1]), number_of(1, 0) / t[1], .ulps = 4);
 FORMULA(magnitude, uni20_abs(stream, t[0], t[1]), cabsl(t[1]), .real = 1, .ulps = 4);
 FORMULA(root, uni20_sqrt(stream, t[0], t[1]), csqrtl(t[1]), .ulps = 6);
 FORMULA(exponential, uni20_exp(stream, t[0], t[1]), cexpl(t[1]), .ulps = 16);
+FORMULA(logarithm, uni20_log(stream, t[0], t[1]), clogl(t[1]), .ulps = 6);
+/* At the ends of the range a power goes through a logarithm of about 700. */
+FORMULA(fourth_root, uni20_power(stream, t[0], t[1], 0.25), csqrtl(csqrtl(t[1])), .ulps = 400);
+FORMULA(sine, op_waves(stream, t[0], t[1], 0), csinl(t[1]), .ulps = 16);
+FORMULA(cosine, op_waves(stream, t[0], t[1], 1), ccosl(t[1]), .ulps = 16);
+FORMULA(hyperbolic_tangent, op_waves(stream, t[0], t[1], 2), ctanhl(t[1]), .ulps = 24);
+
+TEST_IF(needs_wide_exponents, log_is_accurate_for_all_numbers_and_on_its_cut)
+{
+    check_range(&logarithm, is_near_with_signs);
+}
+
+TEST_IF(needs_wide_exponents, powers_are_accurate_for_all_numbers_and_on_their_cut)
+{
+    check_range(&fourth_root, is_near);
+}
+
+TEST_IF(needs_wide_exponents, sin_cos_and_tanh_are_accurate_in_each_part)
+{
+    check_range(&sine, parts_are_near);
+    check_range(&cosine, parts_are_near);
+    check_range(&hyperbolic_tangent, parts_are_near);
+}
 
 TEST_IF(needs_wide_exponents, divide_is_accurate_for_all_numbers)
 {

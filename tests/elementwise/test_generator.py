@@ -46,7 +46,6 @@ BAD_SPECS = [
     (with_line(1, "name: x"), 4, "the operation's own name"),
     (with_line(2, "output: w, v"), 2, "there is one output"),
     (with_line(2, "output: real w"), 5, "can be complex, but 'w' is real"),
-    (with_line(3, "scalars: real a"), 3, "cannot be declared real"),
     (with_line(3, "scalars: \N{GREEK SMALL LETTER ALPHA}"), 3, "is not a name"),
     (with_line(4, "inputs: x y"), 4, "between commas"),
     (with_line(4, "inputs: x,, y"), 4, "between commas"),
@@ -63,7 +62,6 @@ BAD_SPECS = [
     (GOOD.encode("utf-16"), 1, "not UTF-8"),
     (GOOD.encode("utf-16-le"), 1, "not UTF-8"),
     (with_line(3, "scalars: a # caf\xe9").encode("latin-1"), 3, "not UTF-8"),
-    ("name: f\noutput: real w\ninput: real x\nexpression: x", 2, "every tensor is declared real"),
     (with_expression("a*x*q"), 5, "'q' is not declared"),
     (with_expression("a*(x + y"), 5, "cannot read the expression"),
     (with_expression("w = a*x*y"), 5, "cannot read the expression"),
@@ -71,15 +69,25 @@ BAD_SPECS = [
     (with_expression("a*x \N{MINUS SIGN} y"), 5, "not ASCII"),
     (with_expression("a*y" + " + x" * 200), 5, "longer than 500"),
     (with_expression("a*x^2 + y"), 5, "** (for powers)"),
-    (with_expression("a*x**0.5 + y"), 5, "exponent '0.5'"),
-    (with_expression("a*x**-1 + y"), 5, "exponent '-1'"),
-    (with_expression("a*x**65 + y"), 5, "from 0 to 64"),
-    (with_expression("a*sin(x) + y"), 5, "'sin' is not one of the functions"),
+    (with_expression("a*erf(x) + y"), 5, "'erf' is not one of the functions"),
+    (with_expression("a(x) + y"), 5, "'a' is not one of the functions"),
+    (with_expression("where(x > 0, a, y)"), 5, "have no order; compare its abs(...)"),
+    (with_expression("where(abs(x) > a, x, y)"), 5, "declare it as 'real a'"),
+    (with_expression("max(abs(x), a*y)"), 5, "'a*y' can be complex"),
+    (with_expression("where(x == a, y)"), 5, "takes three arguments"),
+    (with_expression("(0 < abs(x) < 1)*a*y"), 5, "chain of comparisons"),
+    (with_expression("(x == 0 & y == 0)*a"), 5, "in parentheses"),
+    (with_expression("(x == 0 | y)*a"), 5, "'0' in '0 | y' is not a comparison"),
+    (with_expression("~x*a*y"), 5, "is not a comparison"),
+    (with_expression("(x == 0 and y == 0)*a"), 5, "write & or |"),
+    (with_expression("(not x)*a*y"), 5, "write ~"),
+    (with_expression("(x in y)*a"), 5, "is not arithmetic"),
+    (with_line(4, "inputs: x, y, conj"), 4, "does not use 'conj'"),
     (with_expression("a*sqrt(x, y)"), 5, "takes one argument"),
     (with_expression("times(a) + x + y"), 5, "takes two arguments"),
     (with_expression("a*conj + x + y"), 5, "'conj' is a function"),
     (with_expression("a*x[0] + y"), 5, "is not arithmetic"),
-    (with_expression("x if a else y"), 5, "is not arithmetic"),
+    (with_expression("x if a else y"), 5, "write where("),
     (with_expression("a*x + y + True"), 5, "not a number"),
     (with_expression("a*x + 2j*y"), 5, "pass it as a scalar"),
     (with_expression("a*x + 1e39*y"), 5, "outside the range of f32"),
@@ -166,6 +174,18 @@ def test_names_that_the_generated_code_uses_itself_compile():
     check_compiles("N" * 63, "A_L", "M_L, S_MAX", "FILE, x__y, isnan")
 
 
+def test_the_names_of_functions_serve_as_names():
+    check_compiles("where", "log", "min, max, exp, real", "sin, cos, tanh")
+
+
+def test_a_spec_whose_tensors_are_all_real_has_only_the_real_dtypes():
+    spec = "name: f\noutput: real w\ninput: real x\nscalar: a\nexpression: max(x, a*x)"
+    assert generate(spec) == (0, "")
+    compile_c("out/f.c")
+    kernels = Path("out/f_kernels.cu").read_text()
+    assert "f_f64" in kernels and "c128" not in kernels
+
+
 def test_names_that_would_not_compile_are_refused():
     for name in ("double", "class", "lambda", "stream", "I", "M_PI", "DBL_MAX", "stdin", "uni20_x"):
         check_refused(with_line(3, f"scalars: {name}"), 3, f"'{name}' is reserved")
@@ -184,7 +204,12 @@ def test_names_of_blas_lapack_and_cuda_are_refused_and_near_misses_are_not():
 
 
 def test_expressions_at_the_limits_compile():
-    for expression in ("/".join(["x"] * 250), "-" * 250 + "x", "x + 0e-400 + 0.0 + 0x0"):
+    for expression in (
+        "/".join(["x"] * 250),
+        "-" * 250 + "x",
+        "x**" * 166 + "x",
+        "x + 0e-400 + 0.0 + 0x0",
+    ):
         assert generate(f"name: f\noutput: w\ninput: x\nexpression: {expression}") == (0, "")
         compile_c("out/f.c")
         assert ("NOINLINE" in Path("out/f_kernels.cu").read_text()) == (len(expression) > 99)

@@ -1,5 +1,13 @@
 /* Each of the library's operations, on random views. Without `ulps`, a result is exact. */
+#include <math.h>
+
 #include "formula.h"
+
+/* A real dtype has a power of a negative number only if that is real. */
+static number power_of(number x, long double p)
+{
+    return cimagl(x) == 0 && p == truncl(p) ? powl(creall(x), p) : cpowl(x, p);
+}
 
 TESTED_FORMULA(scale, uni20_scale(stream, t[0], s[0], t[1]), s[0] * t[1], .inputs = 1, .scalars = 1,
                .ulps = 4)
@@ -18,6 +26,15 @@ TESTED_FORMULA(square, uni20_square(stream, t[0], t[1]), t[1] * t[1], .inputs = 
 TESTED_FORMULA(reciprocal, uni20_reciprocal(stream, t[0], t[1]), 1 / t[1], .inputs = 1, .ulps = 4)
 TESTED_FORMULA(root, uni20_sqrt(stream, t[0], t[1]), csqrtl(t[1]), .inputs = 1, .ulps = 6)
 TESTED_FORMULA(exponential, uni20_exp(stream, t[0], t[1]), cexpl(t[1]), .inputs = 1, .ulps = 8)
+TESTED_FORMULA(logarithm, uni20_log(stream, t[0], t[1]), clogl(t[1]), .inputs = 1, .ulps = 6)
+TESTED_FORMULA(power, uni20_power(stream, t[0], t[1], s[0]), power_of(t[1], creall(s[0])),
+               .inputs = 1, .scalars = 1, .real_scalars = 1, .ulps = 16)
+TESTED_FORMULA(regularized_inverse, uni20_regularized_inverse(stream, t[0], t[1], s[0]),
+               cabsl(t[1]) <= creall(s[0]) ? 0 : 1 / t[1], .inputs = 1, .scalars = 1,
+               .real_scalars = 1, .ulps = 4)
+TESTED_FORMULA(clamp, uni20_clamp(stream, t[0], t[1], s[0], s[1]),
+               fminl(fmaxl(creall(t[1]), creall(s[0])), creall(s[1])), .inputs = 1, .scalars = 2,
+               .real_only = true, .ulps = 1)
 TESTED_FORMULA(magnitude, uni20_abs(stream, t[0], t[1]), cabsl(t[1]), .inputs = 1, .real = 1,
                .ulps = 4)
 TESTED_FORMULA(conj_in_place, uni20_conj_in_place(stream, t[0]), conjl(t[0]), .inputs = 0)

@@ -130,7 +130,8 @@ void try_dtypes(rng *random, const formula *of, uni20_dtype output, uni20_dtype 
         add_tensors(&call, random, of, output, input, i % 10 == 9 ? LARGE : SMALL);
         align_some_with_output(&call, random, of);
         for (int k = 0; k < of->scalars; ++k)
-            add_scalar(&call, random, k, input);
+            add_scalar(&call, random, k,
+                       of->real_scalars >> k & 1 ? uni20_dtype_real(input) : input);
         (where == APART ? run_apart : run_together)(&call, random, stream, of);
     }
 }
@@ -138,6 +139,6 @@ void try_dtypes(rng *random, const formula *of, uni20_dtype output, uni20_dtype 
 void try_every_dtype(const formula *of, placement where)
 {
     rng random = rng_start();
-    for (uni20_dtype dtype = UNI20_F32; dtype <= UNI20_C128; ++dtype)
+    for (uni20_dtype dtype = UNI20_F32; dtype <= (of->real_only ? UNI20_F64 : UNI20_C128); ++dtype)
         try_dtypes(&random, of, dtype, dtype, where);
 }

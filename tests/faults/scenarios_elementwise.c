@@ -23,6 +23,9 @@ MAP_SCENARIO(uni20_divide, dense, b / a, y, x)
 MAP_SCENARIO(uni20_negate, strided, -a, uni20_transpose(x))
 MAP_SCENARIO(uni20_square, dense, (a * a), x)
 MAP_SCENARIO(uni20_reciprocal, dense, 1 / a, x)
+MAP_SCENARIO(uni20_power, dense, (a * a), x, 2)
+MAP_SCENARIO(uni20_regularized_inverse, dense, 1 / a, x, 0.5)
+MAP_SCENARIO(uni20_clamp, dense, a + 1, x, a + 1, a + 2)
 MAP_SCENARIO(uni20_abs, dense, a, x)
 MAP_SCENARIO(uni20_convert, strided, a, uni20_transpose(x))
 
@@ -49,6 +52,14 @@ SCENARIO(uni20_exp, dense)
     subject *out = busy_subject(HOME);
     out->if_written = 1;
     ATTEMPT(uni20_exp(main_stream(), out->tensor, x));
+}
+
+SCENARIO(uni20_log, dense)
+{
+    const uni20_tensor x = input_holding(1);
+    subject *out = busy_subject(HOME);
+    out->if_written = 0;
+    ATTEMPT(uni20_log(main_stream(), out->tensor, x));
 }
 
 SCENARIO(uni20_conj_in_place, dense)

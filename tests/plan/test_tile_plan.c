@@ -226,6 +226,24 @@ TEST(an_input_in_the_outputs_order_is_staged_serially_beside_a_transposed_one)
     check_against_a_plain_loop(&p);
 }
 
+TEST(a_vector_that_scales_rows_or_columns_is_cached_and_leaves_whole_rows_to_a_tile)
+{
+    static uni20__loop loop;
+    static uni20__tile_plan plan;
+    for (int axis = 0; axis < 2; ++axis) {
+        problem p = {.rank = 2,
+                     .operands = 3,
+                     .size = 100 * 512,
+                     .extents = {100, 512},
+                     .strides = {{512, 1}, {512, 1}}};
+        p.strides[2][axis] = 1;
+        view_as_floats(&p);
+        if (plan_fits(&plan, &loop, &p))
+            CHECK(plan.grid.rank == 1 && !plan.walks[1].repeats && plan.walks[2].repeats);
+        check_against_a_plain_loop(&p);
+    }
+}
+
 TEST(the_last_tile_of_two_to_the_forty_elements_ends_at_the_last_element)
 {
     static uni20__loop loop;

@@ -34,6 +34,8 @@ typedef struct uni20__map_arguments {
     /* Bit i negates the 32-bit word i of each element read. Conjugating this way keeps a NaN's
      * payload, and also serves for two complex numbers that are moved as one element. */
     uint8_t flips[UNI20__MAX_OPERANDS];
+    /* The input is real, and a complex instance reads it with an imaginary part of zero. */
+    bool promoted[UNI20__MAX_OPERANDS];
 } uni20__map_arguments;
 
 /* A loop of one axis. */
@@ -73,6 +75,7 @@ typedef struct uni20__map_operation {
     const uni20__map_kernels *kernels; /* one for each instance; NULL without CUDA */
     const char *operand_names[UNI20__MAX_OPERANDS];
     const char *scalar_names[UNI20__MAX_SCALARS];
+    bool scalar_is_real[UNI20__MAX_SCALARS];                   /* in the complex instances too */
     const struct uni20__map_operation *if_last_scalar_is_zero; /* has the same instances */
 } uni20__map_operation;
 

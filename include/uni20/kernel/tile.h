@@ -34,6 +34,7 @@ typedef struct uni20__tile_walk {
     /* It walks as operand 0 does, and its buffer has room to keep the elements in that order, at
      * row * columns + column, instead of at their places. Copies to scattered places are slower. */
     bool serial;
+    bool repeats;    /* the operand is broadcast, so its elements are read many times */
     uint32_t buffer; /* where its staged tile starts in shared memory, in bytes */
     uni20__divisor32 column_divisors[UNI20__TILE_COLUMN_AXES];
     uni20__tile_slot column_steps[UNI20__TILE_COLUMN_AXES];

@@ -68,6 +68,13 @@ static void clear(uni20__map_arguments *arguments)
     memset((void *)arguments->data, 0, sizeof arguments->data);
     memset(arguments->source_signs, 0, sizeof arguments->source_signs);
     memset(arguments->flips, 0, sizeof arguments->flips);
+    memset(arguments->promoted, 0, sizeof arguments->promoted);
+}
+
+static bool is_promoted(const uni20__map_job *job, int k)
+{
+    return !job->operation->bitwise &&
+           job->operation->instances[job->instance].dtypes[k] != job->tensors[k]->view->dtype;
 }
 
 static void describe(uni20__map_work *work, const uni20__map_job *job)
@@ -83,6 +90,7 @@ static void describe(uni20__map_work *work, const uni20__map_job *job)
         views[k] =
             (uni20__loop_operand){operand->data, broadcast_strides(strides[k], out, operand), size};
         work->arguments.flips[k] = uni20__map_flips(operand->view->dtype, operand->view->conjugate);
+        work->arguments.promoted[k] = is_promoted(job, k);
     }
     uni20__loop_init(&work->loop, out->view->rank, out->view->extents, views, count);
     memcpy(work->arguments.data, work->loop.data, (size_t)count * sizeof(char *));

@@ -13,7 +13,9 @@ enum {
 /* An operation and its checked arguments, which are on one device. */
 typedef struct uni20__map_job {
     const uni20__map_operation *operation;
-    int instance; /* unused if the operation is bitwise */
+    /* Unused if the operation is bitwise. Beside a complex tensor, an input may be real where the
+     * instance's is complex. */
+    int instance;
     /* The output; the inputs, which broadcast to its shape; and, from UNI20__MAX_OPERANDS on, the
      * scalars that are on the device. The other places are NULL. */
     const uni20__placed *tensors[UNI20__JOB_TENSORS];

@@ -19,9 +19,9 @@ kernelinclude_HEADERS = \
 	include/uni20/kernel/tile.h \
 	kernels/map/map.cuh \
 	kernels/map/tile.cuh
-nodist_kernelinclude_HEADERS = include/uni20/kernel/arithmetic.h
+nodist_kernelinclude_HEADERS = include/uni20/kernel/arithmetic.h include/uni20/kernel/functions.h
 
-include/uni20/kernel/arithmetic.h: templates/map/arithmetic.h.j2 $(generator_inputs)
+$(nodist_kernelinclude_HEADERS): include/uni20/kernel/%: templates/map/%.j2 $(generator_inputs)
 	$(generate)
 
 ## Generated code finds the CUDA headers where an installed library has them.

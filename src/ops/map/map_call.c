@@ -30,11 +30,20 @@ static uni20_status check_tensors(checked *call, const uni20_stream *stream,
     return status;
 }
 
-/* How many operands, from the first on, have the instance's dtypes. */
+/* The dtypes that an instance takes for operand k, as a set of bits. A complex input may be real.
+ */
+static unsigned dtypes_taken(const uni20__map_instance *instance, int k)
+{
+    const uni20_dtype dtype = instance->dtypes[k];
+    return 1U << dtype | (k > 0 ? 1U << uni20_dtype_real(dtype) : 0);
+}
+
+/* How many operands, from the first on, the instance takes. */
 static int count_matches(const uni20__map_job *job, const uni20__map_instance *instance)
 {
     int k = 0;
-    while (k <= job->operation->inputs && job->tensors[k]->view->dtype == instance->dtypes[k])
+    while (k <= job->operation->inputs &&
+           dtypes_taken(instance, k) >> job->tensors[k]->view->dtype & 1)
         ++k;
     return k;
 }
@@ -43,26 +52,30 @@ static int count_matches(const uni20__map_job *job, const uni20__map_instance *i
 static uni20_status fail_dtype(const uni20__map_job *job, int k)
 {
     const uni20__map_operation *operation = job->operation;
+    unsigned taken = 0;
+    for (int i = 0; i < operation->instance_count; ++i)
+        if (count_matches(job, &operation->instances[i]) == k)
+            taken |= dtypes_taken(&operation->instances[i], k);
     char allowed[sizeof " or c128" * UNI20_C128] = "";
     int length = 0;
-    unsigned listed = 0;
-    for (int i = 0; i < operation->instance_count; ++i) {
-        const uni20_dtype dtype = operation->instances[i].dtypes[k];
-        if (count_matches(job, &operation->instances[i]) < k || (listed & 1U << dtype))
-            continue;
-        length += snprintf(allowed + length, sizeof allowed - (size_t)length, "%s%s",
-                           listed ? " or " : "", uni20_dtype_name(dtype));
-        listed |= 1U << dtype;
-    }
+    for (uni20_dtype dtype = UNI20_F32; dtype <= UNI20_C128; ++dtype)
+        if (taken >> dtype & 1)
+            length += snprintf(allowed + length, sizeof allowed - (size_t)length, "%s%s",
+                               length ? " or " : "", uni20_dtype_name(dtype));
     const uni20__placed *odd = job->tensors[k], *out = job->tensors[0];
+    const uni20_dtype dtype = odd->view->dtype;
     if (k == 0)
         return uni20__fail(UNI20_ERROR_DTYPE, "%s has dtype %s, but must have %s", odd->role,
-                           uni20_dtype_name(odd->view->dtype), allowed);
-    return uni20__fail(UNI20_ERROR_DTYPE, "%s has dtype %s, but must have %s, since %s has %s",
-                       odd->role, uni20_dtype_name(odd->view->dtype), allowed, out->role,
-                       uni20_dtype_name(out->view->dtype));
+                           uni20_dtype_name(dtype), allowed);
+    const char *remedy = taken >> uni20_dtype_real(dtype) & 1
+                             ? "uni20_real() gives its real part"
+                             : "uni20_convert() changes its precision";
+    return uni20__fail(UNI20_ERROR_DTYPE, "%s has dtype %s, but must have %s, since %s has %s; %s",
+                       odd->role, uni20_dtype_name(dtype), allowed, out->role,
+                       uni20_dtype_name(out->view->dtype), remedy);
 }
 
+/* The real instances come first, so an input is read as complex only beside a complex tensor. */
 static uni20_status choose_instance(uni20__map_job *job)
 {
     const uni20__map_operation *operation = job->operation;
@@ -76,6 +89,18 @@ static uni20_status choose_instance(uni20__map_job *job)
     return fail_dtype(job, most);
 }
 
+static uni20_status check_real(const uni20_scalar *scalar, const char *name)
+{
+    if (scalar->im != 0)
+        return uni20__fail(UNI20_ERROR_DTYPE, "%s has the imaginary part %g, but must be real",
+                           name, scalar->im);
+    if (scalar->on_device && uni20_dtype_is_complex(scalar->tensor->dtype))
+        return uni20__fail(UNI20_ERROR_DTYPE,
+                           "%s has dtype %s, but must be real; uni20_real() gives its real part",
+                           name, uni20_dtype_name(scalar->tensor->dtype));
+    return UNI20_OK;
+}
+
 static uni20_status check_scalar(checked *call, const uni20_stream *stream, int index,
                                  const uni20_scalar *scalar)
 {
@@ -84,8 +109,11 @@ static uni20_status check_scalar(checked *call, const uni20_stream *stream, int 
     const int k = UNI20__MAX_OPERANDS + index;
     if (scalar->on_device)
         call->job.tensors[k] = &call->placed[k];
-    return uni20__scalar_check(call->scalars + index * uni20__dtype_size(dtype), &call->placed[k],
-                               stream, scalar, dtype, operation->scalar_names[index]);
+    const char *name = operation->scalar_names[index];
+    const uni20_status status =
+        uni20__scalar_check(call->scalars + index * uni20__dtype_size(dtype), &call->placed[k],
+                            stream, scalar, dtype, name);
+    return status || !operation->scalar_is_real[index] ? status : check_real(scalar, name);
 }
 
 /* With a zero beta the output need not be loaded at all. */
