@@ -17,9 +17,14 @@ static bool publish(uni20__buffer *buffer, bool write, uint64_t stamp, uni20__ou
 {
     uni20__buffer *whole = uni20__whole(buffer);
     uni20__ledger *ledger = &buffer->ledger;
-    if (outcome.follows && write)
+    const uni20__entry entry = {outcome.completion, ++whole->clock, write};
+    if (outcome.follows && write) {
+        /* A deferred stream publishes one completion again and again, and each drop and addition
+         * would cost an atomic operation. */
+        uni20__ledger_renew(ledger, entry.completion, entry.stamp);
         drop_followed(buffer, stamp);
-    if (!uni20__ledger_add(ledger, (uni20__entry){outcome.completion, ++whole->clock, write}))
+    }
+    if (!uni20__ledger_add(ledger, entry))
         return false;
     if (outcome.follows && !write && ledger->read_past < stamp)
         ledger->read_past = stamp;

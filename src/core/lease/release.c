@@ -48,6 +48,10 @@ static bool needs_new_tail(const ending *end, const uni20__hold *hold)
 /* The buffer is unlocked meanwhile, since this may block. The lease is still counted. */
 static void take_new_tail(ending *end, uni20__buffer *buffer, uni20_stream *stream)
 {
+    if (!end->tail.completion && uni20__tail_try_share(&end->tail, stream)) {
+        end->owns_tail = true;
+        return;
+    }
     uni20__lock *lock = &uni20__whole(buffer)->slot.lock;
     uni20__unlock(lock);
     forget_tail(end);

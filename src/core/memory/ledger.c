@@ -30,6 +30,13 @@ static void drop(uni20__ledger *ledger, int index)
     ledger->entries[index] = ledger->entries[--ledger->count];
 }
 
+void uni20__ledger_renew(uni20__ledger *ledger, const uni20_completion *completion, uint64_t stamp)
+{
+    for (int i = 0; i < ledger->count; ++i)
+        if (ledger->entries[i].completion == completion)
+            ledger->entries[i].stamp = stamp;
+}
+
 void uni20__ledger_drop_before(uni20__ledger *ledger, uint64_t stamp)
 {
     for (int i = ledger->count - 1; i >= 0; --i)

@@ -41,6 +41,9 @@ static inline bool uni20__ledger_blocks(const uni20__ledger *ledger, const uni20
 /* Retains the completion if it is kept. False, with a message, if memory ran out. */
 bool uni20__ledger_add(uni20__ledger *ledger, uni20__entry entry);
 
+/* Gives the completion's entries a later stamp. */
+void uni20__ledger_renew(uni20__ledger *ledger, const uni20_completion *completion, uint64_t stamp);
+
 /* Drops the entries stamped below `stamp`. */
 void uni20__ledger_drop_before(uni20__ledger *ledger, uint64_t stamp);
 

@@ -49,6 +49,9 @@ uni20_status uni20__completion_record(uni20_completion **completion, uni20_strea
 /* The same on a deferred stream, with the record put off. */
 uni20_status uni20__completion_defer(uni20_completion **completion, uni20_stream *stream);
 
+/* The same if that needs no wait and no call of the driver; else NULL. Any locks may be held. */
+uni20_completion *uni20__completion_try_share(uni20_stream *stream);
+
 /* A completion that is over, and belongs to no device. */
 uni20_completion *uni20__completion_finished(void);
 

@@ -211,6 +211,16 @@ uni20_status uni20__completion_defer(uni20_completion **completion, uni20_stream
     return status;
 }
 
+uni20_completion *uni20__completion_try_share(uni20_stream *stream)
+{
+    if (!uni20__try_lock(&stream->slot.lock))
+        return NULL;
+    uni20_completion *shared =
+        can_share(stream) ? uni20__completion_retain(stream->deferral.latest) : NULL;
+    uni20__unlock(&stream->slot.lock);
+    return shared;
+}
+
 static void destroy_event(uni20_device *device, void *event)
 {
     device->driver->event_destroy(device->context, event);

@@ -17,6 +17,13 @@ static UNI20__SELDOM uni20_status synchronize_instead(uni20_access_completion *t
     return uni20__device_report_failure(stream->device);
 }
 
+/* A shared completion may be numbered before a lease that it follows. */
+static uni20_access_completion tail_of(uni20_completion *completion, bool shared)
+{
+    return (uni20_access_completion){completion, completion->stream->slot.index,
+                                     shared ? UINT64_MAX : completion->sequence};
+}
+
 static uni20_status take_tail(uni20_access_completion *tail, uni20_stream *stream, bool may_defer)
 {
     const bool deferred = may_defer && stream->deferral.enabled;
@@ -24,10 +31,18 @@ static uni20_status take_tail(uni20_access_completion *tail, uni20_stream *strea
     if (stream->device->failed || (deferred ? uni20__completion_defer(&completion, stream)
                                             : uni20__completion_record(&completion, stream)))
         return synchronize_instead(tail, stream);
-    /* A shared completion may be numbered before a lease that it follows. */
-    *tail = (uni20_access_completion){completion, stream->slot.index,
-                                      deferred ? UINT64_MAX : completion->sequence};
+    *tail = tail_of(completion, deferred);
     return UNI20_OK;
+}
+
+bool uni20__tail_try_share(uni20_access_completion *tail, uni20_stream *stream)
+{
+    uni20_completion *shared = stream->deferral.enabled && !stream->device->failed
+                                   ? uni20__completion_try_share(stream)
+                                   : NULL;
+    if (shared)
+        *tail = tail_of(shared, true);
+    return shared;
 }
 
 uni20_status uni20__tail_record(uni20_access_completion *tail, uni20_stream *stream)

@@ -12,7 +12,11 @@ uni20_status uni20__tail_record(uni20_access_completion *tail, uni20_stream *str
 /* The same for a tail that only this call's ledgers get, so that its record may be deferred. */
 uni20_status uni20__tail_defer(uni20_access_completion *tail, uni20_stream *stream);
 
-/* One of those two, after work whose outcome was `status`. A failure of the work keeps its message.
+/* The same, if it can be done without blocking. Any locks may be held. */
+bool uni20__tail_try_share(uni20_access_completion *tail, uni20_stream *stream);
+
+/* A record or a deferral, after work whose outcome was `status`. A failure of the work keeps its
+ * message.
  */
 uni20_status uni20__tail_after(uni20_access_completion *tail, uni20_stream *stream, bool may_defer,
                                uni20_status status);
