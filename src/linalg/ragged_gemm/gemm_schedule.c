@@ -19,8 +19,8 @@ typedef struct costs {
     int64_t granularity; /* a tile costs as if its extents were multiples of this power of 2 */
 } costs;
 
-static const costs tensor_core_costs = {5, 4.2e-8, 3.4e-8, 1e6, 0.04, 16};
-static const costs gpu_costs = {5, 1.6e-7, 4e-8, 2.5e5, 0.04, 16};
+static const costs tensor_core_costs = {12, 4.2e-8, 3.4e-8, 1e6, 0.04, 16};
+static const costs gpu_costs = {12, 1.6e-7, 4e-8, 2.5e5, 0.04, 16};
 static const costs host_costs = {1, 6e-4, 1e-4, 0, 0, 1};
 
 static const costs *costs_of(const uni20__op *op, uni20_dtype dtype)
