@@ -201,5 +201,5 @@ include tests/tests.mk
 include bench/bench.mk
 include examples/examples.mk
 include examples/distributed/distributed.mk
-include examples/python/python.mk
+include python/python.mk
 include docs/docs.mk

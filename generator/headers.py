@@ -1,7 +1,7 @@
 """Reads the declarations that a C compiler sees in the public headers.
 
-This is the project's only parser of headers. The Fortran module, the fault sweep's list of calls,
-and the checks of the shared library and of the Python binding all start from what it returns.
+This is the project's only parser of headers. The Fortran module, the Python binding, the fault
+sweep's list of calls and the checks of the shared library all start from what it returns.
 
 It knows just the C that they use. Anything else is an error, so nothing is left out unnoticed.
 """
@@ -50,6 +50,10 @@ class Api:
 
 
 COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
+DOCUMENTED = re.compile(
+    r"^/\*\* ((?:(?!\*/).)*)\*/\n(?:typedef (?:struct|enum) (\w+)|[\w *\n]*?\b(uni20_\w+)\()",
+    re.DOTALL | re.MULTILINE,
+)
 VARIABLE = re.compile(r"(const )?((?:struct )?\w+)(?: | ?(\*+) ?)(\w+)(?:\[(\w+)\])?")
 FUNCTION_POINTER = re.compile(r"(?:void|uni20_status) \(\*(\w+)\)\([^()]*\)")
 DECORATION = re.compile(r"\bUNI20__(\w+_DECLS|GROWS)\b|\bUNI20__DECLARE_ACCESS\([^()]*\)")
@@ -69,6 +73,15 @@ def read_api(folders: Sequence[Path]) -> Api:
         if not NOT_EXPORTED.fullmatch(statement):
             declare(api, statement)
     return api
+
+
+def read_comments(folders: Sequence[Path]) -> dict[str, str]:
+    """Read the comment of each call and type, by its name."""
+    comments = {}
+    for path in (path for folder in folders for path in sorted(folder.glob("uni20/*.h"))):
+        for comment, *names in DOCUMENTED.findall(path.read_text(encoding="utf-8")):
+            comments["".join(names)] = re.sub(r"\n \* ?", "\n", comment).strip()
+    return comments
 
 
 def active_lines(name: str, folders: Sequence[Path], macros: dict[str, str]) -> Iterator[str]:

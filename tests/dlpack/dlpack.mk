@@ -21,8 +21,14 @@ if UNI20_HAVE_DLPACK
 tests_libsupport_a_SOURCES += tests/dlpack/parcel.c tests/dlpack/parcel.h
 endif
 
-## Runs these tests and the Python example's alone.
+## Runs these tests alone.
 .PHONY: check-dlpack
 check-dlpack: all
 	$(MAKE) $(AM_MAKEFLAGS) check check_PROGRAMS= check_LIBRARIES= \
 	  TESTS='$(filter tests/dlpack/%,$(TESTS))'
+
+EXTRA_DIST += tests/dlpack/harness.py
+
+if UNI20_SHARED
+AM_TESTS_ENVIRONMENT += export UNI20_LIBRARY='$(abs_builddir)/$(shared_link)';
+endif

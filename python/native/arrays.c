@@ -1,0 +1,193 @@
+/* From the layouts of other libraries' arrays to tensors, and the one call that must cost less than
+ * ctypes does. A function that returns bool has raised an exception if that is false. */
+#include "native.h"
+
+#include <uni20/contract.h>
+#include <uni20/einsum.h>
+
+#include "base/error.h"
+#include "borrow.h"
+
+/* The items of a layout. That of a uni20.Tensor has the first two, and its struct's address. */
+enum {
+    DTYPE,
+    ADDRESS,
+    SHAPE,
+    STRIDES,
+    STRIDE_UNIT,
+    CONJUGATE,
+    READ_ONLY,
+    LAYOUT_ITEMS
+};
+
+static bool check(uni20_status status)
+{
+    if (!status)
+        return true;
+    PyObject *message = PyBytes_FromString(uni20_last_error());
+    PyObject *errors = message ? PyImport_ImportModule("uni20._errors") : NULL;
+    if (errors)
+        Py_XDECREF(PyObject_CallMethod(errors, "fail", "sO", uni20_status_name(status), message));
+    Py_XDECREF(errors);
+    Py_XDECREF(message);
+    return false;
+}
+
+static int read_address(PyObject *number, void *address)
+{
+    *(void **)address = PyLong_AsVoidPtr(number);
+    return !PyErr_Occurred();
+}
+
+static bool read_integer(int64_t *value, PyObject *tuple, Py_ssize_t index)
+{
+    PyObject *item = PyTuple_GetItem(tuple, index);
+    *value = item ? PyLong_AsLongLong(item) : -1;
+    return *value != -1 || !PyErr_Occurred();
+}
+
+static bool read_axes(uni20_tensor *tensor, PyObject *layout)
+{
+    PyObject *shape = PyTuple_GetItem(layout, SHAPE), *strides = PyTuple_GetItem(layout, STRIDES);
+    const Py_ssize_t rank = PyTuple_Size(shape);
+    int64_t unit = 1;
+    if (rank < 0 || !read_integer(&unit, layout, STRIDE_UNIT))
+        return false;
+    /* The borrow refuses a rank that is too high. */
+    tensor->rank = (int)rank;
+    for (int axis = 0; axis < rank && axis < UNI20_MAX_RANK; ++axis) {
+        if (!read_integer(&tensor->extents[axis], shape, axis) ||
+            !read_integer(&tensor->strides[axis], strides, axis))
+            return false;
+        tensor->strides[axis] /= unit;
+    }
+    return true;
+}
+
+/* `*borrowed` is set if there is a buffer to give back. */
+static bool borrow(uni20_tensor *tensor, uni20_buffer *borrowed, uni20_stream *stream,
+                   PyObject *layout)
+{
+    int64_t dtype = 0;
+    void *address = NULL;
+    if (!read_integer(&dtype, layout, DTYPE) ||
+        !read_address(PyTuple_GetItem(layout, ADDRESS), (void *)&address))
+        return false;
+    if (PyTuple_Size(layout) < LAYOUT_ITEMS) {
+        *tensor = *(const uni20_tensor *)address;
+        tensor->owner = false;
+        return true;
+    }
+    *tensor = (uni20_tensor){.dtype = (uni20_dtype)dtype,
+                             .conjugate = PyTuple_GetItem(layout, CONJUGATE) == Py_True,
+                             .read_only = PyTuple_GetItem(layout, READ_ONLY) == Py_True};
+    if (!read_axes(tensor, layout) ||
+        !check(uni20__borrow(tensor, uni20_stream_device(stream), address)))
+        return false;
+    *borrowed = tensor->buffer;
+    return true;
+}
+
+PyObject *native_borrow(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    uni20_tensor *tensor = NULL;
+    uni20_stream *stream = NULL;
+    PyObject *layout = NULL;
+    uni20_buffer borrowed = {0};
+    if (!PyArg_ParseTuple(arguments, "O&O&O", read_address, &tensor, read_address, &stream,
+                          &layout) ||
+        !borrow(tensor, &borrowed, stream, layout))
+        return NULL;
+    return PyLong_FromUnsignedLongLong(borrowed.id);
+}
+
+PyObject *native_give_back(PyObject *module, PyObject *buffer)
+{
+    (void)module;
+    const uni20_buffer borrowed = {PyLong_AsUnsignedLongLong(buffer)};
+    if (PyErr_Occurred())
+        return NULL;
+    if (borrowed.id)
+        uni20__give_back(borrowed);
+    return Py_BuildValue("");
+}
+
+typedef struct contraction {
+    uni20_stream *stream;
+    const char *labels;
+    int count;
+    int wait;
+    uni20_tensor *tensors;  /* the operands, and then the result */
+    uni20_buffer *borrowed; /* for each of those */
+} contraction;
+
+/* Returns the pair of the new array and its layout. */
+static PyObject *allocate_result(const contraction *work, PyObject *allocate)
+{
+    uni20_tensor_shape shape;
+    if (!check(uni20_einsum_shape(&shape, work->labels, work->count, work->tensors)))
+        return NULL;
+    PyObject *extents = PyTuple_New(shape.rank);
+    for (int axis = 0; extents && axis < shape.rank; ++axis) {
+        PyObject *extent = PyLong_FromLongLong(shape.extents[axis]);
+        if (!extent || PyTuple_SetItem(extents, axis, extent))
+            Py_CLEAR(extents);
+    }
+    return extents ? PyObject_CallFunction(allocate, "Ni", extents, (int)shape.dtype) : NULL;
+}
+
+static bool run(const contraction *work)
+{
+    const uni20_tensor *t = work->tensors;
+    PyThreadState *thread = PyEval_SaveThread();
+    const uni20_status status =
+        work->count == 2
+            ? uni20_contract(work->stream, t[2], 1, t[0], t[1], 0, work->labels)
+            : uni20_einsum(work->stream, t[work->count], 1, 0, work->labels, work->count, t);
+    /* Even a call that fails may have enqueued some of its steps. */
+    uni20__saved_error saved;
+    uni20__error_save(&saved);
+    const uni20_status waited = work->wait ? uni20_stream_synchronize(work->stream) : UNI20_OK;
+    if (status)
+        uni20__error_restore(&saved);
+    PyEval_RestoreThread(thread);
+    return check(status ? status : waited);
+}
+
+static PyObject *contract(const contraction *work, PyObject *layouts, PyObject *allocate)
+{
+    const int count = work->count;
+    for (int k = 0; k < count; ++k)
+        if (!borrow(&work->tensors[k], &work->borrowed[k], work->stream,
+                    PyList_GetItem(layouts, k)))
+            return NULL;
+    PyObject *pair = allocate_result(work, allocate);
+    PyObject *layout = pair ? PyTuple_GetItem(pair, 1) : NULL, *result = NULL;
+    if (layout && borrow(&work->tensors[count], &work->borrowed[count], work->stream, layout) &&
+        run(work))
+        result = PySequence_GetItem(pair, 0);
+    Py_XDECREF(pair);
+    return result;
+}
+
+PyObject *native_einsum(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    uni20_tensor tensors[UNI20_MAX_EINSUM_OPERANDS + 1];
+    uni20_buffer borrowed[UNI20_MAX_EINSUM_OPERANDS + 1] = {0};
+    contraction work = {.tensors = tensors, .borrowed = borrowed};
+    PyObject *layouts = NULL, *allocate = NULL;
+    if (!PyArg_ParseTuple(arguments, "O&sO!Op", read_address, &work.stream, &work.labels,
+                          &PyList_Type, &layouts, &allocate, &work.wait))
+        return NULL;
+    if (PyList_Size(layouts) > UNI20_MAX_EINSUM_OPERANDS)
+        return PyErr_Format(PyExc_ValueError, "einsum takes at most %d operands, but has %zd",
+                            UNI20_MAX_EINSUM_OPERANDS, PyList_Size(layouts));
+    work.count = (int)PyList_Size(layouts);
+    PyObject *result = contract(&work, layouts, allocate);
+    for (int k = 0; k <= work.count; ++k)
+        if (borrowed[k].id)
+            uni20__give_back(borrowed[k]);
+    return result;
+}

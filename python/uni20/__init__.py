@@ -1,0 +1,43 @@
+"""Tensor contractions and factorizations for the arrays of NumPy, PyTorch and CuPy.
+
+    c = uni20.einsum("ijk,kl->ijl", a, b)
+    u, s, vh = uni20.linalg.svd(m, full_matrices=False)
+
+A function takes the arrays as they are, works on the caller's current stream, and returns arrays of
+the same kind. uni20.capi has every call of the C library.
+"""
+
+from . import capi, checkpoint, krylov, linalg, symmetric
+from ._autoray import register_autoray
+from ._borrow import Call, borrow
+from ._contract import ascontiguousarray, copyto, einsum, matmul, tensordot, transpose
+from ._device import Device, Stream
+from ._errors import Error, GradientError
+from ._tensor import Tensor, copy, empty, from_dlpack
+
+__version__ = capi.UNI20_VERSION_STRING
+
+__all__ = [
+    "Call",
+    "Device",
+    "Error",
+    "GradientError",
+    "Stream",
+    "Tensor",
+    "ascontiguousarray",
+    "borrow",
+    "capi",
+    "checkpoint",
+    "copy",
+    "copyto",
+    "einsum",
+    "empty",
+    "from_dlpack",
+    "krylov",
+    "linalg",
+    "matmul",
+    "register_autoray",
+    "symmetric",
+    "tensordot",
+    "transpose",
+]
