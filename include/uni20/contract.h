@@ -4,9 +4,10 @@
  *     uni20_gemm(stream, c, 1, a, uni20_adjoint(b), 0);      // c = a b^H
  *     uni20_contract(stream, c, 1, a, b, 0, "ijk,kl->ijl");
  *
- * The three operands may be any views of one dtype. To conjugate an input, pass a conjugated view.
- * `c` may overlap `a` and `b`. If beta is zero, the previous contents of `c` are ignored.
- * docs/linear-algebra.md has the rules.
+ * The three operands may be any views of one precision. If `c` is complex, either input may be
+ * real, and is not converted. To conjugate an input, pass a conjugated view. `c` may overlap `a`
+ * and `b`. If beta is zero, the previous contents of `c` are ignored. docs/linear-algebra.md has
+ * the rules.
  *
  * Each call leases its operands itself. The calling thread does not wait for the result, but cuBLAS
  * may make it wait when a stream first uses cuBLAS, and when cuBLAS loads a kernel.

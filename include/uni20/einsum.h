@@ -3,9 +3,9 @@
  *
  *     uni20_einsum(stream, y, 1, 0, "ab,bc,c->a", 3, (uni20_tensor[]){m, n, x});
  *
- * Labels follow the rules of uni20_contract(). The operands and `c` may be any views of one dtype,
- * and may overlap. If beta is zero, the previous contents of `c` are ignored. docs/einsum.md has
- * the rules.
+ * Labels follow the rules of uni20_contract(). The operands and `c` may be any views of one
+ * precision, and may overlap. `c` must be complex if an operand is. If beta is zero, the previous
+ * contents of `c` are ignored. docs/einsum.md has the rules.
  *
  * Each step is an operation that leases its own tensors, and a graph can record them. The calling
  * thread waits only as in uni20_contract().
@@ -60,7 +60,7 @@ typedef struct uni20_einsum_options {
 /** What a plan does. Set `struct_size` before you ask. */
 typedef struct uni20_einsum_info {
     size_t struct_size; /**< sizeof(uni20_einsum_info) */
-    double flops;       /**< Of a whole run: 2 for a real multiply-add, and 8 for a complex one. */
+    double flops;       /**< Of a run. A multiply-add is 2 if real, 4 if mixed and 8 if complex. */
     int64_t peak_bytes; /**< The most bytes of temporaries at one time. */
     int64_t slices;     /**< How often a run takes the steps. It is 1 unless memory is limited. */
     int steps;          /**< The length of the path. It is 0 if an extent is 0. */
@@ -83,7 +83,8 @@ uni20_status uni20_einsum_arrays(uni20_stream *stream, uni20_tensor c, uni20_sca
                                  uni20_scalar beta, const int *c_labels, int count,
                                  const uni20_labelled *operands);
 
-/** Computes `einsum(labels, operands...)` into a new row-major tensor. If `scope` is NULL,
+/** Computes `einsum(labels, operands...)` into a new row-major tensor, which is complex if an
+ * operand is. If `scope` is NULL,
  * `*result` owns it until uni20_tensor_destroy(). Otherwise the scope owns it, and `*result` is a
  * view. The previous value of `*result` is overwritten, not destroyed.
  *

@@ -246,10 +246,11 @@ effort check_dense(uni20_stream *stream, uni20_dtype dtype, const char *text, co
             of.extents[of.rank++] = strtoll(strchr(extents, *text) + 2, NULL, 10);
         }
         call.homes[k] = &arenas[k];
-        call.views[k] = dense_view(&arenas[k], &random, stream, dtype, &of);
+        call.views[k] = dense_view(&arenas[k], &random, stream,
+                                   *text == '\'' ? uni20_dtype_real(dtype) : dtype, &of);
         if (*text == '*')
             call.views[k] = uni20_conj(call.views[k]);
-        text += strspn(text, "*");
+        text += strspn(text, "*'");
         text += *text == ',' ? 1 : strspn(text, "->");
     }
     const effort seen = check_einsum(stream, &call);

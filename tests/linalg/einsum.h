@@ -37,8 +37,8 @@ typedef struct effort {
 /* Makes the call, and checks c's values and that no other byte of an arena changed. */
 effort check_einsum(uni20_stream *stream, const einsum *call);
 
-/* The same for new row-major tensors. `text` is like "ik*,kj->ij", where a star conjugates, and
- * `extents` like "i=2,j=3,k=4". */
+/* The same for new row-major tensors. `text` is like "ik*,kj->ij", where a star conjugates and a
+ * prime makes an input real, and `extents` like "i=2,j=3,k=4". */
 effort check_dense(uni20_stream *stream, uni20_dtype dtype, const char *text, const char *extents);
 
 /* Overrules the planner until it is called again, wherever the method applies; UNI20__NOTHING gives

@@ -48,13 +48,14 @@ def upload(scope: c_void_p, array: Any) -> abi.uni20_tensor:
 
 
 def einsum(labels: str, arrays: Sequence[Any], dtype: Any) -> Any:
-    """Raise ValueError if the library refuses."""
+    """Real operands stay real, in the dtype's precision. Raise ValueError if refused."""
+    dtypes = [dtype if np.iscomplexobj(array) else np.finfo(dtype).dtype for array in arrays]
     with new_scope() as scope:
-        tensors = [upload(scope, np.array(array, dtype, order="C")) for array in arrays]
+        tensors = [upload(scope, np.array(*pair, order="C")) for pair in zip(arrays, dtypes)]
         operands, made = (abi.uni20_tensor * len(tensors))(*tensors), abi.uni20_tensor()
         text = labels.encode()
         call("uni20_einsum_new", stream(), byref(made), scope, text, len(tensors), operands)
-        result = np.empty(made.extents[: made.rank], dtype)
+        result = np.empty(made.extents[: made.rank], DTYPES[made.dtype - abi.UNI20_F32])
         call("uni20_download", stream(), c_void_p(result.ctypes.data), made)
         return result
 

@@ -19,6 +19,7 @@ tests_linalg_test_linalg_SOURCES = \
 	tests/linalg/test_contract_errors.c \
 	tests/linalg/test_contract_gather.c \
 	tests/linalg/test_contract_leases.c \
+	tests/linalg/test_contract_mixed.c \
 	tests/linalg/test_edges.c \
 	tests/linalg/test_einsum.c \
 	tests/linalg/test_einsum_plans.c \

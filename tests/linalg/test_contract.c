@@ -85,14 +85,17 @@ static uni20_tensor orderly_layout(int64_t *storage, rng *random, uni20_dtype dt
     return view;
 }
 
-/* With `together` all three share a buffer, and so mostly overlap. */
+/* With `together` all three share a buffer, and so mostly overlap. A complex c may have real
+ * inputs.
+ */
 static void place(draft *d, arena *arenas, rng *random, uni20_stream *stream, bool together)
 {
-    const uni20_dtype dtype = random_dtype(random);
+    const uni20_dtype of_c = random_dtype(random);
     const bool orderly = rng_one_in(random, 2);
     int64_t storage[OPERANDS], most = 1;
     for (int k = 0; k < OPERANDS; ++k) {
         uni20_tensor *view = &d->call.views[k];
+        const uni20_dtype dtype = k != C && rng_one_in(random, 3) ? uni20_dtype_real(of_c) : of_c;
         *view = orderly
                     ? orderly_layout(&storage[k], random, dtype, &d->shapes[k], d->call.labels[k])
                     : random_layout(&storage[k], random, dtype, &d->shapes[k], k != C);
@@ -100,7 +103,8 @@ static void place(draft *d, arena *arenas, rng *random, uni20_stream *stream, bo
         most = storage[k] > most ? storage[k] : most;
     }
     for (int k = 0; k < OPERANDS; ++k) {
-        arenas[k] = arena_create(random, stream, dtype, together ? most : storage[k] + 1);
+        arenas[k] =
+            arena_create(random, stream, d->call.views[k].dtype, together ? most : storage[k] + 1);
         d->call.homes[k] = &arenas[together && (k == A || rng_one_in(random, 2)) ? C : k];
         d->call.views[k].buffer = d->call.homes[k]->whole.buffer;
     }
@@ -111,7 +115,7 @@ static void draw_scalar(einsum *call, int index, uni20_tensor *element, rng *ran
 {
     static const double numbers[] = {0, 1, 1, 1, -0.5, 2.25};
     const arena *home = call->homes[rng_between(random, C, B)];
-    const bool is_complex = uni20_dtype_is_complex(home->whole.dtype);
+    const bool is_complex = uni20_dtype_is_complex(call->views[C].dtype);
     uni20_scalar *scalar = &call->scalars[index];
     scalar->re = index == 1 && rng_one_in(random, 3) ? 0 : numbers[rng_between(random, !index, 5)];
     scalar->im = is_complex && rng_one_in(random, 4) ? 0.75 : 0;

@@ -94,7 +94,12 @@ TEST_IF(needs_linalg, bad_operands_are_named)
     const uni20_tensor single = counting_tensor(stream, UNI20_F32, EXTENTS(3, 2));
     const uni20_tensor z = counting_tensor(stream, UNI20_C128, EXTENTS(2, 2));
     const uni20_tensor far = counting_tensor(test_other_host_stream(), UNI20_F64, EXTENTS(3, 2));
-    CHECK_FAILS(uni20_gemm(stream, c, 1, a, single, 0), UNI20_ERROR_DTYPE, "b has dtype f32");
+    CHECK_FAILS(uni20_gemm(stream, c, 1, a, single, 0), UNI20_ERROR_DTYPE,
+                "b has dtype f32, but c has f64; precisions must match, so convert one with "
+                "uni20_convert()");
+    CHECK_FAILS(uni20_gemm(stream, z, 1, a, single, 0), UNI20_ERROR_DTYPE, "b has dtype f32");
+    CHECK_FAILS(uni20_gemm(stream, c, 1, c, z, 0), UNI20_ERROR_DTYPE,
+                "c has dtype f64, but must be complex, since b has c128");
     CHECK_FAILS(uni20_gemm(stream, c, 1, a, b, I), UNI20_ERROR_DTYPE, "beta has the imaginary");
     CHECK_FAILS(uni20_gemm(stream, c, &a, a, b, 0), UNI20_ERROR_RANK, "alpha has rank 2");
     CHECK_FAILS(uni20_gemm(stream, c, 1, uni20_select(a, 0, 0), b, 0), UNI20_ERROR_RANK,

@@ -19,10 +19,12 @@ typedef struct network {
     char text[(MOST + 1) * (LABELS + 2) + 1];
 } network;
 
-/* Integer labels do not broadcast, so `stretch` is for the string alone. */
+/* Integer labels do not broadcast, so `stretch` is for the string alone. Half of the complex
+ * networks have real inputs too. */
 static void random_network(network *made, rng *random, uni20_stream *stream, bool stretch)
 {
     const uni20_dtype dtype = random_dtype(random);
+    const bool mixed = rng_one_in(random, 2);
     int64_t seen[LABELS]; /* each label's extent among the inputs, or -1 */
     made->count = (int)rng_between(random, 1, rng_one_in(random, 8) ? MOST : 4);
     for (int label = 0; label < LABELS; ++label) {
@@ -51,8 +53,9 @@ static void random_network(network *made, rng *random, uni20_stream *stream, boo
             for (int label = 0; label < LABELS; ++label)
                 made->extents[label] = seen[label] < 0 ? 1 : seen[label];
         at = stpcpy(at, !input ? "" : k + 1 < made->count ? "," : "->");
-        made->views[k] = made->tensors[k].tensor =
-            random_view(&made->homes[k], random, stream, dtype, &of, input);
+        const bool real = mixed && input && rng_one_in(random, 2);
+        made->views[k] = made->tensors[k].tensor = random_view(
+            &made->homes[k], random, stream, real ? uni20_dtype_real(dtype) : dtype, &of, input);
     }
 }
 
@@ -116,15 +119,17 @@ TEST_IF(needs_linalg, random_networks_match_a_plain_loop)
     uni20_stream *stream = test_stream();
     rng random = rng_start();
     for (int i = 0; i < 300 && !tap_failed(); ++i) {
-        const double alpha = (double)rng_between(&random, -1, 2), beta = i / 2 % 3;
         random_network(&net, &random, stream, i % 2);
         const uni20_labelled *c = &net.tensors[net.count];
+        const bool turns = uni20_dtype_is_complex(c->tensor.dtype) && rng_one_in(&random, 3);
+        const uni20_scalar alpha = {.re = (double)rng_between(&random, -1, 2), .im = turns};
+        const double beta = i / 2 % 3;
         if (i % 2)
             CHECK_OK(uni20_einsum(stream, c->tensor, alpha, beta, net.text, net.count, net.views));
         else
             CHECK_OK(uni20_einsum_arrays(stream, c->tensor, alpha, beta, c->labels, net.count,
                                          net.tensors));
-        check_network(&net, alpha, beta);
+        check_network(&net, number_of(alpha.re, alpha.im), beta);
     }
 }
 

@@ -53,7 +53,10 @@ def random_call(random: Any, dtype: Any) -> tuple[str, list[Any]]:
         axes = [dots[random.integers(3) :] if x == "..." else [extents[x]] for x in labels]
         shape = [1 if random.random() < 0.1 else extent for each in axes for extent in each]
         parts = random.uniform(-1, 1, (2, *shape))
-        arrays.append(np.array(parts[0] + 1j * parts[1] if dtype.kind == "c" else parts[0], dtype))
+        if dtype.kind == "c" and random.random() < 0.7:
+            arrays.append(np.array(parts[0] + 1j * parts[1], dtype))
+        else:
+            arrays.append(np.array(parts[0], np.finfo(dtype).dtype))
     result = "->" + "".join(word(random.integers(3), False)) if random.random() < 0.5 else ""
     return ", ".join(map("".join, words)) + result, arrays
 
@@ -69,7 +72,9 @@ def test_random_equations_get_numpys_answer_or_its_refusal() -> None:
         except ValueError:
             check_refused(labels, arrays, dtype)
         else:
-            check_close(labels, shim.einsum(labels, arrays, dtype), theirs)
+            ours = shim.einsum(labels, arrays, dtype)
+            assert ours.dtype == theirs.dtype, labels
+            check_close(labels, ours, theirs)
             answered += 1
     assert 700 < answered < 1400, answered
 
@@ -113,6 +118,7 @@ def stand_in(theirs: Callable[..., Any], tally: collections.Counter[str]) -> Cal
         ours = shim.einsum(labels, arrays, dtype)
         check_close(labels, ours, result)
         tally["right"] += 1
+        tally["of those, real with complex"] += len(set(map(np.iscomplexobj, arrays))) > 1
         if not isinstance(result, np.ndarray):
             return type(result)(ours[()])
         inputs = (x for x in arguments if isinstance(x, np.ndarray))

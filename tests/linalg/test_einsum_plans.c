@@ -234,7 +234,11 @@ TEST_IF(needs_linalg, bad_networks_are_named_and_change_nothing)
                 UNI20_ERROR_SHAPE,
                 "label 'c' has extent 2 on axis 1 of operand 1, but 3 on axis 0 of operand 2");
     CHECK_FAILS(uni20_einsum(stream, c, 1, 0, chain, 3, (uni20_tensor[]){m, single, m}),
-                UNI20_ERROR_DTYPE, "operand 1 has dtype f32");
+                UNI20_ERROR_DTYPE, "operand 1 has dtype f32, but operand 0 has f64; precisions");
+    const uni20_tensor z = counting_tensor(stream, UNI20_C128, EXTENTS(2, 2));
+    CHECK_FAILS(uni20_einsum(stream, c, 1, 0, chain, 3, (uni20_tensor[]){m, m, z}),
+                UNI20_ERROR_DTYPE,
+                "c has dtype f64, but must be complex, since operand 2 has c128");
     CHECK_NULL(uni20_einsum(NULL, c, 1, 0, chain, 3, all), "stream");
     CHECK_NULL(uni20_einsum(stream, c, 1, 0, NULL, 3, all), "labels");
     CHECK_NULL(uni20_einsum(stream, c, 1, 0, chain, 3, NULL), "operands");

@@ -1,6 +1,5 @@
 /* What the fused and the gathering kernels both take at each launch. */
 #include "linalg/contract/contraction.h"
-#include "ops/map/map.h"
 
 uni20__map_arguments uni20__contraction_arguments(const uni20__contraction *work,
                                                   const uni20__contraction_operands *used)

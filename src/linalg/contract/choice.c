@@ -19,7 +19,7 @@ enum {
 static void offer_elementwise(uni20__contraction_choice *choice, const uni20__contraction *work)
 {
     const bool applies =
-        !work->scales && !work->reads_c && !work->overlapping &&
+        !work->scales && !work->reads_c && !work->overlapping && !work->must_pack &&
         uni20__kind_size(work, UNI20__BATCH) == uni20__operand_size(work, UNI20__C) &&
         uni20__kind_size(work, UNI20__DEPTH) == 1;
     choice->packed = work->lone & UNI20__DEPTH;

@@ -14,6 +14,17 @@ typedef struct job {
     uni20__index indices[2 * UNI20_MAX_RANK];
 } job;
 
+uni20_status uni20__contraction_check_dtype(const uni20__placed *c, const uni20__placed *input)
+{
+    const uni20_dtype result = c->view->dtype, given = input->view->dtype;
+    const uni20_status status = uni20__precisions_match(given, input->role, result, c->role);
+    if (!status && uni20__dtypes_join(result, given) != result)
+        return uni20__fail(UNI20_ERROR_DTYPE,
+                           "%s has dtype %s, but must be complex, since %s has %s", c->role,
+                           uni20_dtype_name(result), input->role, uni20_dtype_name(given));
+    return status;
+}
+
 static uni20_status begin(job *work, const char *call, uni20_stream *stream,
                           const uni20_tensor *const *views, uni20_scalar alpha, uni20_scalar beta)
 {
@@ -29,8 +40,7 @@ static uni20_status begin(job *work, const char *call, uni20_stream *stream,
     for (int k = 0; k < UNI20__CONTRACTION_OPERANDS && !status; ++k) {
         status = uni20__operand_check(&tensors[k], stream, views[k], k == UNI20__C, 0, roles[k]);
         if (!status && views[k]->dtype != dtype)
-            return uni20__fail(UNI20_ERROR_DTYPE, "%s has dtype %s, but c has %s", roles[k],
-                               uni20_dtype_name(views[k]->dtype), uni20_dtype_name(dtype));
+            status = uni20__contraction_check_dtype(&tensors[UNI20__C], &tensors[k]);
     }
     for (int k = UNI20__ALPHA; k <= UNI20__BETA && !status; ++k) {
         uni20_c128 number;

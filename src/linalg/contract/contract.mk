@@ -8,6 +8,7 @@ libuni20cuda_a_SOURCES += \
 	kernels/contract/gather.cuh \
 	src/linalg/contract/arguments.c \
 	src/linalg/contract/choice.c \
+	src/linalg/contract/combination.c \
 	src/linalg/contract/contract.c \
 	src/linalg/contract/contract_plan.c \
 	src/linalg/contract/contract_run.c \

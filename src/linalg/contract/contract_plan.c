@@ -2,6 +2,29 @@
 #include "linalg/contract/contraction.h"
 #include "tensor/overlap.h"
 
+static bool is_complex_scalar(const uni20_scalar *scalar, const uni20__placed *source)
+{
+    return scalar->im != 0 || (source->view && uni20_dtype_is_complex(source->view->dtype));
+}
+
+/* Has a complex c, and its complex input if it has one, seen as real numbers. */
+static void take_apart(uni20__contraction *work, const uni20__contraction_operands *operands)
+{
+    const uni20__placed *tensors = operands->tensors;
+    for (int k = 0; k < UNI20__CONTRACTION_OPERANDS; ++k)
+        work->in_parts |= (unsigned)(tensors[k].view->dtype == work->dtype) << k;
+    work->dtype = uni20_dtype_real(work->dtype);
+    uni20__modes_take_apart(work);
+    const bool has_parts = uni20__parts_mode(work);
+    work->unfinished = !has_parts || work->conjugated & work->in_parts ||
+                       is_complex_scalar(&operands->alpha, &tensors[UNI20__ALPHA]) ||
+                       is_complex_scalar(&operands->beta, &tensors[UNI20__BETA]);
+    if (!work->unfinished)
+        return;
+    work->must_pack = work->reads_c || !has_parts ? UNI20__IN_C : 0;
+    work->reads_c = work->scales = false;
+}
+
 /* Without terms alpha is never read. */
 static void describe(uni20__contraction *work, const uni20__contraction_operands *operands,
                      bool terms)
@@ -9,12 +32,12 @@ static void describe(uni20__contraction *work, const uni20__contraction_operands
     const uni20__placed *tensors = operands->tensors, *c = &tensors[UNI20__C];
     work->dtype = c->view->dtype;
     work->machine = uni20__machine_of(uni20__device_properties(c->device));
-    work->rates = uni20__rates_of(&work->machine, work->dtype);
     work->on_gpu = work->machine.processors > 0;
     work->reads_c = !uni20__scalar_is_zero(&operands->beta);
     work->scales = !uni20__scalar_is_one(&operands->alpha);
     work->conjugated = work->on_device = work->overlapping = work->identical = work->packed =
-        work->lone = 0;
+        work->lone = work->in_parts = work->must_pack = 0;
+    work->unfinished = false;
     memset(work->offsets, 0, sizeof work->offsets);
     for (int k = UNI20__A; k < UNI20__CONTRACTION_TENSORS; ++k) {
         if (!tensors[k].view || (k == UNI20__ALPHA && !terms))
@@ -26,6 +49,10 @@ static void describe(uni20__contraction *work, const uni20__contraction_operands
             work->identical |= (unsigned)!uni20__needs_staging(c, &tensors[k]) << k;
         }
     }
+    if (terms && (tensors[UNI20__A].view->dtype != work->dtype ||
+                  tensors[UNI20__B].view->dtype != work->dtype))
+        take_apart(work, operands);
+    work->rates = uni20__rates_of(&work->machine, work->dtype);
 }
 
 void uni20__contraction_plan(uni20__contraction *work, const uni20__contraction_operands *operands)

@@ -7,6 +7,7 @@
 /* One run of a plan. It points into itself, so it must not be moved. */
 typedef struct contraction_run {
     const uni20__contraction *plan;
+    const uni20__placed *c;           /* the caller's */
     uni20__contraction_operands used; /* each tensor, or its temporary */
     /* A packed tensor as the caller gave it, with an axis for each mode. */
     uni20__own_view given[UNI20__CONTRACTION_TENSORS];
@@ -20,7 +21,9 @@ static uni20_status make_temporary(uni20__op *op, contraction_run *run, int k)
     const uni20__contraction *plan = run->plan;
     uni20__placed *used = &run->used.tensors[k], *given = &run->given[k].placed;
     uni20_tensor *view = &run->given[k].tensor;
-    *view = (uni20_tensor){.dtype = used->view->dtype, .conjugate = used->view->conjugate};
+    *view = plan->in_parts >> k & 1
+                ? (uni20_tensor){.dtype = plan->dtype}
+                : (uni20_tensor){.dtype = used->view->dtype, .conjugate = used->view->conjugate};
     uni20_tensor kept = {.dtype = view->dtype};
     *given = *used;
     given->view = view;
@@ -50,6 +53,7 @@ static uni20_status claim(uni20__op *op, contraction_run *run, const uni20__cont
                           const uni20__contraction_operands *operands)
 {
     run->plan = plan;
+    run->c = &operands->tensors[UNI20__C];
     run->used = *operands;
     if (plan->choice.method == UNI20__SCALING) {
         run->used.alpha = (uni20_scalar){0};
@@ -83,49 +87,51 @@ static uni20_status pack(const uni20__op *op, const contraction_run *run, int k)
     return uni20__sum_axes_launch(op, &pass, packed);
 }
 
-/* c = alpha (the packed product) + beta c */
-static uni20_status unpack(const uni20__op *op, const contraction_run *run,
-                           const uni20_scalar *alpha)
+/* The caller's c, or else the product as it was written, with an axis for each of c's modes. The
+ * two parts of a complex number are one element again if the product is unfinished. */
+static void view_result(uni20__own_view *made, const contraction_run *run, bool product)
 {
-    const uni20__placed *used = run->used.tensors, *c = &run->given[UNI20__C].placed;
-    if (uni20__scalar_is_one(alpha) && uni20__scalar_is_zero(&run->used.beta))
-        return uni20__map_copy(op, c, &used[UNI20__C]);
-    uni20_c128 scalars[2];
-    uni20__contraction_scalars(scalars, run->plan->dtype, alpha, &run->used.beta);
-    uni20__map_job job = {.operation = &uni20__axpby_operation,
-                          .instance = (int)run->plan->dtype - UNI20_F32,
-                          .tensors = {c, &used[UNI20__C], c},
-                          .scalars = scalars};
-    for (int k = UNI20__ALPHA; k <= UNI20__BETA; ++k)
-        job.tensors[UNI20__MAX_OPERANDS + k - UNI20__ALPHA] = used[k].view ? &used[k] : NULL;
-    return uni20__map(op, &job);
+    const uni20__contraction *plan = run->plan;
+    const uni20__mode *parts = plan->unfinished ? uni20__parts_mode(plan) : NULL;
+    const bool joins = product ? parts != NULL : plan->unfinished;
+    uni20_tensor *view = &made->tensor;
+    made->placed = product ? run->used.tensors[UNI20__C] : *run->c;
+    made->placed.data += product ? 0 : plan->offsets[UNI20__C];
+    made->placed.view = view;
+    made->placed.size = 1;
+    *view = (uni20_tensor){.dtype = joins ? run->c->view->dtype : plan->dtype,
+                           .conjugate = product && plan->conjugated & plan->in_parts};
+    for (const uni20__mode *mode = plan->modes; mode < plan->modes + plan->mode_count; ++mode) {
+        if (!(mode->in & UNI20__IN_C) || mode == parts)
+            continue;
+        view->extents[view->rank] = mode->extent;
+        view->strides[view->rank++] = (product ? mode->used : mode->given)[UNI20__C] / (1 + joins);
+        made->placed.size *= mode->extent;
+    }
 }
 
-/* BLAS applies the scalars that it can, and unpacking the others. */
-static uni20_status multiply(const uni20__op *op, const contraction_run *run)
+/* c = alpha (the product) + beta c, with the scalars of `with`. */
+static uni20_status unpack(const uni20__op *op, const contraction_run *run,
+                           const uni20__contraction_operands *with)
 {
-    static const uni20_scalar one = {.re = 1};
-    const uni20__contraction_operands *used = &run->used;
-    const bool packed = run->plan->packed & UNI20__IN_C, late = used->alpha.on_device;
-    uni20__product product = run->plan->product;
+    uni20__own_view c, product;
+    uni20__combination combination;
+    view_result(&c, run, false);
+    view_result(&product, run, true);
+    uni20__combination_describe(&combination, &c.placed, &product.placed, with);
+    return uni20__map(op, &combination.job);
+}
+
+static uni20_status call_blas(const uni20__op *op, const uni20__contraction *plan,
+                              const uni20__contraction_operands *used)
+{
+    uni20__product product = plan->product;
     product.c.data = used->tensors[UNI20__C].data;
     product.a.data = used->tensors[UNI20__A].data;
     product.b.data = used->tensors[UNI20__B].data;
-    product.alpha = late ? (uni20_c128){1, 0} : (uni20_c128){used->alpha.re, used->alpha.im};
-    product.beta = packed ? (uni20_c128){0, 0} : (uni20_c128){used->beta.re, used->beta.im};
-    const uni20_status status = uni20__gemm_launch(op, &product);
-    return status || !packed ? status : unpack(op, run, late ? &used->alpha : &one);
-}
-
-/* The scalars are left to the unpacking, if there is one. */
-static uni20_status gather(const uni20__op *op, const contraction_run *run)
-{
-    if (!(run->plan->packed & UNI20__IN_C))
-        return uni20__gather_launch(op, run->plan, &run->used, run->room);
-    uni20__contraction_operands plain = {.alpha.re = 1};
-    memcpy(plain.tensors, run->used.tensors, UNI20__CONTRACTION_OPERANDS * sizeof *plain.tensors);
-    const uni20_status status = uni20__gather_launch(op, run->plan, &plain, run->room);
-    return status ? status : unpack(op, run, &run->used.alpha);
+    product.alpha = (uni20_c128){used->alpha.re, used->alpha.im};
+    product.beta = (uni20_c128){used->beta.re, used->beta.im};
+    return uni20__gemm_launch(op, &product);
 }
 
 /* Operand k with an axis for each mode that is in at least two operands, or in c. */
@@ -163,12 +169,31 @@ static uni20_status add_up(uni20__op *op, const contraction_run *run)
     uni20__own_view a, b;
     spread(&a, run, UNI20__A);
     spread(&b, run, UNI20__B);
-    const uni20_status status =
-        uni20__reduce(op, &uni20__dot_reduction, &run->used.tensors[UNI20__C],
-                      (const uni20__placed[]){a.placed, b.placed});
-    return status ? status : unpack(op, run, &run->used.alpha);
+    return uni20__reduce(op, &uni20__dot_reduction, &run->used.tensors[UNI20__C],
+                         (const uni20__placed[]){a.placed, b.placed});
 }
 
+/* `used` has the run's tensors, and the scalars that the method applies. */
+static uni20_status multiply(uni20__op *op, const contraction_run *run,
+                             const uni20__contraction_operands *used)
+{
+    const uni20__contraction *plan = run->plan;
+    switch (plan->choice.method) {
+    case UNI20__ELEMENTWISE:
+        return multiply_elements(op, run);
+    case UNI20__DOT:
+        return add_up(op, run);
+    case UNI20__BLAS:
+        return call_blas(op, plan, used);
+    case UNI20__GATHER:
+        return uni20__gather_launch(op, plan, used, run->room);
+    default:
+        return uni20__fused_launch(op, plan, used);
+    }
+}
+
+/* The scalars are left to the unpacking, if there is one. But BLAS takes an alpha that it can,
+ * since unpacking is then a mere copy. */
 static uni20_status launch(uni20__op *op, const contraction_run *run)
 {
     const uni20__contraction *plan = run->plan;
@@ -176,20 +201,18 @@ static uni20_status launch(uni20__op *op, const contraction_run *run)
     for (int k = UNI20__A; k < UNI20__CONTRACTION_TENSORS && !status; ++k)
         if (plan->packed >> k & 1)
             status = pack(op, run, k);
-    switch (status ? UNI20__NOTHING : plan->choice.method) {
-    case UNI20__NOTHING:
+    if (status || plan->choice.method == UNI20__NOTHING)
         return status;
-    case UNI20__ELEMENTWISE:
-        return multiply_elements(op, run);
-    case UNI20__DOT:
-        return add_up(op, run);
-    case UNI20__BLAS:
-        return multiply(op, run);
-    case UNI20__GATHER:
-        return gather(op, run);
-    default:
-        return uni20__fused_launch(op, plan, &run->used);
+    if (!(plan->packed & UNI20__IN_C) && !plan->unfinished)
+        return multiply(op, run, &run->used);
+    uni20__contraction_operands first = {.alpha.re = 1}, rest = run->used;
+    memcpy(first.tensors, rest.tensors, UNI20__CONTRACTION_OPERANDS * sizeof *first.tensors);
+    if (plan->choice.method == UNI20__BLAS && !rest.alpha.on_device && !plan->unfinished) {
+        first.alpha = rest.alpha;
+        rest.alpha = (uni20_scalar){.re = 1};
     }
+    status = multiply(op, run, &first);
+    return status ? status : unpack(op, run, &rest);
 }
 
 uni20_status uni20__contraction_perform(uni20__op *op, const uni20__contraction *plan,

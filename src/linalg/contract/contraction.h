@@ -6,6 +6,7 @@
 #include "linalg/contract/equation.h"
 #include "linalg/contract/fused_params.h"
 #include "linalg/contract/gather.h"
+#include "ops/map/map.h"
 
 /* A contraction's tensors. */
 enum {
@@ -65,9 +66,17 @@ typedef struct uni20__contraction_choice {
 } uni20__contraction_choice;
 
 /* A plan. It holds no address, so it can be kept and copied, and suits any operands on its device
- * that have the same layouts, overlaps and kinds of scalar. */
+ * that have the same layouts, overlaps and kinds of scalar.
+ *
+ * With a real input, the product is taken in real numbers. The complex input and c then share one
+ * more mode, the last, which leads from a real part to its imaginary part. */
 typedef struct uni20__contraction {
-    uni20_dtype dtype;
+    uni20_dtype dtype; /* of the arithmetic, and of the elements that strides count */
+    unsigned in_parts; /* the operands that are complex although `dtype` is real */
+    /* Real arithmetic cannot apply the scalars or the conjugation, or has no imaginary parts for c.
+     * So the product is a plain one, and unpacking finishes it, in place unless c is packed. */
+    bool unfinished;
+    unsigned must_pack; /* c, if the unfinished product cannot take its place */
     uni20__machine machine;
     uni20__rates rates;
     bool on_gpu;
@@ -79,7 +88,7 @@ typedef struct uni20__contraction {
     unsigned packed;                             /* those that `used` takes to be temporaries */
     int64_t offsets[UNI20__CONTRACTION_TENSORS]; /* in bytes, to where all modes are at zero */
     int mode_count;
-    uni20__mode modes[2 * UNI20_MAX_RANK]; /* once they are simplified, no extent is below 2 */
+    uni20__mode modes[2 * UNI20_MAX_RANK + 1]; /* once they are simplified, no extent is below 2 */
     uni20__contraction_choice choice;
     uni20__launch launch; /* of the library's own kernel */
     union {               /* all but the addresses and the scalars */
@@ -116,6 +125,11 @@ static inline void uni20__contraction_scalars(void *array, uni20_dtype dtype,
     uni20__element_set((char *)array + uni20__dtype_size(dtype), dtype, beta->re, beta->im);
 }
 
+/* contract.c */
+
+/* Refuses an input of another precision than c's, and a complex one for a real c. */
+uni20_status uni20__contraction_check_dtype(const uni20__placed *c, const uni20__placed *input);
+
 /* labels.c */
 
 /* Sets the modes from a bound equation of two inputs. */
@@ -133,6 +147,16 @@ typedef struct uni20__mode_list {
 /* Drops the modes of extent 1, takes an input out of those that it is broadcast along, and turns
  * them to rise in c, or else in a. No operand is empty. */
 void uni20__modes_simplify(uni20__contraction *work);
+
+/* Counts the strides of the operands `in_parts` in real numbers, and adds the mode of their parts.
+ */
+void uni20__modes_take_apart(uni20__contraction *work);
+
+/* That mode, or NULL. */
+static inline const uni20__mode *uni20__parts_mode(const uni20__contraction *work)
+{
+    return work->in_parts & UNI20__DEPTH ? &work->modes[work->mode_count - 1] : NULL;
+}
 
 /* Leaves only c = beta c, for a product that has no terms. */
 void uni20__modes_drop_inputs(uni20__contraction *work);
@@ -251,6 +275,18 @@ uni20__map_arguments uni20__contraction_arguments(const uni20__contraction *work
                                                   const uni20__contraction_operands *used);
 
 void uni20__list_scalars(uni20__range_sink *sink, const uni20__contraction_operands *used);
+
+/* combination.c */
+
+/* An elementwise job, and the scalars that it points to. */
+typedef struct uni20__combination {
+    uni20__map_job job;
+    uni20_c128 scalars[2];
+} uni20__combination;
+
+/* Describes c = alpha x + beta c, with the scalars of `with`. A complex c may have a real x. */
+void uni20__combination_describe(uni20__combination *made, const uni20__placed *c,
+                                 const uni20__placed *x, const uni20__contraction_operands *with);
 
 /* contract_run.c */
 

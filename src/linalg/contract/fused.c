@@ -41,8 +41,8 @@ static bool works_in_place(const uni20__contraction *work, const uni20__contract
 static unsigned what_must_be_packed(const uni20__contraction *work,
                                     const uni20__contraction_choice *choice)
 {
-    unsigned packed = work->lone & ~(unsigned)UNI20__IN_C;
-    for (int k = UNI20__A; k <= UNI20__B; ++k)
+    unsigned packed = (work->lone & UNI20__DEPTH) | work->must_pack;
+    for (int k = UNI20__A; k <= UNI20__B && !work->must_pack; ++k)
         if (work->overlapping >> k & 1 && !works_in_place(work, choice, k))
             packed |= 1U << k;
     return packed;
@@ -87,7 +87,7 @@ static double cost_of(uni20__contraction *work, const uni20__contraction_choice 
 void uni20__fused_offer(uni20__contraction_choice *choice, uni20__contraction *work)
 {
     choice->cost = INFINITY;
-    if (uni20__kind_size(work, UNI20__DEPTH) > UNI20__FUSED_DEPTH)
+    if (uni20__kind_size(work, UNI20__DEPTH) > UNI20__FUSED_DEPTH || work->lone & work->must_pack)
         return;
     choice->wide = choose_wide(work, uni20__kind_size(work, UNI20__ROWS),
                                uni20__kind_size(work, UNI20__COLUMNS));
@@ -203,6 +203,7 @@ void uni20__fused_plan(uni20__contraction *work)
 typedef struct fused_run {
     uni20__fused params;
     const uni20__contraction_operands *used;
+    int64_t element_size;
 } fused_run;
 
 static void list_operand(uni20__range_sink *sink, const fused_run *run, int k)
@@ -219,8 +220,8 @@ static void list_operand(uni20__range_sink *sink, const fused_run *run, int k)
             ((int64_t)params->axes[a].extent.value - 1) * params->axes[a].strides.of[k];
         *(reach < 0 ? &low : &high) += reach;
     }
-    const int64_t size = uni20__dtype_size(run->used->tensors->view->dtype);
-    sink(params->arguments.data[k] + low, (size_t)(high - low + size), k == UNI20__FUSED_OUT);
+    sink(params->arguments.data[k] + low, (size_t)(high - low + run->element_size),
+         k == UNI20__FUSED_OUT);
 }
 
 static void list_ranges(const void *plan, uni20__range_sink *sink)
@@ -234,7 +235,7 @@ static void list_ranges(const void *plan, uni20__range_sink *sink)
 uni20_status uni20__fused_launch(const uni20__op *op, const uni20__contraction *work,
                                  const uni20__contraction_operands *used)
 {
-    fused_run run = {work->fused, used};
+    fused_run run = {work->fused, used, uni20__dtype_size(work->dtype)};
     run.params.arguments = uni20__contraction_arguments(work, used);
     uni20__launch launch = work->launch;
     launch.params = &run.params;

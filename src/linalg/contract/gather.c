@@ -43,12 +43,13 @@ bool uni20__gather_pose(uni20__gather_problem *problem, uni20__contraction *work
 /* An overlap is undone by packing the inputs that cause it, or c if that is smaller. */
 void uni20__gather_offer(uni20__contraction_choice *choice, uni20__contraction *work)
 {
+    const unsigned packed = work->lone | work->must_pack;
     const unsigned overlapping =
-        work->lone & UNI20__IN_C ? 0 : work->overlapping & UNI20__DEPTH & ~work->lone;
+        packed & UNI20__IN_C ? 0 : work->overlapping & UNI20__DEPTH & ~work->lone;
     int64_t spare = uni20__operand_size(work, UNI20__C);
     for (int k = UNI20__A; k <= UNI20__B && spare >= 0; ++k)
         spare -= overlapping >> k & 1 ? uni20__operand_size(work, k) : 0;
-    choice->packed = work->lone | (spare < 0 ? UNI20__IN_C : overlapping);
+    choice->packed = packed | (spare < 0 ? UNI20__IN_C : overlapping);
     choice->wide = uni20__kind_size(work, UNI20__ROWS) >= uni20__kind_size(work, UNI20__COLUMNS)
                        ? UNI20__A
                        : UNI20__B;

@@ -96,7 +96,9 @@ static bool fits(uni20__product *product, const uni20__contraction *work, const 
         .a = lay_out(work, UNI20__A, &of->rows, &of->depth, &of->batch, row_major),
         .b = lay_out(work, UNI20__B, &of->depth, &of->columns, &of->batch, row_major),
     };
-    return uni20__gemm_fits(product);
+    /* Unpacking can finish a product only if it lies as complex numbers do. */
+    const uni20__mode *parts = uni20__parts_mode(work);
+    return uni20__gemm_fits(product) && !(work->unfinished && parts && parts->used[UNI20__C] != 1);
 }
 
 /* Packed operands lie as c does, so that BLAS transposes nothing. The other order can spare an
@@ -116,10 +118,10 @@ static bool try_packing(uni20__product *product, uni20__contraction *work, unsig
 /* BLAS takes its scalars from the host, and must not write what it reads. */
 static bool is_allowed(const uni20__contraction *work, unsigned packed)
 {
-    if (work->lone & ~packed)
+    if ((work->lone | work->must_pack) & ~packed)
         return false;
-    return packed & UNI20__IN_C ||
-           (!(work->overlapping & UNI20__DEPTH & ~packed) && !work->on_device);
+    return packed & UNI20__IN_C || (!(work->overlapping & UNI20__DEPTH & ~packed) &&
+                                    (!work->on_device || work->unfinished));
 }
 
 /* Between equals an input goes first, since unpacking may have to read c too. */

@@ -11,6 +11,18 @@ static void turn(uni20__contraction *work, uni20__mode *mode)
     }
 }
 
+void uni20__modes_take_apart(uni20__contraction *work)
+{
+    uni20__mode parts = {.extent = 2, .in = work->in_parts};
+    for (int k = 0; k < UNI20__CONTRACTION_OPERANDS; ++k) {
+        parts.given[k] = work->in_parts >> k & 1;
+        for (int i = 0; i < work->mode_count; ++i)
+            work->modes[i].given[k] *= 1 + parts.given[k];
+    }
+    if (work->in_parts & UNI20__DEPTH)
+        work->modes[work->mode_count++] = parts;
+}
+
 void uni20__modes_drop_inputs(uni20__contraction *work)
 {
     work->overlapping &= work->on_device;

@@ -48,11 +48,7 @@ static uni20_status check_tensor(job *work, uni20__placed *placed, const uni20_t
         return uni20__fail(UNI20_ERROR_WRONG_DEVICE, "%s is on %s, but %s is on %s", role,
                            uni20_device_name(placed->device), first->role,
                            uni20_device_name(first->device));
-    if (view->dtype != first->view->dtype)
-        return uni20__fail(UNI20_ERROR_DTYPE, "%s has dtype %s, but %s has %s", role,
-                           uni20_dtype_name(view->dtype), first->role,
-                           uni20_dtype_name(first->view->dtype));
-    return UNI20_OK;
+    return uni20__precisions_match(view->dtype, role, first->view->dtype, first->role);
 }
 
 /* Checks the operands, and `c` unless it is NULL. */
@@ -71,7 +67,11 @@ static uni20_status check_tensors(job *work, const uni20_tensor *c)
         if (status)
             return status;
     }
-    return c ? check_tensor(work, &work->operands.last.tensors[UNI20__C], c, true, "c") : UNI20_OK;
+    uni20__placed *placed = &work->operands.last.tensors[UNI20__C];
+    uni20_status status = c ? check_tensor(work, placed, c, true, "c") : UNI20_OK;
+    for (int k = 0; c && k < given->count && !status; ++k)
+        status = uni20__contraction_check_dtype(placed, &work->operands.inputs[k]);
+    return status;
 }
 
 static void start(job *work, list given)
@@ -184,8 +184,9 @@ static uni20_status find_shape(uni20_tensor_shape *shape, job *work, const char 
     if (status)
         return status;
     const uni20__subscripts *result = &work->equation.terms[work->given.count];
-    *shape =
-        (uni20_tensor_shape){.dtype = work->operands.inputs[0].view->dtype, .rank = result->rank};
+    *shape = (uni20_tensor_shape){.rank = result->rank};
+    for (int k = 0; k < work->given.count; ++k)
+        shape->dtype = uni20__dtypes_join(shape->dtype, work->operands.inputs[k].view->dtype);
     for (int axis = 0; axis < result->rank; ++axis)
         shape->extents[axis] = work->equation.indices[result->indices[axis]].extent;
     return UNI20_OK;

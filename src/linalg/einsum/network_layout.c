@@ -55,7 +55,8 @@ static uni20_status shape_intermediate(uni20__node *product, const uni20_einsum_
     product->rank = 0;
     inherit(product, plan, a_leads ? a : b);
     inherit(product, plan, a_leads ? b : a);
-    product->bytes = size_of(plan, product) * uni20__dtype_size(plan->dtype);
+    product->dtype = uni20__dtypes_join(a->dtype, b->dtype);
+    product->bytes = size_of(plan, product) * uni20__dtype_size(product->dtype);
     return UNI20_OK;
 }
 
@@ -105,18 +106,18 @@ void uni20__step_plan(uni20__contraction *product, const uni20_einsum_plan *plan
 }
 
 /* Plans a step for tensors that do not overlap, and gives the bytes of its own temporaries. */
-static int64_t plan_apart(uni20_einsum_plan *plan, int step, double alpha, double beta)
+static int64_t plan_apart(uni20_einsum_plan *plan, int step, uni20_scalar alpha, double beta)
 {
     uni20__node *nodes[] = {[UNI20__C] = &plan->nodes[plan->network.inputs + step],
                             [UNI20__A] = &plan->nodes[plan->order[step].first],
                             [UNI20__B] = &plan->nodes[plan->order[step].second]};
-    const uni20_tensor views[] = {{.dtype = plan->dtype},
-                                  {.dtype = plan->dtype, .conjugate = true}};
-    uni20__contraction_operands operands = {.alpha.re = alpha, .beta.re = beta};
-    for (int k = 0; k < UNI20__CONTRACTION_OPERANDS; ++k)
-        operands.tensors[k] = (uni20__placed){.view = &views[nodes[k]->conjugate],
-                                              .device = plan->device,
-                                              .size = size_of(plan, nodes[k])};
+    uni20_tensor views[UNI20__CONTRACTION_OPERANDS];
+    uni20__contraction_operands operands = {.alpha = alpha, .beta.re = beta};
+    for (int k = 0; k < UNI20__CONTRACTION_OPERANDS; ++k) {
+        views[k] = (uni20_tensor){.dtype = nodes[k]->dtype, .conjugate = nodes[k]->conjugate};
+        operands.tensors[k] = (uni20__placed){
+            .view = &views[k], .device = plan->device, .size = size_of(plan, nodes[k])};
+    }
     uni20__contraction *product = &plan->products[step];
     uni20__step_plan(product, plan, step, nodes[UNI20__C], &operands);
     const int64_t bytes = uni20__contraction_temporary_bytes(product);
@@ -130,7 +131,8 @@ double uni20__step_terms(const uni20_einsum_plan *plan, int step)
 {
     const uint64_t a = plan->nodes[plan->order[step].first].inputs,
                    b = plan->nodes[plan->order[step].second].inputs;
-    double terms = 1;
+    double terms =
+        uni20__multiplications(a & plan->network.complex_inputs, b & plan->network.complex_inputs);
     for (int e = 0; e < plan->network.edge_count; ++e) {
         const uni20__edge *edge = &plan->network.edges[e];
         if (uni20__edge_leaves(edge, a) || uni20__edge_leaves(edge, b))
@@ -139,11 +141,12 @@ double uni20__step_terms(const uni20_einsum_plan *plan, int step)
     return terms;
 }
 
-/* The additions that sum an input over the edges that nothing else has. */
+/* The real additions that sum an input over the edges that nothing else has. */
 static double lone_additions(const uni20_einsum_plan *plan, int input)
 {
     const uni20__node *node = &plan->nodes[input];
-    return (double)size_of(plan, node) - uni20__network_size(&plan->network, node->inputs);
+    return (uni20_dtype_is_complex(node->dtype) ? 2 : 1) *
+           ((double)size_of(plan, node) - uni20__network_size(&plan->network, node->inputs));
 }
 
 static int64_t larger(int64_t x, int64_t y)
@@ -153,6 +156,7 @@ static int64_t larger(int64_t x, int64_t y)
 
 uni20_status uni20__network_lay_out(uni20_einsum_plan *plan)
 {
+    static const uni20_scalar alphas[] = {{.re = 1}, {.re = 2}, {.im = 1}};
     const int inputs = plan->network.inputs, steps = inputs - 1;
     uni20__node *nodes = plan->nodes, *result = &nodes[uni20__result_node(plan)];
     double additions = 0, terms = 0;
@@ -162,7 +166,7 @@ uni20_status uni20__network_lay_out(uni20_einsum_plan *plan)
         additions += lone_additions(plan, i);
     }
     if (inputs == 1 && additions > 0)
-        own_bytes = size_of(plan, result) * uni20__dtype_size(plan->dtype);
+        own_bytes = size_of(plan, result) * uni20__dtype_size(nodes[0].dtype);
     result->burden = (double)own_bytes;
     for (int step = 0; step < steps; ++step)
         nodes[plan->order[step].first].reader = nodes[plan->order[step].second].reader = step;
@@ -174,9 +178,10 @@ uni20_status uni20__network_lay_out(uni20_einsum_plan *plan)
         product->inputs = a->inputs | b->inputs;
         terms += uni20__step_terms(plan, step);
         if (product == result) {
-            /* Whether each scalar is trivial may change the method. */
-            for (int kind = 0; kind < 4; ++kind)
-                own_bytes = larger(own_bytes, plan_apart(plan, step, kind & 1 ? 2 : 1, kind & 2));
+            /* Whether each scalar is trivial may change the method. With real and complex factors,
+             * so may whether they are real. */
+            for (int kind = 0; kind < (a->dtype == b->dtype ? 4 : 6); ++kind)
+                own_bytes = larger(own_bytes, plan_apart(plan, step, alphas[kind / 2], kind % 2));
             break;
         }
         const uni20_status status = shape_intermediate(product, plan, a, b);
@@ -185,10 +190,9 @@ uni20_status uni20__network_lay_out(uni20_einsum_plan *plan)
         product->offset = find_place(plan, step);
         product->burden = (double)product->bytes;
         plan->arena_bytes = larger(plan->arena_bytes, product->offset + product->bytes);
-        own_bytes = larger(own_bytes, plan_apart(plan, step, 1, 0));
+        own_bytes = larger(own_bytes, plan_apart(plan, step, alphas[0], 0));
     }
-    const double parts = uni20_dtype_is_complex(plan->dtype) ? 2 : 1;
-    plan->flops = (double)plan->slices * parts * (2 * parts * terms + additions);
+    plan->flops = (double)plan->slices * (2 * terms + additions);
     plan->peak_bytes = plan->arena_bytes + own_bytes;
     return UNI20_OK;
 }

@@ -97,13 +97,19 @@ typedef struct subset {
     double summed; /* the product of the extents of the edges that end within it */
     double cost;
     unsigned part; /* one side of its last step */
+    bool is_complex;
 } subset;
 
 static void measure_subsets(subset *subsets, const search *work)
 {
     const unsigned all = (1U << work->count) - 1;
+    unsigned complex_ones = 0;
+    for (int i = 0; i < work->count; ++i)
+        complex_ones |= (unsigned)((work->sets[i] & work->network->complex_inputs) != 0) << i;
+    /* A factor that all steps share would only loosen the search's bound. */
+    complex_ones = complex_ones == all ? 0 : complex_ones;
     for (unsigned s = 0; s <= all; ++s)
-        subsets[s] = (subset){.size = 1, .summed = 1};
+        subsets[s] = (subset){.size = 1, .summed = 1, .is_complex = s & complex_ones};
     for (int e = 0; e < work->network->edge_count; ++e) {
         const uni20__edge *edge = &work->network->edges[e];
         unsigned holders = 0;
@@ -120,7 +126,8 @@ static void measure_subsets(subset *subsets, const search *work)
 static double step_cost(const subset *subsets, unsigned first, unsigned second)
 {
     const subset *whole = &subsets[first | second];
-    return whole->size * whole->summed / (subsets[first].summed * subsets[second].summed);
+    return uni20__multiplications(subsets[first].is_complex, subsets[second].is_complex) *
+           whole->size * whole->summed / (subsets[first].summed * subsets[second].summed);
 }
 
 /* Of two orders with equal work, this prefers the one with the smaller intermediates. */

@@ -10,7 +10,7 @@
 /* The axes of a diagonal become one. */
 static void describe_node(uni20__node *node, const uni20__subscripts *term)
 {
-    *node = (uni20__node){.conjugate = term->view->conjugate};
+    *node = (uni20__node){.dtype = term->view->dtype, .conjugate = term->view->conjugate};
     for (int axis = 0; axis < term->rank; ++axis) {
         if (term->view->extents[axis] == 1)
             continue;
@@ -31,6 +31,9 @@ static void describe(uni20_einsum_plan *plan, const uni20__equation *equation)
         edges[e].extent = edges[e].chunk = equation->indices[e].extent;
         plan->empty |= edges[e].extent == 0;
     }
+    for (int k = 0; k < inputs; ++k)
+        plan->network.complex_inputs |=
+            (uint64_t)uni20_dtype_is_complex(equation->terms[k].view->dtype) << k;
     for (int k = 0; k <= inputs; ++k)
         plan->layouts[k] = *equation->terms[k].view;
     for (int k = 0; k <= inputs && !plan->empty; ++k) {
@@ -209,9 +212,10 @@ uni20_status uni20__network_plan(uni20_einsum_plan **plan, const uni20__equation
     uni20_einsum_plan *made = uni20__calloc(1, sizeof *made);
     if (!made)
         return UNI20_ERROR_OUT_OF_MEMORY;
-    made->network = (uni20__network){equation->inputs, equation->index_count, NULL};
+    made->network =
+        (uni20__network){.inputs = equation->inputs, .edge_count = equation->index_count};
     made->device = device;
-    made->dtype = equation->terms[0].view->dtype;
+    made->dtype = equation->terms[inputs].view->dtype;
     made->slices = 1;
     uni20_status status = UNI20_ERROR_OUT_OF_MEMORY;
     if ((made->network.edges =

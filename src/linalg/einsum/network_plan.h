@@ -10,6 +10,7 @@
  * edges, and none for an extent of 1. */
 typedef struct uni20__node {
     uint64_t inputs; /* those that it is the product of */
+    uni20_dtype dtype;
     bool conjugate;
     int rank;
     int edges[UNI20_MAX_RANK];
@@ -22,8 +23,8 @@ typedef struct uni20__node {
 struct uni20_einsum_plan {
     uni20__network network;
     uni20_device *device;
-    uni20_dtype dtype;
-    bool empty; /* an extent is 0, so there are no terms and no steps */
+    uni20_dtype dtype; /* of the result */
+    bool empty;        /* an extent is 0, so there are no terms and no steps */
     uni20_einsum_pair order[UNI20_MAX_EINSUM_OPERANDS];
     uni20__node *nodes;           /* the inputs, the intermediates and the result */
     uni20__contraction *products; /* of each step; a run plans the last again, for its scalars */
@@ -58,7 +59,7 @@ void uni20__network_path(uni20_einsum_pair *path, const uni20_einsum_plan *plan)
 /* Completes a plan from its order and its edges' chunks. */
 uni20_status uni20__network_lay_out(uni20_einsum_plan *plan);
 
-/* The multiply-adds of one step of one slice. */
+/* The real multiply-adds of one step of one slice. */
 double uni20__step_terms(const uni20_einsum_plan *plan, int step);
 
 /* Plans a step, whose product is the node `c`. */

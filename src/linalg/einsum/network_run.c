@@ -16,6 +16,7 @@ typedef struct run {
     const uni20_einsum_plan *plan;
     const uni20__placed *inputs;
     uni20__placed arena;
+    uni20_tensor real_arena; /* its view for the intermediates that are real, if c is not */
     uni20__node result;
     int sliced_count, sliced[MOST_SLICED];
     int64_t starts[MOST_SLICED]; /* the present slice's first index of each of those edges */
@@ -36,11 +37,12 @@ static int64_t shift_of(const run *work, const uni20__node *node)
 static uni20__placed place_node(const run *work, int n)
 {
     const uni20__node *node = &work->plan->nodes[n];
-    const int64_t element_size = uni20__dtype_size(work->plan->dtype);
+    const int64_t element_size = uni20__dtype_size(node->dtype);
     const bool is_input = n < work->plan->network.inputs;
     uni20__placed placed = is_input ? work->inputs[n] : work->arena;
     placed.data += is_input ? shift_of(work, node) * element_size : node->offset;
     if (!is_input) {
+        placed.view = node->dtype == placed.view->dtype ? placed.view : &work->real_arena;
         placed.size = node->bytes / element_size;
         placed.begin = (uintptr_t)placed.data;
         placed.end = placed.begin + (uintptr_t)node->bytes;
@@ -88,19 +90,9 @@ static bool is_assignment(const uni20__contraction_operands *last)
 static uni20_status combine(uni20__op *op, const uni20__placed *c, const uni20__placed *x,
                             const uni20__contraction_operands *last)
 {
-    if (is_assignment(last))
-        return uni20__elementwise(
-            op, &(uni20__map_job){.operation = &uni20__copy_operation, .tensors = {c, x}});
-    uni20_c128 scalars[2];
-    uni20__contraction_scalars(scalars, c->view->dtype, &last->alpha, &last->beta);
-    uni20__map_job job = {.operation = &uni20__axpby_operation,
-                          .instance = (int)c->view->dtype - UNI20_F32,
-                          .tensors = {c, x, c},
-                          .scalars = scalars};
-    for (int k = UNI20__ALPHA; k <= UNI20__BETA; ++k)
-        if (last->tensors[k].view)
-            job.tensors[UNI20__MAX_OPERANDS + k - UNI20__ALPHA] = &last->tensors[k];
-    return uni20__elementwise(op, &job);
+    uni20__combination combination;
+    uni20__combination_describe(&combination, c, x, last);
+    return uni20__elementwise(op, &combination.job);
 }
 
 static uni20_status make_like(uni20__op *op, uni20__own_view **made, const uni20_tensor *like)
@@ -141,8 +133,11 @@ static uni20_status rearrange(uni20__op *op, const run *work,
         return combine(op, &c, &x, last);
 
     uni20__own_view *staged = NULL;
-    if ((!is_assignment(last) || uni20__overlap_of(&c, &x) != UNI20__DISJOINT) &&
-        (status = make_like(op, &staged, &to)))
+    uni20_tensor like = to;
+    like.dtype = from.dtype;
+    if ((!is_assignment(last) || from.dtype != to.dtype ||
+         uni20__overlap_of(&c, &x) != UNI20__DISJOINT) &&
+        (status = make_like(op, &staged, &like)))
         return status;
     const uni20__placed *sums = staged ? &staged->placed : &c;
     uni20__sum_pass pass;
@@ -243,15 +238,18 @@ uni20_status uni20__network_run(uni20__op *op, const uni20_einsum_plan *plan,
         if (plan->network.edges[e].chunk < plan->network.edges[e].extent)
             work.sliced[work.sliced_count++] = e;
     if (plan->network.inputs > 2) {
-        const uni20_tensor like = {.dtype = plan->dtype,
-                                   .rank = 1,
-                                   .extents = {plan->arena_bytes / uni20__dtype_size(plan->dtype)},
-                                   .strides = {1}};
+        const uni20_tensor like = {
+            .dtype = plan->dtype,
+            .rank = 1,
+            .extents = {uni20__divide_up(plan->arena_bytes, uni20__dtype_size(plan->dtype))},
+            .strides = {1}};
         uni20__own_view *arena = NULL;
         const uni20_status status = make_like(op, &arena, &like);
         if (status)
             return status;
         work.arena = arena->placed;
+        work.real_arena.buffer = arena->tensor.buffer;
+        work.real_arena.dtype = uni20_dtype_real(plan->dtype);
     }
     return plan->slices > 1 && overlaps_c(operands, plan->network.inputs)
                ? run_staged(op, &work, &operands->last)

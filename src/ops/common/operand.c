@@ -33,8 +33,23 @@ bool uni20__same_shape(const uni20_tensor *a, const uni20_tensor *b)
     return same;
 }
 
+uni20_status uni20__precisions_match(uni20_dtype a, const char *a_role, uni20_dtype b,
+                                     const char *b_role)
+{
+    if (a != b && uni20_dtype_real(a) != uni20_dtype_real(b))
+        return uni20__fail(UNI20_ERROR_DTYPE,
+                           "%s has dtype %s, but %s has %s; precisions must match, so convert one "
+                           "with uni20_convert()",
+                           a_role, uni20_dtype_name(a), b_role, uni20_dtype_name(b));
+    return UNI20_OK;
+}
+
 uni20_status uni20__operands_match(const uni20__placed *a, const uni20__placed *b)
 {
+    const uni20_status status =
+        uni20__precisions_match(a->view->dtype, a->role, b->view->dtype, b->role);
+    if (status)
+        return status;
     if (a->view->dtype != b->view->dtype)
         return uni20__fail(UNI20_ERROR_DTYPE, "%s has dtype %s, but %s has %s", a->role,
                            uni20_dtype_name(a->view->dtype), b->role,

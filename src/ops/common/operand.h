@@ -18,6 +18,16 @@ uni20_status uni20__matrix_check(const uni20__placed *placed);
 /* Refuses operands that differ in dtype or shape. */
 uni20_status uni20__operands_match(const uni20__placed *a, const uni20__placed *b);
 
+/* Refuses operands of different precisions, and says how to convert. */
+uni20_status uni20__precisions_match(uni20_dtype a, const char *a_role, uni20_dtype b,
+                                     const char *b_role);
+
+/* The dtype of a product of two numbers of one precision. */
+static inline uni20_dtype uni20__dtypes_join(uni20_dtype a, uni20_dtype b)
+{
+    return a > b ? a : b;
+}
+
 bool uni20__same_shape(const uni20_tensor *a, const uni20_tensor *b);
 
 /* Refuses an input that NumPy's rules do not stretch to the output's shape. */
