@@ -21,7 +21,7 @@ if UNI20_HAVE_CUDA
 bench_run_SOURCES += bench/harness.c bench/harness.h bench/torch.c bench/cases.c bench/cases.h
 bench_run_SOURCES += bench/contract.c bench/contract_cases.c bench/contract_cases.h
 bench_run_SOURCES += bench/contract_floor.c bench/contract_problem.c bench/contract_problem.h
-bench_run_SOURCES += bench/network.c
+bench_run_SOURCES += bench/contract_mixed.c bench/network.c
 bench_run_SOURCES += bench/automatic.c bench/ragged.c bench/replay.c
 bench_run_SOURCES += bench/dmrg.c bench/flat.c
 EXTRA_bench_run_DEPENDENCIES = examples/block_dmrg examples/dmrg

@@ -6,7 +6,7 @@
 
 static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
-static bool parse_labels(contract_case *c, const char *text)
+bool contract_labels_parse(contract_case *c, const char *text)
 {
     static const char *const ends[CONTRACT_OPERANDS] = {",", "->", ""};
     for (int k = 0; text && k < CONTRACT_OPERANDS; ++k) {
@@ -17,6 +17,8 @@ static bool parse_labels(contract_case *c, const char *text)
         text += rank;
         c->conjugate[k] = k != CONTRACT_C && *text == '*';
         text += c->conjugate[k];
+        c->real[k] = k != CONTRACT_C && *text == '\'';
+        text += c->real[k];
         if (strncmp(text, ends[k], strlen(ends[k])) != 0)
             return false;
         text += strlen(ends[k]);
@@ -41,7 +43,7 @@ static const char *parse_case(void *made, char *const fields[BENCH_CASE_FIELDS])
 {
     contract_case *c = made;
     snprintf(c->name, sizeof c->name, "%s", fields[0]);
-    if (!parse_labels(c, fields[1]))
+    if (!contract_labels_parse(c, fields[1]))
         return "expected labels such as ik*,kj->ij";
     if (!contract_extents_parse(c, fields[2]))
         return "expected positive extents such as i=2,j=3,k=4";

@@ -15,9 +15,13 @@ enum {
 typedef struct contract_case {
     char name[64], text[BENCH_CASE_TEXT];
     char labels[CONTRACT_OPERANDS][UNI20_MAX_RANK + 1];
-    bool conjugate[CONTRACT_OPERANDS];
+    bool conjugate[CONTRACT_OPERANDS], real[CONTRACT_OPERANDS];
     int64_t extents[CONTRACT_LETTERS]; /* by letter */
 } contract_case;
+
+/* Sets the labels from a field such as ik',kj*->ij. A prime makes an input real in any dtype, and a
+ * star conjugates it. False if the field is malformed or NULL. */
+bool contract_labels_parse(contract_case *c, const char *text);
 
 /* Sets the extents from a field such as i=2,j=3. False if it is malformed or NULL. */
 bool contract_extents_parse(contract_case *c, const char *text);

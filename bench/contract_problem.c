@@ -19,7 +19,8 @@ void contract_problem_create(contract_problem *p, uni20_stream *stream, const co
         int rank = 0;
         for (const char *label = c->labels[k]; *label; ++label)
             extents[rank++] = c->extents[(int)*label];
-        BENCH_OK(uni20_tensor_create(&p->owners[k], stream, dtype, rank, extents, UNI20_ROW_MAJOR));
+        const uni20_dtype own = c->real[k] ? uni20_dtype_real(dtype) : dtype;
+        BENCH_OK(uni20_tensor_create(&p->owners[k], stream, own, rank, extents, UNI20_ROW_MAJOR));
         BENCH_OK(uni20_random_normal(stream, p->owners[k], (uint64_t)k));
         p->views[k] = c->conjugate[k] ? uni20_conj(p->owners[k]) : p->owners[k];
     }

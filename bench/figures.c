@@ -38,6 +38,7 @@ static const struct group {
     {"block_dmrg_*", bench_block_dmrg},
     {"contract_@(mean|worst)", bench_contract},
     {"contract_floor_*", bench_contract_floor},
+    {"contract_mixed", bench_contract_mixed},
     {"dmrg_gpu_vs_host", bench_dmrg},
     {"sector_@(eigh|split|svd|qr)", bench_sector_factors},
     {"eigh_single", bench_eigh_single},

@@ -41,6 +41,7 @@ void bench_eigh_single(const bench_setup *setup);
 void bench_low_rank(const bench_setup *setup);
 void bench_contract(const bench_setup *setup);
 void bench_contract_floor(const bench_setup *setup);
+void bench_contract_mixed(const bench_setup *setup);
 void bench_network(const bench_setup *setup);
 
 /* End the program unless the call succeeds. */
