@@ -9,6 +9,9 @@
  * - A `|` within a result's labels ends the rows of its matrices. Without one, the first half of
  *   its legs are the rows, rounded up. This changes the layout and the speed, but no value.
  *
+ * A call's inputs have one precision, and may mix real and complex. The result is complex if an
+ * input is.
+ *
  * A call returns UNI20_ERROR_INVALID_ARGUMENT if its string is malformed, or if a label is not
  * where the call needs it. Two legs that are joined must have opposite directions, and the same
  * extent for each charge that both have. A sector that one of them lacks counts as zero.
@@ -19,6 +22,21 @@
 #include <uni20/symmetric.h>
 
 UNI20__BEGIN_DECLS
+
+/** An operand with integers as labels. */
+typedef struct uni20_sym_labelled {
+    uni20_sym_tensor tensor;    /**< A tensor or a view. */
+    int labels[UNI20_MAX_LEGS]; /**< One for each leg. Any integers may be used. */
+    bool conjugate;             /**< If true, it acts as a `*` in a string does. */
+} uni20_sym_labelled;
+
+/** A result's integer labels, and its layout. */
+typedef struct uni20_sym_labels {
+    int rank;                   /**< The number of legs. */
+    int labels[UNI20_MAX_LEGS]; /**< One for each leg. */
+    bool has_rows; /**< If false, the rows are the first half of the legs, rounded up. */
+    int rows;      /**< How many legs are rows, if `has_rows` is set. */
+} uni20_sym_labels;
 
 /** Copies a tensor, with its layout. As in uni20_copy(), `a` may be on another device than the
  * stream, and the calling thread waits only for a copy between the host device and a GPU. */
@@ -60,9 +78,14 @@ uni20_status uni20_sym_contract(uni20_stream *stream, uni20_sym_tensor *result, 
 uni20_status uni20_sym_einsum(uni20_stream *stream, uni20_sym_tensor *result, const char *labels,
                               int count, const uni20_sym_tensor *operands);
 
+/** Contracts as uni20_sym_einsum() does, with integers as labels. `labels` has the result's. Also
+ * returns UNI20_ERROR_RANK if its `rank` or `rows` is out of range. */
+uni20_status uni20_sym_einsum_arrays(uni20_stream *stream, uni20_sym_tensor *result,
+                                     uni20_sym_labels labels, int count,
+                                     const uni20_sym_labelled *operands);
+
 /** Multiplies a tensor along one leg by `diagonal`, a rank-1 view with an element for each index of
- * that leg. It has the tensor's dtype, or the real dtype of the same precision. The result has the
- * layout of `a`.
+ * that leg. The result has the layout of `a`.
  *
  * Also returns UNI20_ERROR_OUT_OF_BOUNDS for a leg that `a` lacks. */
 uni20_status uni20_sym_scale_leg(uni20_stream *stream, uni20_sym_tensor *result, uni20_sym_tensor a,

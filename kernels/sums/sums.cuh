@@ -88,7 +88,7 @@ __global__ void __launch_bounds__(UNI20__SUMS_THREADS)
         T x[count];
 #pragma unroll
         for (int i = 0; i < count; ++i)
-            x[i] = *reinterpret_cast<const T *>(addresses[i]);
+            x[i] = Rule::read(addresses[i], table.real_x);
 #pragma unroll
         for (int i = 0; i < count; ++i)
             sums[i] = Rule::add(sums[i], factor, x[i], table.conjugate_x);

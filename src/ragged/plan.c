@@ -19,6 +19,7 @@ uni20_status uni20__draft_find_whole(uni20__draft *draft, int list, const uni20_
         return status;
     draft->wholes[list] = whole;
     draft->bases[list] = (uintptr_t)base;
+    draft->plan->lists[list].dtype = block->view->dtype;
     draft->plan->lists[list].buffer_dtype = facts.tag ? (uni20_dtype)facts.tag : block->view->dtype;
     return UNI20_OK;
 }

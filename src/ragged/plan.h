@@ -62,6 +62,7 @@ typedef struct uni20__plan_cover {
 
 typedef struct uni20__plan_list {
     uni20__footprint footprint;
+    uni20_dtype dtype;        /* of its blocks */
     uni20_dtype buffer_dtype; /* the elements of the buffer that it was planned on */
     bool needs_staging; /* in the outputs' buffer, a run could overwrite it before reading it */
     uni20__plan_cover covers[UNI20__PLAN_COVERS]; /* guarded by the plan's lock */
@@ -117,6 +118,7 @@ typedef struct uni20__rows {
     struct {
         const uni20_block_table *table;
         const char *axes; /* a digit for each, which picks one of the row's extents; NULL for all */
+        bool real;        /* whatever the plan's dtype; only the inputs of sums may be so */
     } lists[UNI20__MOST_LISTS];
 } uni20__rows;
 

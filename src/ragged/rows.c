@@ -125,11 +125,11 @@ static uni20_status start_list(reader *from, uni20__draft *draft, const uni20__r
         return uni20__fail_null(name);
     if (!table->offsets && rows->count > 0)
         return uni20__fail(UNI20_ERROR_NULL_ARGUMENT, "%s->offsets is NULL", name);
+    const uni20_dtype dtype = rows->lists[list].real ? uni20_dtype_real(rows->dtype) : rows->dtype;
     const uni20_tensor view = {.buffer = table->buffer,
-                               .dtype = rows->dtype,
+                               .dtype = dtype,
                                .rank = 1,
-                               .conjugate =
-                                   table->conjugate && uni20_dtype_is_complex(rows->dtype)};
+                               .conjugate = table->conjugate && uni20_dtype_is_complex(dtype)};
     uni20__placed placed;
     uni20__buffer_facts buffer;
     uni20_status status =

@@ -47,11 +47,11 @@ static uni20_status check_buffer(const uni20_batch *plan, const uni20__plan_list
                            "%s has %" PRId64 " bytes, but the plan's blocks reach %" PRId64, role,
                            facts->bytes, needed);
     char *first = facts->data + footprint->stretches[0].begin;
-    const int64_t size = uni20__dtype_size(plan->dtype);
+    const int64_t size = uni20__dtype_size(list->dtype);
     if (((uintptr_t)first & (uintptr_t)(size - 1)) != 0)
         return uni20__fail(UNI20_ERROR_MISALIGNED,
                            "%s has its first block at %p, but %s needs a multiple of %" PRId64,
-                           role, (void *)first, uni20_dtype_name(plan->dtype), size);
+                           role, (void *)first, uni20_dtype_name(list->dtype), size);
     return UNI20_OK;
 }
 

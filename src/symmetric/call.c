@@ -133,7 +133,7 @@ uni20_status uni20__sym_make(uni20__sym_call *call, uni20__sym_operand *operand,
 {
     const uni20_status status = uni20__sym_structure(call, &operand->structure, form);
     return status ? status
-                  : uni20__sym_temporary(call, &operand->buffer, call->dtype,
+                  : uni20__sym_temporary(call, &operand->buffer, uni20__sym_dtype(call, operand),
                                          operand->structure->size);
 }
 

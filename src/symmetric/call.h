@@ -17,7 +17,8 @@ typedef struct uni20__sym_call {
     const char *name;
     uni20_stream *stream;
     uni20__cache *cache;
-    uni20_dtype dtype; /* that of the first input, unless it is set before */
+    uni20_dtype
+        dtype; /* of the result: complex if an input is. It may be set before those are read. */
     /* The structure of the result, if the result is a view; and its buffer, if the last step may
      * write that directly. */
     const uni20__structure *view;
@@ -38,6 +39,7 @@ typedef struct uni20__sym_operand {
     const uni20__structure *structure;
     uni20_buffer buffer;
     bool conjugate;
+    bool real; /* even if the call's dtype is complex */
     char labels[UNI20__SYM_AXES + 1];
     uni20__signs signs; /* a step multiplies each block by its sign as it reads or writes it */
 } uni20__sym_operand;
@@ -89,10 +91,17 @@ static inline uni20_tensor uni20__sym_vector(uni20_buffer buffer, uni20_dtype dt
         .buffer = buffer, .dtype = dtype, .rank = 1, .extents = {size}, .strides = {1}};
 }
 
+static inline uni20_dtype uni20__sym_dtype(const uni20__sym_call *call,
+                                           const uni20__sym_operand *operand)
+{
+    return operand->real ? uni20_dtype_real(call->dtype) : call->dtype;
+}
+
 static inline uni20_tensor uni20__sym_data(const uni20__sym_call *call,
                                            const uni20__sym_operand *operand)
 {
-    return uni20__sym_vector(operand->buffer, call->dtype, operand->structure->size);
+    return uni20__sym_vector(operand->buffer, uni20__sym_dtype(call, operand),
+                             operand->structure->size);
 }
 
 /* Gives an operand the structure of this form, and a temporary for its data. */

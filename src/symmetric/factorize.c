@@ -278,16 +278,17 @@ static void write_values(uni20__step_table *table, const uni20__step *step)
 
 static uni20_status trim_values(problem *p, const uni20__structure *untrimmed, int64_t count)
 {
+    p->spectrum.real = true;
     const uni20__sym_operand all = p->spectrum;
     const int axis = uni20__label_find(p->factors[0].labels, p->bond.text[0]);
     p->spectrum.structure = p->factors[0].structure;
     const uni20_status status =
         uni20__sym_temporary(&p->call, &p->spectrum.buffer, uni20_dtype_real(p->call.dtype), count);
-    return status ? status
-                  : uni20__step_run(
-                        &p->call,
-                        &(uni20__step){
-                            write_values, {&p->spectrum, &all}, untrimmed, axis, .real = true});
+    return status
+               ? status
+               : uni20__step_run(
+                     &p->call,
+                     &(uni20__step){write_values, {&p->spectrum, &all}, untrimmed, .axis = axis});
 }
 
 static uni20_status deliver(problem *p, const uni20__space *room)

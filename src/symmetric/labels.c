@@ -130,6 +130,20 @@ uni20__form uni20__form_select(const uni20__sym_operand *operand, uni20__word wo
     return form;
 }
 
+typedef struct leg_name {
+    char text[sizeof "leg -2147483648 ('x') of operand 63"];
+} leg_name;
+
+/* The operand may have no letters. */
+static leg_name name_of(const uni20__sym_operand *operand, int axis, const char *role)
+{
+    leg_name made;
+    const char letter[] = {' ', '(', '\'', operand->labels[axis], '\'', ')', 0};
+    (void)snprintf(made.text, sizeof made.text, "leg %d%s of %s", axis,
+                   operand->labels[axis] ? letter : "", role);
+    return made;
+}
+
 uni20_status uni20__legs_join(const uni20__sym_operand *a, int a_axis, const char *a_role,
                               const uni20__sym_operand *b, int b_axis, const char *b_role)
 {
@@ -139,15 +153,11 @@ uni20_status uni20__legs_join(const uni20__sym_operand *a, int a_axis, const cha
     const bool opposed = incoming != uni20__is_incoming(b, b_axis);
     if (opposed && (x == y || !uni20__spaces_agree(x, y, false, "", "")))
         return UNI20_OK;
-    char names[2][sizeof "leg -2147483648 ('x') of result"];
-    (void)snprintf(names[0], sizeof names[0], "leg %d ('%c') of %s", a_axis, a->labels[a_axis],
-                   a_role);
-    (void)snprintf(names[1], sizeof names[1], "leg %d ('%c') of %s", b_axis, b->labels[b_axis],
-                   b_role);
+    const leg_name names[] = {name_of(a, a_axis, a_role), name_of(b, b_axis, b_role)};
     if (!opposed)
         return uni20__fail(UNI20_ERROR_SHAPE, "%s and %s are both %s, but one must be the dual",
-                           names[0], names[1], incoming ? "incoming" : "outgoing");
-    return uni20__spaces_agree(x, y, false, names[0], names[1]);
+                           names[0].text, names[1].text, incoming ? "incoming" : "outgoing");
+    return uni20__spaces_agree(x, y, false, names[0].text, names[1].text);
 }
 
 void uni20__signs_reorder(uni20__sym_operand *operand, uni20__word from, uni20__word to)

@@ -41,14 +41,11 @@ uni20_status uni20__sym_move(uni20__sym_call *call, const uni20__sym_operand *y,
 uni20_status uni20__sym_rearrange(uni20__sym_call *call, uni20__sym_operand *operand,
                                   const uni20__form *form, uni20__word labels)
 {
-    uni20__sym_operand moved = {0};
-    const bool conjugate = operand->conjugate;
+    uni20__sym_operand moved = {.real = operand->real};
     uni20__set_labels(&moved, labels);
-    operand->conjugate = false;
     uni20_status status = uni20__sym_make(call, &moved, form);
     if (!status && !(status = uni20__sym_move(call, &moved, operand)))
         *operand = moved;
-    operand->conjugate = conjugate;
     return status;
 }
 

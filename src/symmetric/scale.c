@@ -29,9 +29,9 @@ static uni20_status check_diagonal(const uni20__sym_call *call, const uni20__for
     if (axis < 0 || axis >= form->rank)
         return uni20__fail(UNI20_ERROR_OUT_OF_BOUNDS, "axis is %d, but a has %d legs", axis,
                            form->rank);
-    const uni20_status status =
-        uni20__device_scalar_check(&placed, call->stream, diagonal, call->dtype, "diagonal");
-    if (status)
+    uni20_status status =
+        uni20__operand_check(&placed, call->stream, diagonal, false, 0, "diagonal");
+    if (status || (status = uni20__precisions_match(diagonal->dtype, "diagonal", call->dtype, "a")))
         return status;
     if (diagonal->rank != 1)
         return uni20__fail(UNI20_ERROR_RANK, "diagonal has rank %d, but needs rank 1",
@@ -49,24 +49,25 @@ static uni20_status scale(uni20__sym_call *call, uni20_sym_tensor *result,
     uni20__sym_operand x, values = {0};
     uni20_status status = uni20__sym_read(call, &x, a, "a");
     if (status || (status = check_diagonal(call, &x.structure->form, axis, diagonal)) ||
-        (status = uni20__sym_read_vector(call, &values.buffer, diagonal, "diagonal")) ||
-        (status = uni20__sym_check_result(call, result, true, "result")))
+        (status = uni20__sym_read_vector(call, &values.buffer, diagonal, "diagonal")))
         return status;
-    const bool real = diagonal->dtype != call->dtype;
-    const int64_t size = x.structure->size;
+    call->dtype = uni20__dtypes_join(call->dtype, diagonal->dtype);
+    if ((status = uni20__sym_check_result(call, result, true, "result")))
+        return status;
+    values.real = !uni20_dtype_is_complex(diagonal->dtype);
     uni20__sym_operand y = {.structure = x.structure}, spread = y;
+    const int64_t size = x.structure->size;
     if ((status = uni20__sym_temporary(call, &y.buffer, call->dtype, size)))
         return status;
     spread.buffer = y.buffer;
-    if ((real && (status = uni20__sym_temporary(call, &spread.buffer, diagonal->dtype, size))) ||
+    spread.real = values.real;
+    if ((diagonal->dtype != call->dtype &&
+         (status = uni20__sym_temporary(call, &spread.buffer, diagonal->dtype, size))) ||
         (status = uni20__step_run(
-             call,
-             &(uni20__step){write_spreading, {&spread, &values}, .axis = axis, .real = real})))
+             call, &(uni20__step){write_spreading, {&spread, &values}, .axis = axis})))
         return status;
-    const uni20_tensor out = uni20__sym_data(call, &y), in = uni20__sym_data(call, &x),
-                       factors = uni20__sym_vector(spread.buffer, diagonal->dtype, size);
-    status = real ? uni20_multiply_real(call->stream, out, in, factors)
-                  : uni20_multiply(call->stream, out, in, factors);
+    status = uni20_multiply(call->stream, uni20__sym_data(call, &y), uni20__sym_data(call, &x),
+                            uni20__sym_data(call, &spread));
     return status ? status : uni20__sym_assign(call, result, &y);
 }
 

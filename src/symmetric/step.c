@@ -4,7 +4,7 @@
 #include <uni20/batch_table.h>
 
 #include "base/memory.h"
-#include "core/core.h"
+#include "ragged/sums/sums.h"
 
 enum {
     FIRST_ROOM = 256,
@@ -24,7 +24,7 @@ typedef struct recipe {
     struct {
         uni20__signs signs;
         char labels[UNI20__SYM_AXES];
-        bool conjugate;
+        bool conjugate, real;
     } operands[3];
 } recipe;
 
@@ -107,9 +107,14 @@ static uni20_status create_batch(uni20_batch **batch, uni20_stream *stream, uni2
     if (step->products)
         return uni20_batch_create_products(batch, stream, dtype, table->count, table->extents,
                                            table->coefficients, lists, lists + 1, lists + 2);
-    return uni20_batch_create_sums(batch, stream, dtype, table->count, table->rank, table->extents,
-                                   table->coefficients, lists, lists + 1,
-                                   step->operands[2] ? lists + 2 : NULL);
+    uni20__rows rows = {dtype,          table->count,        table->rank,
+                        table->extents, table->coefficients, .lists[UNI20__SUMS_WEIGHTS].axes = ""};
+    for (int k = 0; k < 3 && step->operands[k]; ++k) {
+        rows.lists[k].table = &lists[k];
+        rows.lists[k].real = step->operands[k]->real;
+    }
+    return uni20__plan_from_rows(uni20__sums_plans.creator, batch, stream, &rows,
+                                 &uni20__sums_plans);
 }
 
 static uni20_status make_plan(plan *made, uni20_stream *stream, uni20_dtype dtype,
@@ -143,13 +148,16 @@ static void write_recipe(recipe *key, const uni20__step *step, uni20_dtype dtype
         key->structures[k] = operand->structure ? operand->structure->object.id : 0;
         key->operands[k].signs = operand->signs;
         key->operands[k].conjugate = operand->conjugate;
+        key->operands[k].real = operand->real;
         memcpy(key->operands[k].labels, operand->labels, strlen(operand->labels));
     }
 }
 
 uni20_status uni20__step_run(uni20__sym_call *call, const uni20__step *step)
 {
-    const uni20_dtype dtype = step->real ? uni20_dtype_real(call->dtype) : call->dtype;
+    const uni20__sym_operand *const *operands = step->operands;
+    const bool real = step->products ? operands[1]->real || operands[2]->real : operands[0]->real;
+    const uni20_dtype dtype = real ? uni20_dtype_real(call->dtype) : call->dtype;
     recipe bytes;
     write_recipe(&bytes, step, dtype);
     const uni20__key key = {&bytes, sizeof bytes, drop_plan};
@@ -161,7 +169,9 @@ uni20_status uni20__step_run(uni20__sym_call *call, const uni20__step *step)
     uni20__sym_hold(call, found);
     if (is_new && (status = make_plan(found, call->stream, dtype, step)))
         return status;
-    const uni20__sym_operand *const *operands = step->operands;
+    /* A real plan may have been made on a buffer that does not tell that it is complex. */
+    for (int k = 0; is_new && found->batch && k < found->batch->list_count; ++k)
+        found->batch->lists[k].buffer_dtype = uni20__sym_dtype(call, operands[k]);
     const uni20_buffer y = operands[0]->buffer, x = operands[1]->buffer,
                        w = operands[2] ? operands[2]->buffer : (uni20_buffer){0};
     if (found->batch)

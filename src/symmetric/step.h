@@ -25,8 +25,8 @@ struct uni20__step {
     const uni20__sym_operand *operands[3];
     const uni20__structure *guide; /* another that the writer needs, or NULL */
     int axis;                      /* a leg that the writer needs */
-    bool products;                 /* its rows are matrix products, and not sums */
-    bool real;                     /* it works on the real dtype of the call's precision */
+    /* Its rows are matrix products, and not sums. If a factor is real, they count real numbers. */
+    bool products;
 };
 
 /* One term of a sum: `y += coefficient * weight * x`, where each array has an entry for each leg.
@@ -58,8 +58,8 @@ uni20_status uni20__step_run(uni20__sym_call *call, const uni20__step *step);
 uni20_status uni20__sym_move(uni20__sym_call *call, const uni20__sym_operand *y,
                              const uni20__sym_operand *x);
 
-/* Moves an operand to a temporary with this form and these labels. Its signs are then applied, and
- * its conjugation is not. */
+/* Moves an operand to a temporary with this form and these labels. This applies its signs and
+ * its conjugation. */
 uni20_status uni20__sym_rearrange(uni20__sym_call *call, uni20__sym_operand *operand,
                                   const uni20__form *form, uni20__word labels);
 

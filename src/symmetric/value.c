@@ -81,15 +81,16 @@ uni20_status uni20__sym_read(uni20__sym_call *call, uni20__sym_operand *operand,
                              const uni20_sym_tensor *tensor, const char *role)
 {
     const uni20__sym_record *record = NULL;
-    const uni20_status status = uni20__sym_record_of(&record, tensor, role);
+    uni20_status status = uni20__sym_record_of(&record, tensor, role);
     if (status)
         return status;
     uni20__sym_hold(call, record);
-    if (call->dtype && tensor->data.dtype != call->dtype)
-        return uni20__fail(UNI20_ERROR_DTYPE, "%s is %s, but a is %s", role,
-                           uni20_dtype_name(tensor->data.dtype), uni20_dtype_name(call->dtype));
-    call->dtype = tensor->data.dtype;
-    *operand = (uni20__sym_operand){.structure = record->structure};
+    const uni20_dtype dtype = tensor->data.dtype;
+    if (call->dtype && (status = uni20__precisions_match(dtype, role, call->dtype, "a")))
+        return status;
+    call->dtype = uni20__dtypes_join(call->dtype, dtype);
+    *operand = (uni20__sym_operand){.structure = record->structure,
+                                    .real = !uni20_dtype_is_complex(dtype)};
     return uni20__sym_read_vector(call, &operand->buffer, &tensor->data, role);
 }
 

@@ -83,6 +83,9 @@ RESULT_SCENARIO(needs_linalg_kernels, uni20_sym_contract, by_products, &s.result
                 "ij,ji->")
 RESULT_SCENARIO(needs_linalg_kernels, uni20_sym_einsum, with_a_trace, &s.result, "ij,kk,jl->il", 3,
                 ((uni20_sym_tensor[]){s.a, s.a, s.a}))
+RESULT_SCENARIO(NULL, uni20_sym_einsum_arrays, of_two, &s.result,
+                ((uni20_sym_labels){2, .labels = {0, 2}}), 2,
+                ((uni20_sym_labelled[]){{s.a, .labels = {0, 1}}, {s.a, .labels = {1, 2}}}))
 RESULT_SCENARIO(NULL, uni20_sym_scale_leg, by_a_column, &s.result, s.a, 1,
                 uni20_select(s.x->tensor, 1, 0))
 RESULT_SCENARIO(NULL, uni20_sym_fuse, both_legs, &s.result, s.a, 0, 2)

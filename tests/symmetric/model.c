@@ -84,6 +84,13 @@ void run_trials(int count, void (*body)(const trial *t))
     }
 }
 
+trial perhaps_real(const trial *t)
+{
+    trial made = *t;
+    made.dtype = rng_one_in(t->random, 3) ? uni20_dtype_real(t->dtype) : t->dtype;
+    return made;
+}
+
 uni20_leg leg_of(uni20_symmetry symmetry, uni20_direction direction, int count,
                  const uni20_sector *sectors)
 {

@@ -31,6 +31,9 @@ typedef struct trial {
 /* Runs `body` for many symmetries and dtypes, until one fails. */
 void run_trials(int count, void (*body)(const trial *t));
 
+/* The trial, or one time in three the same with the real dtype. */
+trial perhaps_real(const trial *t);
+
 /* An empty variable, whose tensor is destroyed in the end. */
 uni20_sym_tensor *sym_slot(void);
 uni20_tensor *dense_slot(void);

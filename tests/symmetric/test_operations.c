@@ -36,7 +36,9 @@ static uni20_sym_tensor random_target(const trial *t, uni20_sym_tensor result)
             CHECK_OK(uni20_leg_sector(&sectors[i + 1], of.legs[0], i));
         of.legs[0] = leg_of(t->symmetry, of.legs[0].direction, (int)info.sectors + 1, sectors);
     }
-    const uni20_sym_tensor like = random_tensor(t, &of);
+    trial own = *t;
+    own.dtype = result.data.dtype;
+    const uni20_sym_tensor like = random_tensor(&own, &of);
     return uni20_sym_view(like, rng_one_in(t->random, 3) ? uni20_reverse(like.data, 0) : like.data);
 }
 
@@ -73,18 +75,17 @@ static uni20_leg long_leg(const trial *t)
     return leg_of(t->symmetry, leg.direction, count, sectors);
 }
 
-static void contract_at_random(const trial *t)
+/* The first `long_legs` are a summed one, and a free one of each input. */
+static void contract_with(const trial *t, int count, int long_legs)
 {
     char groups[3][4] = {"", "", ""}, words[3][MOST_AXES + 2], labels[64];
     uni20_leg legs[2][MOST_AXES];
-    const int count = (int)rng_between(t->random, 0, t->most_extent > 2 ? 4 : 6);
-    const bool deep = rng_one_in(t->random, 2);
     for (int i = 0; i < count;) {
-        char *group = groups[deep && i == 0 ? 2 : rng_between(t->random, 0, 2)];
+        char *group = groups[i < long_legs ? 2 - i : rng_between(t->random, 0, 2)];
         if (strlen(group) == 3)
             continue;
         group[strlen(group)] = (char)('a' + i);
-        legs[0][i] = deep && i == 0 ? long_leg(t) : random_leg(t);
+        legs[0][i] = i < long_legs ? long_leg(t) : random_leg(t);
         legs[1][i] = random_partner(t, legs[0][i]);
         ++i;
     }
@@ -93,7 +94,8 @@ static void contract_at_random(const trial *t)
     const bool stars[] = {rng_one_in(t->random, 3), rng_one_in(t->random, 3)};
     for (int k = 0; k < 2; ++k) {
         arrange(t, words[k], &rows[k], groups[k], groups[2]);
-        inputs[k] = labelled(t, legs[k], words[k], stars[k], rows[k]);
+        const trial own = perhaps_real(t);
+        inputs[k] = labelled(&own, legs[k], words[k], stars[k], rows[k]);
     }
     arrange(t, words[2], &rows[2], groups[0], groups[1]);
     put_bar(t, words[2], rows[2]);
@@ -101,6 +103,7 @@ static void contract_at_random(const trial *t)
                    stars[1] ? "*" : "", words[2]);
     if (!CHECK_OK(uni20_sym_contract(t->stream, result, inputs[0], inputs[1], labels)))
         return;
+    CHECK_EQ(result->data.dtype, inputs[inputs[1].data.dtype == t->dtype].data.dtype);
     uni20_sym_tensor got = *result;
     if (rng_one_in(t->random, 3)) {
         got = random_target(t, *result);
@@ -110,9 +113,28 @@ static void contract_at_random(const trial *t)
                  model_of(t->stream, inputs[1]), labels);
 }
 
+static void contract_at_random(const trial *t)
+{
+    const int count = (int)rng_between(t->random, 0, t->most_extent > 2 ? 4 : 6);
+    contract_with(t, count, rng_one_in(t->random, 2));
+}
+
 TEST_IF(needs_linalg, a_contraction_is_the_sum_over_dense_forms)
 {
-    run_trials(700, contract_at_random);
+    run_trials(1400, contract_at_random);
+}
+
+static void multiply_matrices(const trial *t)
+{
+    trial of_complex = *t;
+    of_complex.dtype = uni20_dtype_real(t->dtype) == UNI20_F32 ? UNI20_C64 : UNI20_C128;
+    contract_with(&of_complex, 3, 3);
+}
+
+/* On the host these are large enough that a complex factor is moved to suit a real one. */
+TEST_IF(needs_linalg, large_real_and_complex_sectors_multiply_in_any_layout)
+{
+    run_trials(140, multiply_matrices);
 }
 
 static void reorder_at_random(const trial *t, int pairs)
@@ -223,7 +245,8 @@ TEST_IF(needs_linalg, an_identity_changes_nothing_in_either_direction)
 static void scale_at_random(const trial *t)
 {
     uni20_leg legs[3];
-    const uni20_sym_tensor a = any_tensor(t, legs, "abc");
+    const trial own = perhaps_real(t);
+    const uni20_sym_tensor a = any_tensor(&own, legs, "abc");
     const int axis = (int)rng_between(t->random, 0, 2);
     model *want = model_of(t->stream, a);
     const shape length = shape_of(1, &want->extents[axis]);
@@ -244,7 +267,7 @@ static void scale_at_random(const trial *t)
 
 TEST(scaling_a_leg_multiplies_each_of_its_indices)
 {
-    run_trials(56, scale_at_random);
+    run_trials(112, scale_at_random);
 }
 
 static void fuse_at_random(const trial *t)

@@ -31,6 +31,29 @@ static void work(uni20_stream *stream, uni20_sym_tensor *result, const site *s)
     CHECK_OK(uni20_sym_permute(stream, result, *result, "kl->lk"));
 }
 
+/* A plain buffer has no dtype, so it cannot tell a plan what later buffers will hold. */
+TEST_IF(needs_linalg, a_plan_for_real_times_complex_serves_plain_buffers_and_tensors_alike)
+{
+    uni20_stream *stream = test_stream();
+    const site s = random_site(stream, 2, 40);
+    uni20_sym_tensor *z = sym_slot(), *got = sym_slot(), *want = sym_slot();
+    uni20_sym_shape of;
+    uni20_buffer plain;
+    const int64_t size = s.state.data.extents[0];
+    CHECK_OK(uni20_sym_get_shape(&of, s.state));
+    CHECK_OK(uni20_sym_random(stream, z, UNI20_C128, &of, 1));
+    CHECK_OK(uni20_buffer_create(&plain, stream, size, sizeof(uni20_c128)));
+    const uni20_sym_tensor view =
+        uni20_sym_view(*z, uni20_view(plain, UNI20_C128, 0, 1, &size, INT64S(1)));
+    CHECK_OK(uni20_copy(stream, view.data, z->data));
+    CHECK_OK(uni20_sym_contract(stream, got, s.state, view, "lsq*,lsr->qr"));
+    CHECK_OK(uni20_sym_contract(stream, want, s.state, *z, "lsq*,lsr->qr"));
+    CHECK_OK(uni20_sym_contract(stream, got, view, s.state, "ktr,lsr*->ktls"));
+    CHECK_OK(uni20_sym_contract(stream, want, *z, s.state, "ktr,lsr*->ktls"));
+    check_same(stream, *got, *want);
+    CHECK_OK(uni20_buffer_destroy(&plain));
+}
+
 static void ignore_range(const void *start, size_t bytes, bool write)
 {
     (void)start, (void)bytes, (void)write;

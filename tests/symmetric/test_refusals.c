@@ -143,8 +143,8 @@ TEST(legs_that_do_not_fit_are_named_with_their_charge)
     CHECK_FAILS(
         contract(&s, identity(&s, UNI20_F64, leg_of(fermions, UNI20_IN, 0, NULL)), "ij,kl->ijkl"),
         UNI20_ERROR_SHAPE, "b has fermionic U(1)");
-    CHECK_FAILS(contract(&s, identity(&s, UNI20_C128, s.leg), "ij,jk->ik"), UNI20_ERROR_DTYPE,
-                "b is c128, but a is f64");
+    CHECK_FAILS(contract(&s, identity(&s, UNI20_C64, s.leg), "ij,jk->ik"), UNI20_ERROR_DTYPE,
+                "b has dtype c64, but a has f64; precisions must match");
     CHECK_NULL(contract(&s, *s.other, "ij,jk->ik"), "b");
 
     CHECK_STATUS(uni20_sym_fuse(s.stream, s.result, s.a, 1, 2), UNI20_ERROR_OUT_OF_BOUNDS);

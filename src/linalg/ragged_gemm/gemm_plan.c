@@ -70,7 +70,8 @@ uni20_status uni20_batch_create_products(uni20_batch **batch, uni20_stream *stre
                                          const uni20_c128 *coefficients, const uni20_block_table *c,
                                          const uni20_block_table *a, const uni20_block_table *b)
 {
-    const uni20__rows rows = {dtype,   count,        3,
-                              extents, coefficients, {{c, "01"}, {a, "02"}, {b, "21"}}};
+    const uni20__rows rows = {
+        dtype,   count,        3,
+        extents, coefficients, {{c, .axes = "01"}, {a, .axes = "02"}, {b, .axes = "21"}}};
     return uni20__plan_from_rows(__func__, batch, stream, &rows, &uni20__product_plans);
 }

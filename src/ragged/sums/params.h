@@ -50,6 +50,7 @@ typedef struct uni20__sums_table {
     const uint32_t *starts; /* each output's first share */
     uint32_t output_count, shares;
     bool weighted, conjugate_x, conjugate_weights;
+    bool real_x, real_weights; /* they may be so even if the outputs are complex */
 } uni20__sums_table;
 
 typedef struct uni20__sums_params {

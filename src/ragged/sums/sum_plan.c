@@ -87,7 +87,7 @@ static int64_t describe(int64_t *strides, const sum *of, const uni20__block *row
 {
     int64_t offset = uni20__draft_offset(of->draft, row, list);
     for (int i = 0; i < of->rank; ++i) {
-        strides[i] = stride_of(row + list, of->axes[i]) * uni20__dtype_size(row->dtype);
+        strides[i] = stride_of(row + list, of->axes[i]) * uni20__dtype_size(row[list].dtype);
         offset += of->axes[i].first * strides[i];
     }
     return offset;
@@ -175,6 +175,8 @@ static uni20_status build(uni20__draft *draft)
     table->conjugate_x = count > 0 && rows[0][UNI20__SUMS_X].conjugate;
     table->conjugate_weights =
         count > 0 && table->weighted && rows[0][UNI20__SUMS_WEIGHTS].conjugate;
+    table->real_x = !uni20_dtype_is_complex(draft->plan->lists[UNI20__SUMS_X].dtype);
+    table->real_weights = !uni20_dtype_is_complex(draft->plan->lists[UNI20__SUMS_WEIGHTS].dtype);
     for (int64_t i = 0; i < count && !draft->table.status;)
         i += add_sum(draft, rows + i, count - i);
     uni20__free((void *)rows);
@@ -203,7 +205,8 @@ uni20_status uni20_batch_create_sums(uni20_batch **batch, uni20_stream *stream, 
                                      const uni20_c128 *coefficients, const uni20_block_table *y,
                                      const uni20_block_table *x, const uni20_block_table *weights)
 {
-    const uni20__rows rows = {dtype,   count,        rank,
-                              extents, coefficients, {{y, NULL}, {x, NULL}, {weights, ""}}};
+    const uni20__rows rows = {dtype,        count,
+                              rank,         extents,
+                              coefficients, {{.table = y}, {.table = x}, {weights, .axes = ""}}};
     return uni20__plan_from_rows(__func__, batch, stream, &rows, &uni20__sums_plans);
 }
