@@ -133,14 +133,19 @@ const uni20__block **uni20__blocks_sort(int64_t *count, const uni20__blocks *blo
     if (!sorted)
         return NULL;
     int64_t used = 0;
+    uintptr_t last = 0;
+    bool in_order = true;
     for (member row = blocks->rows, end = uni20__row(blocks, blocks->count); row < end;
          row += blocks->list_count)
         for (unsigned rest = lists; rest; rest &= rest - 1) {
             const member block = row + __builtin_ctz(rest);
-            if (block->size > 0)
-                sorted[used++] = block;
+            if (block->size == 0)
+                continue;
+            sorted[used++] = block;
+            in_order &= block->begin >= last;
+            last = block->begin;
         }
-    if (uni20__sort((const void **)sorted, used, address_of)) {
+    if (!in_order && uni20__sort((const void **)sorted, used, address_of)) {
         uni20__free(sorted);
         return NULL;
     }
