@@ -76,6 +76,7 @@ TEST(complex_powers_have_numpys_edges)
         CHECK_RESULTS(t, uni20_power(stream, x, x, 1.5), LIST(0, 1, INFINITY, nan),
                       LIST(0, 1, INFINITY, nan));
         CHECK_RESULTS(t, uni20_power(stream, x, x, -2), LIST(0), LIST(nan));
+        CHECK_RESULTS(t, uni20_power(stream, x, x, INFINITY), LIST(0.5 * I), LIST(0));
         CHECK_RESULTS(t, uni20_power(stream, x, x, 5), LIST(2 + I), LIST(-38 + 41 * I));
         CHECK_RESULTS(t, uni20_power(stream, x, x, 0.5), LIST(-4, number_of(-4, -0.0)),
                       LIST(number_of(0, 2), number_of(0, -2)));
