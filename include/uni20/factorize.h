@@ -1,6 +1,7 @@
 /** @file
  * The SVD, the Hermitian eigendecomposition, and the QR and LQ factorizations of a matrix, and the
- * truncated forms that tensor networks use.
+ * truncated forms that tensor networks use. uni20_tensor_svd() and the calls after it take a tensor
+ * of any rank, and make their own results.
  *
  * The input `a` is any view with extents (m, n), and k stands for min(m, n). You allocate the
  * outputs. They may have any layout, but must not overlap each other. `a` is left unchanged unless
@@ -32,7 +33,7 @@
 #ifndef UNI20_FACTORIZE_H
 #define UNI20_FACTORIZE_H
 
-#include <uni20/tensor.h>
+#include <uni20/scope.h>
 
 UNI20__BEGIN_DECLS
 
@@ -203,6 +204,51 @@ uni20_status uni20_eigh_async(uni20_stream *stream, uni20_tensor w, uni20_tensor
  * q`, pass the transposes of q, l and a. */
 uni20_status uni20_qr_async(uni20_stream *stream, uni20_tensor q, uni20_tensor r,
                             const uni20_tensor *statuses, uni20_tensor a);
+
+/** Computes the SVD of a tensor of any rank, whose axes are grouped by labels:
+ *
+ *     uni20_tensor_svd(stream, &u, &s, &vh, scope, NULL, theta, "lstr->lsm,mtr", NULL);
+ *
+ * Labels are those of uni20_contract(), without `...`. Each label of `a` goes to one of the two
+ * factors, and both have one more label, for the new axis. The matrix that is factorized has the
+ * axes of the first factor as rows, and the others as columns, each in their order in `a`.
+ *
+ * The results are new row-major tensors, with their axes in the order of their labels. If `scope`
+ * is NULL, each owns its storage until uni20_tensor_destroy(). Otherwise the scope owns them, and
+ * they are views. The previous values of `*u`, `*s` and `*vh` are overwritten, not destroyed.
+ *
+ * Unless `limits` is NULL, the call truncates as uni20_svd_truncated() does, and the extent of the
+ * new axis is the number of values that are kept. `s` and `discarded_weight` may be NULL. The
+ * calling thread waits for the results.
+ *
+ * Returns the statuses of uni20_svd_truncated(), and UNI20_ERROR_INVALID_ARGUMENT for bad labels.
+ */
+uni20_status uni20_tensor_svd(uni20_stream *stream, uni20_tensor *u, uni20_tensor *s,
+                              uni20_tensor *vh, uni20_scope *scope, double *discarded_weight,
+                              uni20_tensor a, const char *labels, const uni20_truncation *limits);
+
+/** Splits a tensor into an isometry and the remainder, as uni20_split() does, by the rules of
+ * uni20_tensor_svd(). To get an isometry on other axes, name those first, as in "lstr->mtr,lsm".
+ * The call always truncates: with NULL for `limits`, it drops zero values. */
+uni20_status uni20_tensor_split(uni20_stream *stream, uni20_tensor *isometry, uni20_tensor *s,
+                                uni20_tensor *remainder, uni20_scope *scope,
+                                double *discarded_weight, uni20_tensor a, const char *labels,
+                                const uni20_truncation *limits, uni20_split_method method);
+
+/** Computes the eigendecomposition of a Hermitian tensor, with labels such as "ijkl->ijm", by the
+ * rules of uni20_tensor_svd(). The axes that `v` lacks must have the extents of those that it has,
+ * in the same order in `a`. `w` may be NULL.
+ *
+ * With NULL for `limits`, the values are in ascending order. Otherwise the call truncates as
+ * uni20_eigh_truncated() does, and they are in descending order of magnitude. */
+uni20_status uni20_tensor_eigh(uni20_stream *stream, uni20_tensor *w, uni20_tensor *v,
+                               uni20_scope *scope, double *discarded_weight, uni20_tensor a,
+                               const char *labels, const uni20_truncation *limits);
+
+/** Computes the thin QR factorization of a tensor, with labels such as "lsr->lsm,mr", by the rules
+ * of uni20_tensor_svd(). For an LQ, name the other axes first, as in "lsr->msr,lm". */
+uni20_status uni20_tensor_qr(uni20_stream *stream, uni20_tensor *q, uni20_tensor *r,
+                             uni20_scope *scope, uni20_tensor a, const char *labels);
 
 UNI20__END_DECLS
 

@@ -54,7 +54,10 @@ typedef enum uni20_status UNI20__GROWS {
     UNI20_ERROR_NOT_FINITE = 30,      /**< A solver or a factorization met a NaN or infinity. */
     UNI20_ERROR_NOT_CONVERGED = 31,   /**< A solver or a factorization was not accurate. */
     UNI20_ERROR_NOT_FOUND = 32,       /**< There is no such file, or no such name in it. */
-    UNI20_ERROR_BAD_FILE = 33         /**< A file is foreign, truncated or damaged. */
+    UNI20_ERROR_BAD_FILE = 33,        /**< A file is foreign, truncated or damaged. */
+    UNI20_ERROR_SINGULAR = 34,        /**< A matrix has no inverse. */
+    /** A matrix has no Cholesky factor. */
+    UNI20_ERROR_NOT_POSITIVE_DEFINITE = 35
 } uni20_status;
 
 /** Returns the name of a status, such as "UNI20_ERROR_BUSY". The text is static, and never NULL. */

@@ -37,6 +37,8 @@ static const char *const names[] = {
     NAME(UNI20_ERROR_NOT_CONVERGED),
     NAME(UNI20_ERROR_NOT_FOUND),
     NAME(UNI20_ERROR_BAD_FILE),
+    NAME(UNI20_ERROR_SINGULAR),
+    NAME(UNI20_ERROR_NOT_POSITIVE_DEFINITE),
 };
 
 const char *uni20_status_name(uni20_status status)

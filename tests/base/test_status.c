@@ -51,6 +51,8 @@ TEST(every_status_is_named_as_in_the_header)
         NAMED(UNI20_ERROR_NOT_CONVERGED),
         NAMED(UNI20_ERROR_NOT_FOUND),
         NAMED(UNI20_ERROR_BAD_FILE),
+        NAMED(UNI20_ERROR_SINGULAR),
+        NAMED(UNI20_ERROR_NOT_POSITIVE_DEFINITE),
     };
     for (int i = 0; i < COUNT_OF(all); ++i) {
         /* Callers through an FFI rely on the numbers. */
@@ -61,10 +63,10 @@ TEST(every_status_is_named_as_in_the_header)
 
 TEST(an_unknown_status_has_a_name_that_is_no_real_one)
 {
-    const int unknown[] = {-1, UNI20_ERROR_BAD_FILE + 1, INT32_MAX};
+    const int unknown[] = {-1, UNI20_ERROR_NOT_POSITIVE_DEFINITE + 1, INT32_MAX};
     for (int i = 0; i < COUNT_OF(unknown); ++i) {
         const char *name = uni20_status_name((uni20_status)unknown[i]);
-        for (int known = 0; known <= UNI20_ERROR_BAD_FILE; ++known)
+        for (int known = 0; known <= UNI20_ERROR_NOT_POSITIVE_DEFINITE; ++known)
             CHECK(name && strcmp(name, uni20_status_name((uni20_status)known)) != 0);
     }
 }

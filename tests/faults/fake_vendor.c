@@ -86,9 +86,21 @@ static int multiply(const char *name, void *handle)
     DEFINE(name##_v2_64, (void *handle), multiply(__func__, handle))                               \
     DEFINE(name##StridedBatched_64, (void *handle), multiply(__func__, handle))
 
+#define WORK(of, name) DEFINE(name, (void *handle), use(&(of), __func__, SITE_WORK, handle))
+
 #define ROUTINE(name)                                                                              \
-    DEFINE(name, (void *handle), use(&cusolver, __func__, SITE_WORK, handle))                      \
+    WORK(cusolver, name)                                                                           \
     DEFINE(name##_bufferSize, (void *handle), use(&cusolver, __func__, SITE_DRIVER, handle))
+
+#define SOLVERS(letter)                                                                            \
+    ROUTINE(cusolverDn##letter##getrf)                                                             \
+    ROUTINE(cusolverDn##letter##potrf)                                                             \
+    WORK(cusolver, cusolverDn##letter##getrs)                                                      \
+    WORK(cusolver, cusolverDn##letter##potrfBatched)                                               \
+    WORK(cublas, cublas##letter##getrfBatched)                                                     \
+    WORK(cublas, cublas##letter##getrsBatched)                                                     \
+    WORK(cublas, cublas##letter##trsm_v2)                                                          \
+    WORK(cublas, cublas##letter##trsmBatched)
 
 /* clang-format off */
 OBJECT(cublas, cublasCreate_v2, cublasDestroy_v2)
@@ -104,6 +116,7 @@ DEFINE(cusolverDnSetStream, (void *handle, void *stream), set_stream(&cusolver, 
 ROUTINE(cusolverDnXgesvd) ROUTINE(cusolverDnXgesvdp) ROUTINE(cusolverDnXsyevd) ROUTINE(cusolverDnXgeqrf)
 ROUTINE(cusolverDnSgesvdj) ROUTINE(cusolverDnDgesvdj) ROUTINE(cusolverDnCgesvdj) ROUTINE(cusolverDnZgesvdj)
 ROUTINE(cusolverDnSorgqr) ROUTINE(cusolverDnDorgqr) ROUTINE(cusolverDnCungqr) ROUTINE(cusolverDnZungqr)
+ROUTINE(cusolverDnXgeev) SOLVERS(S) SOLVERS(D) SOLVERS(C) SOLVERS(Z)
     /* clang-format on */
 
     /* No kernel runs, so every matrix would seem to be zero, which needs no routine at all. */

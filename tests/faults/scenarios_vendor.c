@@ -65,3 +65,54 @@ SCENARIO(uni20_qr, of_a_large_matrix)
 {
     ATTEMPT_AND_REPEAT(uni20_qr(main_stream(), left, right, a));
 }
+
+/* A matrix as a stack of 2 by 2 ones, which go to the batched routines. */
+static uni20_tensor stack_in(uni20_tensor matrix)
+{
+    matrix.rank = 3;
+    matrix.extents[0] = 5;
+    matrix.extents[1] = matrix.extents[2] = 2;
+    matrix.strides[1] = 2;
+    matrix.strides[2] = 1;
+    return matrix;
+}
+
+SCENARIO(uni20_solve, by_getrf_and_getrs)
+{
+    ATTEMPT_AND_REPEAT(uni20_solve(main_stream(), left, a, right));
+}
+
+SCENARIO(uni20_inv, of_a_batch)
+{
+    ATTEMPT_AND_REPEAT(uni20_inv(main_stream(), stack_in(left), stack_in(a)));
+}
+
+SCENARIO(uni20_cholesky, by_potrf)
+{
+    ATTEMPT_AND_REPEAT(uni20_cholesky(main_stream(), left, a));
+}
+
+SCENARIO(uni20_cholesky, of_a_batch)
+{
+    ATTEMPT_AND_REPEAT(uni20_cholesky(main_stream(), stack_in(left), stack_in(a)));
+}
+
+SCENARIO(uni20_solve_triangular, by_trsm)
+{
+    ATTEMPT_AND_REPEAT(uni20_solve_triangular(main_stream(), left, a, right, UNI20_LOWER));
+}
+
+SCENARIO(uni20_solve_triangular, of_a_batch)
+{
+    ATTEMPT_AND_REPEAT(uni20_solve_triangular(main_stream(), stack_in(left), stack_in(a),
+                                              stack_in(right), UNI20_UPPER));
+}
+
+SCENARIO(uni20_eig_values, by_geev)
+{
+    const int64_t extents[] = {SIDE};
+    uni20_tensor w;
+    CHECK_OK(uni20_tensor_create(&w, main_stream(), UNI20_C64, 1, extents, UNI20_ROW_MAJOR));
+    ATTEMPT_AND_REPEAT(uni20_eig_values(main_stream(), w, a));
+    CHECK_OK(uni20_tensor_destroy(&w));
+}

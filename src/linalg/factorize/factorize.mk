@@ -21,5 +21,9 @@ nodist_libuni20cuda_a_SOURCES += generated/factorize/factorize_host.c
 endif
 
 if UNI20_HAVE_CUDA
-libuni20cuda_a_SOURCES += kernels/factorize/step_gpu.cu src/linalg/factorize/routine_cusolver.c
+libuni20cuda_a_SOURCES += \
+	kernels/factorize/step_gpu.cu \
+	src/linalg/factorize/cusolver_handle.c \
+	src/linalg/factorize/cusolver_handle.h \
+	src/linalg/factorize/routine_cusolver.c
 endif
