@@ -105,10 +105,11 @@ def is_array(api: Api, call: Call, p: Variable) -> bool:
 
 def leading_array(api: Api, call: Call) -> str:
     """Return the name of the array whose length the others must have."""
-    for p in call.parameters:
-        if is_array(api, call, p) and p.const and not is_optional(api, call, p):
-            return p.name
-    raise HeaderError("it has a count, but no array to take it from")
+    arrays = [p for p in call.parameters if is_array(api, call, p)]
+    required = [p for p in arrays if not is_optional(api, call, p)]
+    if not required:
+        raise HeaderError("it has a count, but no array to take it from")
+    return next((p for p in required if p.const), required[0]).name
 
 
 def plain(api: Api, call: Call, p: Variable) -> Argument:

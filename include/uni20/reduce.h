@@ -4,12 +4,13 @@
  *     uni20_dot(stream, overlap, uni20_conj(x), y);   // into a rank-0 tensor
  *     uni20_norm_to_host(stream, &length, x);         // into a host variable
  *
- * Each call leases its tensors itself. Except in uni20_sum_axes(), `out` has rank 0. It may overlap
- * an input. A `_to_host` call stores one value at `result`, and typed.h checks that pointer's type.
+ * Each call leases its tensors itself. Except in the `_axes` calls, `out` has rank 0. It may
+ * overlap an input. A `_to_host` call stores one value at `result`, and typed.h checks that
+ * pointer's type.
  *
  * Single precision is accumulated in double precision. A NaN in the input gives a NaN, and an input
  * with no elements gives zero. On one device, the same views at the same alignment give the same
- * bits on every run and every stream. docs/operations.md has the rules.
+ * bits on every run and every stream. docs/reductions.md has the rules.
  *
  * Every call here may return these statuses:
  * - UNI20_ERROR_DTYPE, UNI20_ERROR_RANK or UNI20_ERROR_SHAPE: the tensors do not fit together.
@@ -56,6 +57,24 @@ uni20_status uni20_trace(uni20_stream *stream, uni20_tensor out, uni20_tensor x)
  * overlaps itself. */
 uni20_status uni20_sum_axes(uni20_stream *stream, uni20_tensor out, uni20_tensor x, int count,
                             const int *axes);
+
+/** Computes uni20_norm() over the `count` distinct axes in `axes`. `out` has the real dtype of the
+ * precision of `x`, and the remaining axes of `x` in their original order. No intermediate square
+ * overflows or underflows. The calling thread does not wait. Returns the statuses of
+ * uni20_sum_axes(). */
+uni20_status uni20_norm_axes(uni20_stream *stream, uni20_tensor out, uni20_tensor x, int count,
+                             const int *axes);
+
+/** Sums `abs(x[i])^2` over the `count` distinct axes in `axes`. For a normalized state, that gives
+ * the probabilities of the remaining axes. `out` is as for uni20_norm_axes(). The calling thread
+ * does not wait. Returns the statuses of uni20_sum_axes(). */
+uni20_status uni20_squared_norm_axes(uni20_stream *stream, uni20_tensor out, uni20_tensor x,
+                                     int count, const int *axes);
+
+/** Computes uni20_max_abs() over the `count` distinct axes in `axes`. `out` is as for
+ * uni20_norm_axes(). The calling thread does not wait. Returns the statuses of uni20_sum_axes(). */
+uni20_status uni20_max_abs_axes(uni20_stream *stream, uni20_tensor out, uni20_tensor x, int count,
+                                const int *axes);
 
 /** Computes uni20_sum() into `*result`, a host variable of the dtype of `x`. The calling thread
  * waits for the result. Returns the statuses listed in reduce.h. */

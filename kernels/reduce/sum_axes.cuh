@@ -1,6 +1,5 @@
-/* The kernel of a sum over axes, for a plan from sum_axes_plan.h. `Rule` is the sum's, as in
- * reduce.cuh; `Narrow` and `Wide` are those of its kind of number in single and double precision.
- */
+/* The kernels of a reduction over axes, for a plan from sum_axes_plan.h. `Rule` is as in
+ * reduce.cuh. */
 #ifndef UNI20_KERNELS_SUM_AXES_CUH
 #define UNI20_KERNELS_SUM_AXES_CUH
 
@@ -76,6 +75,38 @@ __device__ void take_terms(uni20__total &total, const uni20__sum_pass &pass, con
     }
 }
 
+/* Loads up to N elements of a term's run, from element `start` on. The others stay zero. */
+template <class T, int N>
+__device__ void load_run(T (&values)[N], const uni20__sum_pass &pass, const char *term, int start)
+{
+#pragma unroll
+    for (int r = 0; r < N; ++r)
+        if (start + r < pass.run_length)
+            values[r] = *reinterpret_cast<const T *>(term + pass.run[start + r]);
+}
+
+/* Adds the runs of every `step`-th term from `first` on. */
+template <class Rule>
+__device__ void take_runs(uni20__total &total, const uni20__sum_pass &pass, const char *from,
+                          int64_t first, int64_t step)
+{
+    using T = typename Rule::Type;
+    constexpr int batch = UNI20__SUM_RUN_BATCH(sizeof(T));
+    UNI20__ROLLED
+    for (; first < pass.terms; first += step) {
+        const char *term =
+            from + uni20__sum_locate(pass.axes, pass.kept_rank, pass.rank, first).from;
+        UNI20__ROLLED
+        for (int start = 0; start < pass.run_length; start += batch) {
+            T values[batch] = {};
+            load_run(values, pass, term, start);
+#pragma unroll
+            for (int r = 0; r < batch; ++r)
+                Rule::take(&total, values[r], values[r], &pass.conjugate);
+        }
+    }
+}
+
 /* Joins the totals of the threads that share an output, into the one that has its first term. */
 template <class Rule> __device__ void join_terms(uni20__total &total, unsigned term_bits)
 {
@@ -103,8 +134,22 @@ template <class Rule> __device__ void join_terms(uni20__total &total, unsigned t
     __syncthreads();
 }
 
-/* A partial sum is in double precision, so the output's need not be the input's. */
-template <class Rule, class Narrow, class Wide>
+/* The rule whose elements are the totals that a split pass leaves. */
+template <class Rule> struct Totals : Rule {
+    struct Type {
+        double values[Rule::parts];
+    };
+
+    static __device__ void take(uni20__total *total, Type element, Type, const bool *)
+    {
+        uni20__total other{};
+        for (int i = 0; i < Rule::parts; ++i)
+            other.parts[i] = element.values[i];
+        Rule::join(total, other);
+    }
+};
+
+template <class Rule, bool has_run>
 __global__ void __launch_bounds__(UNI20__SUM_THREADS)
     sum_axes(const __grid_constant__ uni20__sum_pass pass)
 {
@@ -114,19 +159,58 @@ __global__ void __launch_bounds__(UNI20__SUM_THREADS)
     for (int64_t start = int64_t{blockIdx.x % across} * pass.group; start < pass.outputs;
          start += int64_t{across} * pass.group) {
         const bool exists = start + member < pass.outputs;
-        const uni20__sum_offsets at = uni20__sum_locate(&pass, 0, pass.kept_rank, start + member);
+        const uni20__sum_offsets at =
+            uni20__sum_locate(pass.axes, 0, pass.kept_rank, start + member);
         uni20__total total{};
-        if (exists)
-            take_terms<Rule>(total, pass, pass.from + at.from,
-                             int64_t{split} * lanes * UNI20__SUM_BATCH + lane, lanes);
+        if (exists) {
+            if constexpr (has_run)
+                take_runs<Rule>(total, pass, pass.from + at.from, int64_t{split} * lanes + lane,
+                                int64_t{pass.splits} * lanes);
+            else
+                take_terms<Rule>(total, pass, pass.from + at.from,
+                                 int64_t{split} * lanes * UNI20__SUM_BATCH + lane, lanes);
+        }
         join_terms<Rule>(total, pass.term_bits);
         if (!exists || lane != 0)
             continue;
         char *to = pass.to + at.to + split * pass.split_stride;
-        if (pass.to_dtype == UNI20_F32 || pass.to_dtype == UNI20_C64)
-            Narrow::finish(to, total);
+        if (pass.splits == 1)
+            Rule::finish(to, total);
         else
-            Wide::finish(to, total);
+            for (int i = 0; i < Rule::parts; ++i)
+                reinterpret_cast<double *>(to)[i] = total.parts[i];
+    }
+}
+
+/* One short sum has too few loads to keep the memory busy, so a thread takes several. */
+template <class Rule>
+__global__ void __launch_bounds__(UNI20__SUM_THREADS)
+    sum_short(const __grid_constant__ uni20__sum_pass pass)
+{
+    using T = typename Rule::Type;
+    constexpr int batch = UNI20__SUM_SHORT_BATCH(sizeof(T));
+    UNI20__ROLLED
+    for (int64_t first = int64_t{blockIdx.x} * pass.group + threadIdx.x; first < pass.outputs;
+         first += int64_t{gridDim.x} * pass.group) {
+        T values[batch][UNI20__SUM_SHORT_RUN] = {};
+        uni20__sum_offsets at[batch];
+#pragma unroll
+        for (int k = 0; k < batch; ++k)
+            at[k] = uni20__sum_locate(pass.axes, 0, pass.kept_rank, first + k * UNI20__SUM_THREADS);
+#pragma unroll
+        for (int k = 0; k < batch; ++k)
+            if (first + k * UNI20__SUM_THREADS < pass.outputs)
+                load_run(values[k], pass, pass.from + at[k].from, 0);
+#pragma unroll
+        for (int k = 0; k < batch; ++k) {
+            uni20__total total{};
+#pragma unroll
+            for (int r = 0; r < UNI20__SUM_SHORT_RUN; ++r)
+                if (r < pass.run_length)
+                    Rule::take(&total, values[k][r], values[k][r], &pass.conjugate);
+            if (first + k * UNI20__SUM_THREADS < pass.outputs)
+                Rule::finish(pass.to + at[k].to, total);
+        }
     }
 }
 

@@ -55,14 +55,20 @@ REDUCTION_SCENARIOS(uni20_norm, SIDE, x)
 REDUCTION_SCENARIOS(uni20_max_abs, 1, x)
 REDUCTION_SCENARIOS(uni20_trace, SIDE, x)
 
-SCENARIO(uni20_sum_axes, split)
-{
-    subject *out = busy_subject(HOME);
-    const int64_t extents[] = {AREA, SUBJECT_EXTENT, SUBJECT_EXTENT};
-    const uni20_tensor x = uni20_broadcast(subject_of(1)->tensor, 3, extents);
-    out->if_written = AREA;
-    ATTEMPT(uni20_sum_axes(main_stream(), out->tensor, x, 1, &(int){0}));
-}
+#define AXES_SCENARIO(call, expected)                                                              \
+    SCENARIO(call, split)                                                                          \
+    {                                                                                              \
+        subject *out = busy_subject(HOME);                                                         \
+        const int64_t extents[] = {AREA, SUBJECT_EXTENT, SUBJECT_EXTENT};                          \
+        const uni20_tensor x = uni20_broadcast(subject_of(1)->tensor, 3, extents);                 \
+        out->if_written = expected;                                                                \
+        ATTEMPT(call(main_stream(), out->tensor, x, 1, &(int){0}));                                \
+    }
+
+AXES_SCENARIO(uni20_sum_axes, AREA)
+AXES_SCENARIO(uni20_norm_axes, SIDE)
+AXES_SCENARIO(uni20_squared_norm_axes, AREA)
+AXES_SCENARIO(uni20_max_abs_axes, 1)
 
 SCENARIO(uni20_sum_axes, staged)
 {

@@ -9,11 +9,15 @@ libuni20cuda_a_SOURCES += \
 	src/ops/reduce/reduce_params.h \
 	src/ops/reduce/sum_axes.c \
 	src/ops/reduce/sum_axes.h \
+	src/ops/reduce/sum_axes_host.h \
 	src/ops/reduce/sum_axes_plan.c \
 	src/ops/reduce/sum_axes_plan.h
 
 reduce_sources = \
-	generated/reduce/reduce_axes_host.c \
+	generated/reduce/axes_max_abs_host.c \
+	generated/reduce/axes_norm_host.c \
+	generated/reduce/axes_squared_norm_host.c \
+	generated/reduce/axes_sum_host.c \
 	generated/reduce/reduce_dot_host.c \
 	generated/reduce/reduce_max_abs_host.c \
 	generated/reduce/reduce_norm_host.c \
@@ -21,7 +25,10 @@ reduce_sources = \
 
 if UNI20_HAVE_CUDA
 reduce_sources += \
-	generated/reduce/reduce_axes_gpu.cu \
+	generated/reduce/axes_max_abs_gpu.cu \
+	generated/reduce/axes_norm_gpu.cu \
+	generated/reduce/axes_squared_norm_gpu.cu \
+	generated/reduce/axes_sum_gpu.cu \
 	generated/reduce/reduce_dot_gpu.cu \
 	generated/reduce/reduce_max_abs_gpu.cu \
 	generated/reduce/reduce_norm_gpu.cu \

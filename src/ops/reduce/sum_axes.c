@@ -1,15 +1,12 @@
-/* Sums over chosen axes. */
-#include <uni20/reduce.h>
-
-#include <uni20/config.h>
+/* Sums, and other reductions, over chosen axes. */
+#include "ops/reduce/sum_axes.h"
 
 #include "ops/map/elementwise.h"
-#include "ops/reduce/sum_axes.h"
-#include "ops/reduce/sum_axes_plan.h"
 #include "tensor/overlap.h"
 
 /* A checked call. */
 typedef struct job {
+    const uni20__axes_reduction *reduction;
     uni20__placed out, x;
     uint64_t summed; /* a bit for each axis of x */
 } job;
@@ -37,17 +34,17 @@ static uni20_status check_axes(job *work, int count, const int *axes)
 static uni20_status check_output(const job *work)
 {
     const uni20_tensor *x = work->x.view;
-    uni20_tensor kept = {.dtype = x->dtype};
+    uni20_tensor kept = {.dtype = work->reduction->real ? uni20_dtype_real(x->dtype) : x->dtype};
     for (int axis = 0; axis < x->rank; ++axis)
         if (!(work->summed >> axis & 1))
             kept.extents[kept.rank++] = x->extents[axis];
     return uni20__operands_match(&work->out,
-                                 &(uni20__placed){.view = &kept, .role = "the sum of x"});
+                                 &(uni20__placed){.view = &kept, .role = work->reduction->result});
 }
 
 /* The output has elements. If x has none, each output gets a sum of no terms. */
-static void plan(uni20__sum_pass *pass, const uni20__placed *out, const uni20__placed *input,
-                 uint64_t axes)
+static void plan(uni20__sum_pass *pass, const uni20__axes_reduction *reduction,
+                 const uni20__placed *out, const uni20__placed *input, uint64_t axes)
 {
     static const int64_t no_strides[UNI20_MAX_RANK];
     const uni20_tensor *x = input->view;
@@ -58,43 +55,55 @@ static void plan(uni20__sum_pass *pass, const uni20__placed *out, const uni20__p
         extents[axis] = summed && empty ? 1 : x->extents[axis];
         strides[axis] = summed ? 0 : out->view->strides[kept++];
     }
-    const int size = (int)uni20__dtype_size(x->dtype);
-    const uni20__loop_operand views[] = {{input->data, empty ? no_strides : x->strides, size},
-                                         {out->data, strides, size}};
+    const uni20__loop_operand views[] = {
+        {input->data, empty ? no_strides : x->strides, (int)uni20__dtype_size(x->dtype)},
+        {out->data, strides, (int)uni20__dtype_size(out->view->dtype)}};
     uni20__loop loop;
     uni20__loop_init(&loop, x->rank, extents, views, 2);
-    *pass =
-        (uni20__sum_pass){.from_dtype = x->dtype, .to_dtype = x->dtype, .conjugate = x->conjugate};
+    *pass = (uni20__sum_pass){
+        .reduction = reduction, .instance = (int)x->dtype - UNI20_F32, .conjugate = x->conjugate};
     uni20__sum_pass_init(pass, &loop);
     if (empty)
-        pass->terms = 0;
+        pass->run_length = 0;
 }
 
 static void list_ranges(const void *plan, uni20__range_sink *sink)
 {
     const uni20__sum_pass *pass = plan;
+    const bool reads = pass->run_length > 0;
     uni20__loop loop = {
-        .rank = pass->rank + 1,
-        .operands = pass->terms > 0 ? 2 : 1,
+        .rank = pass->rank + 2,
+        .operands = reads ? 2 : 1,
         .data = {pass->to, (char *)pass->from},
-        .element_sizes = {(int)uni20__dtype_size(pass->to_dtype),
-                          (int)uni20__dtype_size(pass->from_dtype)},
+        .element_sizes = {pass->to_size, pass->from_size},
     };
     for (int a = 0; a < pass->rank; ++a)
         loop.axes[a] = (uni20__loop_axis){(int64_t)pass->axes[a].extent.value,
                                           {pass->axes[a].to, pass->axes[a].from}};
     loop.axes[pass->rank] = (uni20__loop_axis){pass->splits, {pass->split_stride}};
+    loop.axes[pass->rank + 1] =
+        (uni20__loop_axis){2, {0, reads ? pass->run[pass->run_length - 1] : 0}};
     uni20__list_loop(sink, &loop, 1);
 }
 
-static uni20_status launch_pass(const uni20__op *op, const uni20__sum_pass *pass)
+static const void *kernel_of(const uni20__sum_pass *pass, bool joins)
 {
-    const int instance = (int)pass->from_dtype - UNI20_F32;
+    if (!pass->reduction->kernels)
+        return NULL;
+    const uni20__axes_kernels *kernels = &pass->reduction->kernels[pass->instance];
+    if (joins)
+        return kernels->totals;
+    if (uni20__sum_pass_is_short(pass))
+        return kernels->short_sums;
+    return pass->run_length > 1 ? kernels->runs : kernels->terms;
+}
+
+/* A pass that `joins` reads the totals of another. */
+static uni20_status launch_pass(const uni20__op *op, const uni20__sum_pass *pass, bool joins)
+{
     const uni20__launch launch = {
-#if UNI20_WITH_CUDA
-        .kernel = uni20__sum_axes_kernels[instance],
-#endif
-        .routine = uni20__sum_axes_routines[instance],
+        .kernel = kernel_of(pass, joins),
+        .routine = pass->reduction->routines[pass->instance],
         .params = pass,
         .params_size = sizeof *pass,
         .blocks = pass->blocks,
@@ -114,7 +123,7 @@ static unsigned splits_of(const uni20__sum_pass *pass, const uni20__placed *out)
 bool uni20__sum_axes_plan(uni20__sum_pass *pass, const uni20__placed *out, const uni20__placed *x,
                           uint64_t axes)
 {
-    plan(pass, out, x, axes);
+    plan(pass, &uni20__sum_axes_reduction, out, x, axes);
     return splits_of(pass, out) > 1;
 }
 
@@ -123,15 +132,15 @@ uni20_status uni20__sum_axes_launch(const uni20__op *op, uni20__sum_pass *pass,
 {
     const unsigned splits = splits_of(pass, out);
     if (splits == 1)
-        return launch_pass(op, pass);
+        return launch_pass(op, pass, false);
     uni20__sum_pass second;
     uni20__sum_pass_split(pass, &second, splits, op->scratch);
-    const uni20_status status = launch_pass(op, pass);
-    return status ? status : launch_pass(op, &second);
+    const uni20_status status = launch_pass(op, pass, false);
+    return status ? status : launch_pass(op, &second, true);
 }
 
 /* Where the two overlap, the output goes through a temporary, since it is never the larger. */
-static uni20_status sum(uni20__op *op, const job *work)
+static uni20_status reduce(uni20__op *op, const job *work)
 {
     uni20__op_writes(op, &work->out);
     uni20__op_reads(op, &work->x);
@@ -147,25 +156,27 @@ static uni20_status sum(uni20__op *op, const job *work)
     }
     const uni20__placed *sums = staged ? &staged->placed : &work->out;
     uni20__sum_pass pass;
-    op->wants_scratch = uni20__sum_axes_plan(&pass, sums, &work->x, work->summed);
+    plan(&pass, work->reduction, sums, &work->x, work->summed);
+    op->wants_scratch = splits_of(&pass, sums) > 1;
     if (!(status = uni20__op_lease(op)))
         status = uni20__sum_axes_launch(op, &pass, sums);
     return status || !staged ? status : uni20__map_copy(op, &work->out, sums);
 }
 
-uni20_status uni20_sum_axes(uni20_stream *stream, uni20_tensor out, uni20_tensor x, int count,
-                            const int *axes)
+uni20_status uni20__reduce_axes(const char *name, const uni20__axes_reduction *reduction,
+                                uni20_stream *stream, const uni20_tensor *out,
+                                const uni20_tensor *x, int count, const int *axes)
 {
     uni20__op op;
-    job work;
-    uni20_status status = uni20__op_begin(&op, __func__, stream);
+    job work = {.reduction = reduction};
+    uni20_status status = uni20__op_begin(&op, name, stream);
     if (!status)
-        status = uni20__operand_check(&work.out, stream, &out, true, 0, "out");
+        status = uni20__operand_check(&work.out, stream, out, true, 0, "out");
     if (!status)
-        status = uni20__operand_check(&work.x, stream, &x, false, 0, "x");
+        status = uni20__operand_check(&work.x, stream, x, false, 0, "x");
     if (!status)
         status = check_axes(&work, count, axes);
     if (!status)
         status = check_output(&work);
-    return uni20__op_end(&op, status ? status : sum(&op, &work));
+    return uni20__op_end(&op, status ? status : reduce(&op, &work));
 }

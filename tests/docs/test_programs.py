@@ -1,4 +1,4 @@
-"""The tutorial shows its program and that program's output. Run it from the build folder."""
+"""The manual shows whole programs, and what they print. Run it from the build folder."""
 
 import difflib
 import os
@@ -10,9 +10,9 @@ ROOT = Path(__file__).resolve().parents[2]
 DEVICE = os.environ.get("UNI20_DEVICE") or "auto"
 
 
-def shown(language):
+def shown(name, language):
     """The page's fenced blocks of one language, in order."""
-    page = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
+    page = (ROOT / f"docs/{name}.md").read_text(encoding="utf-8")
     return re.findall(rf"^```{language}\n(.*?)^```$", page, re.MULTILINE | re.DOTALL)
 
 
@@ -23,10 +23,10 @@ def report(number, title, want, got):
     print(f"{'not ok' if faults else 'ok'} {number} - {title}")
 
 
-def output():
+def output(program):
     """What the program writes, and its exit status if it fails."""
     run = subprocess.run(
-        ["examples/tutorial"],
+        [program],
         env={**os.environ, "UNI20_DEVICE": DEVICE},
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
@@ -37,16 +37,18 @@ def output():
 
 
 def main():
-    print("1..2")
-    program = (ROOT / "examples/tutorial.c").read_text(encoding="utf-8")
-    report(1, "the_page_shows_the_whole_program", "\n".join(shown("c")), program)
+    programs = {"tutorial": "examples/tutorial", "circuits": "tests/docs/circuits"}
+    print(f"1..{1 + len(programs)}")
+    source = (ROOT / "examples/tutorial.c").read_text(encoding="utf-8")
+    report(1, "the_tutorial_shows_the_whole_program", "\n".join(shown("tutorial", "c")), source)
 
-    title = "the_program_prints_what_the_page_shows"
     config = Path("include/uni20/config.h").read_text(encoding="utf-8")
-    if "UNI20_WITH_LAPACK 1" in config or DEVICE.startswith("cuda"):
-        report(2, title, "".join(shown("text")), output())
-    else:
-        print(f"ok 2 - {title} # SKIP needs LAPACK, or UNI20_DEVICE=cuda")
+    for number, (name, program) in enumerate(programs.items(), 2):
+        title = f"the_{name}_program_prints_what_its_page_shows"
+        if "UNI20_WITH_LAPACK 1" in config or DEVICE.startswith("cuda"):
+            report(number, title, "".join(shown(name, "text")), output(program))
+        else:
+            print(f"ok {number} - {title} # SKIP needs LAPACK, or UNI20_DEVICE=cuda")
 
 
 if __name__ == "__main__":
