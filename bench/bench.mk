@@ -6,7 +6,7 @@ EXTRA_DIST += bench/permute_cases.txt bench/permute_more_cases.txt bench/permute
 EXTRA_DIST += bench/contract_cases.txt bench/contract_more_cases.txt bench/contract_torch.py
 EXTRA_DIST += bench/contract_random_cases.txt bench/contract_tccg_cases.txt
 EXTRA_DIST += bench/contract_unseen_cases.txt
-EXTRA_DIST += bench/network_cases.txt bench/network_torch.py
+EXTRA_DIST += bench/network_cases.txt bench/network_torch.py bench/python_call.py
 EXTRA_DIST += bench/axpby_fused.op bench/torch_timing.py
 EXTRA_DIST += bench/svd_torch.py bench/chart.py
 EXTRA_DIST += bench/sector_cases.txt bench/targets.tsv
@@ -21,7 +21,7 @@ if UNI20_HAVE_CUDA
 bench_run_SOURCES += bench/harness.c bench/harness.h bench/torch.c bench/cases.c bench/cases.h
 bench_run_SOURCES += bench/contract.c bench/contract_cases.c bench/contract_cases.h
 bench_run_SOURCES += bench/contract_floor.c bench/contract_problem.c bench/contract_problem.h
-bench_run_SOURCES += bench/contract_mixed.c bench/network.c
+bench_run_SOURCES += bench/contract_mixed.c bench/network.c bench/python_call.c
 bench_run_SOURCES += bench/automatic.c bench/ragged.c bench/replay.c
 bench_run_SOURCES += bench/dmrg.c bench/flat.c
 EXTRA_bench_run_DEPENDENCIES = examples/block_dmrg examples/dmrg

@@ -47,6 +47,7 @@ static const struct group {
     {"svd_low_rank", bench_low_rank},
     {"ragged_svd", bench_ragged_svd},
     {"einsum_network", bench_network},
+    {"python_call", bench_python_call},
 #endif
     {NULL, NULL},
 };

@@ -43,6 +43,7 @@ void bench_contract(const bench_setup *setup);
 void bench_contract_floor(const bench_setup *setup);
 void bench_contract_mixed(const bench_setup *setup);
 void bench_network(const bench_setup *setup);
+void bench_python_call(const bench_setup *setup);
 
 /* End the program unless the call succeeds. */
 #define BENCH_OK(call) bench_check_status(call, #call)
@@ -94,6 +95,9 @@ void bench_compare(bench_task *tasks, int count, bench_timing timing);
 
 /* Whether the command ran and succeeded. Its standard output goes to `output`. */
 bool bench_run_command(const char *const *command, FILE *output);
+
+/* Whether $PYTHON, else python3, finds a module. If not, it notes that `script` is left out. */
+bool bench_python_has(const char *module, const char *script);
 
 /* Starts a script under $PYTHON, else python3. Gives NULL, after a note, if there is no PyTorch. */
 bench_torch *bench_torch_start(const char *script);

@@ -40,23 +40,27 @@ bool bench_run_command(const char *const *command, FILE *output)
     return succeeds(spawn(command, STDIN_FILENO, fileno(output)));
 }
 
-static bool has_torch(const char *python)
+static const char *find_python(void)
 {
-    const char *probe = "import importlib.util as u, sys; sys.exit(not u.find_spec('torch'))";
-    return bench_run_command((const char *[]){python, "-c", probe, NULL}, stderr);
+    const char *python = getenv("PYTHON");
+    return python && *python ? python : "python3";
+}
+
+bool bench_python_has(const char *module, const char *script)
+{
+    const char *probe = "import importlib.util as u, sys; sys.exit(not u.find_spec(sys.argv[1]))";
+    if (bench_run_command((const char *[]){find_python(), "-c", probe, module, NULL}, stderr))
+        return true;
+    bench_note("%s has no module %s, so %s is left out. Install it, or set $PYTHON or $PYTHONPATH.",
+               find_python(), module, script);
+    return false;
 }
 
 bench_torch *bench_torch_start(const char *script)
 {
-    const char *python = getenv("PYTHON");
-    if (!python || !*python)
-        python = "python3";
-    if (!has_torch(python)) {
-        bench_note("%s has no PyTorch, so %s is left out. Install it, or set $PYTHON.", python,
-                   script);
+    if (!bench_python_has("torch", script))
         return NULL;
-    }
-
+    const char *python = find_python();
     int questions[2], answers[2];
     if (pipe2(questions, O_CLOEXEC) != 0 || pipe2(answers, O_CLOEXEC) != 0)
         bench_fail("cannot make pipes for %s", script);

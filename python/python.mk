@@ -34,6 +34,10 @@ $(python_native:.c=.tidy): AM_CPPFLAGS += -isystem '$(python_include)'
 
 check-python: python-package
 	PYTHONPATH=pysite $(PYTHON) -B -m pytest -q -p no:cacheprovider $(srcdir)/tests/python $(PYTEST_FLAGS)
+	$(MAKE) $(AM_MAKEFLAGS) check check_PROGRAMS= check_LIBRARIES= TESTS=tests/linalg/test_einsum_peers.py
+
+## That TAP test uses the package if it is there, so it must not be stale.
+check_DATA = $(if $(wildcard pysite),python-package)
 
 clean-local: clean-python
 clean-python:

@@ -18,8 +18,6 @@ Axes = Union[int, Sequence[int]]
 # Integer labels become characters from here on, which keeps their order. Surrogates follow.
 _FIRST_LABEL, _LABELS = 0x100, 0xD000
 
-_MIXED = False
-
 
 def _label(number: Any) -> str:
     if number is Ellipsis:
@@ -59,7 +57,7 @@ def einsum(
     code = None if dtype is None else _dtypes.code_of(dtype)
     searches = optimize is True or not optimize or isinstance(optimize, str)
     if out is None and memory_limit is None and code is None and searches:
-        place, _kept, layouts, _ = gather(operands, _MIXED)
+        place, _kept, layouts, _ = gather(operands, True)
         stream = place.stream()
         result = _native.einsum(
             stream.handle.value or 0, subscripts, layouts, place.empty, place.waits
@@ -72,7 +70,7 @@ def einsum(
         options.memory_limit = memory_limit
     if not searches:
         _set_path(options, optimize, len(operands))
-    with borrow(*operands, mixed=_MIXED, dtype=code) as call:
+    with borrow(*operands, mixed=code is None, dtype=code) as call:
         result = _einsum_by_plan(call, subscripts, out, options)
     return finished(result) if out is None else out
 
@@ -109,7 +107,7 @@ def _einsum_by_plan(
 
 def normalize_axes(axes: Axes, rank: int) -> tuple[int, ...]:
     """Count negative axes from the end. Refuse one that is out of range or repeated."""
-    given = [operator.index(axis) for axis in (axes if np.iterable(axes) else [axes])]  # type: ignore[union-attr, arg-type]
+    given = [operator.index(axis) for axis in _as_tuple(axes)]
     for axis in given:
         if not -rank <= axis < rank:
             raise np.exceptions.AxisError(f"axis {axis} is out of bounds for {rank} axes")

@@ -28,7 +28,3 @@ check-dlpack: all
 	  TESTS='$(filter tests/dlpack/%,$(TESTS))'
 
 EXTRA_DIST += tests/dlpack/harness.py
-
-if UNI20_SHARED
-AM_TESTS_ENVIRONMENT += export UNI20_LIBRARY='$(abs_builddir)/$(shared_link)';
-endif

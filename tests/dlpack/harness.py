@@ -1,15 +1,12 @@
-"""What the tests of examples/python share. Run them from the build folder; they print TAP."""
+"""What the TAP tests in Python share. Run them from the build folder; they print TAP."""
 
-import os
-import subprocess
+import importlib.util
 import sys
 import textwrap
 import traceback
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-EXAMPLE = ROOT / "examples" / "python"
-sys.path.insert(0, str(EXAMPLE))
 
 
 class Skip(Exception):
@@ -25,24 +22,12 @@ def skip_all(reason):
     sys.exit()
 
 
-def require_the_example():
-    """A distribution's NumPy is often for its own Python alone, so this may start that one."""
-    if "UNI20_LIBRARY" not in os.environ:
-        skip_all("there is no shared library: configure with --enable-shared")
-    if not built_with("DLPACK"):
-        skip_all("the library was built without DLPack")
-    probe = "import sys, numpy; numpy.from_dlpack; sys.exit(sys.version_info < (3, 9))"
-    for python in (sys.executable, "/usr/bin/python3"):
-        if Path(python).exists() and not run_python("-c", probe, python=python).returncode:
-            if python != sys.executable:
-                os.execv(python, [python, "-B", *sys.argv])
-            return
-    skip_all("NumPy 1.23 or later is missing")
-
-
-def run_python(*arguments, python=sys.executable):
-    command = [python, "-B", *arguments]
-    return subprocess.run(command, cwd=EXAMPLE, capture_output=True, text=True, check=False)
+def require_the_package():
+    if not Path("pysite/uni20").exists():
+        skip_all("the Python package is not built: run make python-package")
+    if not importlib.util.find_spec("numpy"):
+        skip_all("NumPy is missing")
+    sys.path.insert(0, str(Path("pysite").resolve()))
 
 
 def run_tests(namespace):

@@ -49,6 +49,6 @@ tests_linalg_test_linalg_LDFLAGS += \
 	$(wrap_option)uni20__routine_run
 endif
 
-## It is skipped without --enable-shared, DLPack or NumPy, and in part without pytest or opt_einsum.
+## It is skipped without `make python-package` or NumPy, and in part without pytest or opt_einsum.
 TESTS += tests/linalg/test_einsum_peers.py
 EXTRA_DIST += tests/linalg/einsum_shim.py tests/linalg/test_einsum_peers.py

@@ -18,7 +18,7 @@ from typing import Any
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "dlpack"))
 import harness
 
-harness.require_the_example()
+harness.require_the_package()
 if not harness.built_with("LAPACK"):
     harness.skip_all("the library was built without LAPACK")
 

@@ -174,7 +174,7 @@ x, y = uni20.from_dlpack(stream, np.ones(1 << 20)), uni20.empty(stream, "float64
 builtins.kept = [np.from_dlpack(x), x.__dlpack__(), x]
 builtins.kept.append(builtins.kept)
 uni20.copy(stream, y, x)
-uni20.copy(stream, uni20.empty(stream, "float64", [1 << 22]), uni20.from_dlpack(stream, np.ones(1 << 22)))
+uni20.copy(stream, y, uni20.from_dlpack(stream, np.ones(1 << 20)))
 raise SystemExit(7)
 """
 

@@ -54,7 +54,7 @@ def test_a_symmetric_tensor_is_a_vector(kind):
 def test_the_operators_exception_reaches_the_caller():
     with pytest.raises(ZeroDivisionError):
         krylov.lowest(lambda x: 1 / 0, np.ones(4))
-    with pytest.raises(ValueError, match="shape|extent"):
+    with pytest.raises(ValueError, match=r"shape|extent"):
         krylov.lowest(lambda x: x[:2], np.ones(4))
     with pytest.raises(TypeError, match="cannot convert complex128"):
         krylov.lowest(lambda x: 1j * x, np.ones(4))

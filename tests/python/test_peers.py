@@ -31,7 +31,7 @@ def test_opt_einsum_contracts_with_our_backend(kind, calls, random):
     kind.check(opt_einsum.contract(labels, *given, backend="uni20"), expected)
     assert calls["einsum"] == 4
     kind.check(opt_einsum.contract_expression(labels, *shapes)(*given, backend="uni20"), expected)
-    for labels, first, second in [("abc,cd->dba", 0, 1), ("f,f->", 4, 4)]:
+    for labels, first, second in [("abc,cd->dba", 0, 1), ("f,ef->e", 4, 3)]:
         expected = np.einsum(labels, arrays[first], arrays[second])
         out = kind.put(0 * expected)
         opt_einsum.contract(labels, given[first], given[second], backend="uni20", out=out)

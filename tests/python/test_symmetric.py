@@ -88,5 +88,5 @@ def test_a_copy_moves_to_another_kind_and_outlives_its_source(kind, site):
     a, on_host = kind.get(site.to_dense()), site.copy(like=np.empty(0))
     site.close()
     assert np.array_equal(on_host.to_dense(), a)
-    with pytest.raises(ValueError, match="empty"):
+    with pytest.raises(ValueError, match="no buffer"):
         site.norm()

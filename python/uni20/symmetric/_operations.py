@@ -18,6 +18,15 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
+def _matched(own: int, common: int) -> int:
+    """An operand's dtype in the common precision. A real operand stays real."""
+    return _dtypes.REAL[common] if _dtypes.REAL[own] == own else common
+
+
+def _in_precision(tensor: Tensor, common: int) -> Tensor:
+    return as_dtype(tensor, _matched(tensor.value.data.dtype, common))
+
+
 def einsum(labels: str, /, *operands: Tensor) -> Tensor:
     """Contract, permute or trace 1 to 64 tensors, with labels such as "lsr,lsq*->rq".
 
@@ -27,7 +36,7 @@ def einsum(labels: str, /, *operands: Tensor) -> Tensor:
     if not operands:
         raise ValueError("einsum needs at least one operand")
     with begin(*operands) as call:
-        result, used = Tensor(call.place), [as_dtype(each, call.dtype) for each in operands]
+        result, used = Tensor(call.place), [_in_precision(each, call.dtype) for each in operands]
         values = [each.value for each in used]
         capi.uni20_sym_einsum(call.stream, result.value, labels, len(values), values)
     return result
@@ -46,9 +55,8 @@ def scale_leg(a: Tensor, axis: int, diagonal: Array) -> Tensor:
     """Multiply along one leg by a vector, such as the singular values."""
     with begin(a) as call:
         vector = call.input(diagonal)
-        if vector.dtype not in (call.dtype, _dtypes.REAL[call.dtype]):
-            dtype = _dtypes.common([a.dtype, _dtypes.NUMPY[vector.dtype]])
-            a, vector = as_dtype(a, dtype), call.input(diagonal, dtype)
+        dtype = _dtypes.common([a.dtype, _dtypes.NUMPY[vector.dtype]])
+        a, vector = _in_precision(a, dtype), call.input(diagonal, _matched(vector.dtype, dtype))
         result, (axis,) = Tensor(call.place), normalize_axes(axis, a.ndim)
         capi.uni20_sym_scale_leg(call.stream, result.value, a.value, axis, vector)
     return result

@@ -136,14 +136,12 @@ class Tensor(Resource):
     __rmul__ = __mul__
 
     def __truediv__(self, divisor: Any) -> Tensor:
-        return self * (1 / divisor)
+        return self.__mul__(1 / divisor)
 
     def __neg__(self) -> Tensor:
         return self * -1
 
-    def _add(self, other: object, sign: int) -> Tensor:
-        if not isinstance(other, Tensor):
-            return NotImplemented
+    def _plus(self, sign: int, other: Tensor) -> Tensor:
         with begin(self, other) as call:
             a, b = aligned(call, self, other)
             result = a.copy() if a is self else a
@@ -151,10 +149,10 @@ class Tensor(Resource):
         return result
 
     def __add__(self, other: Tensor) -> Tensor:
-        return self._add(other, +1)
+        return self._plus(+1, other) if isinstance(other, Tensor) else NotImplemented
 
     def __sub__(self, other: Tensor) -> Tensor:
-        return self._add(other, -1)
+        return self._plus(-1, other) if isinstance(other, Tensor) else NotImplemented
 
 
 def begin(*tensors: Tensor) -> Call:
