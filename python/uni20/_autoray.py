@@ -24,6 +24,8 @@ _FUNCTIONS: dict[str, tuple[Function, slice]] = {
     "linalg.svd": (functools.partial(linalg.svd, full_matrices=False), slice(1)),
     "linalg.qr": (linalg.qr, slice(1)),
     "linalg.eigh": (linalg.eigh, slice(1)),
+    "linalg.cholesky": (linalg.cholesky, slice(1)),
+    "linalg.inv": (linalg.inv, slice(1)),
     "linalg.eigvalsh": (linalg.eigvalsh, slice(1)),
 }
 

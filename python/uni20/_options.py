@@ -54,3 +54,9 @@ def truncation(limits: Limits) -> capi.uni20_truncation:
     if given.get("absorb") is not None:
         given["absorb"] = choose("absorb", given["absorb"], _ABSORB)
     return fill(capi.uni20_truncation, Limits, given)
+
+
+def truncation_if_any(limits: Limits) -> capi.uni20_truncation | None:
+    """For the calls that truncate only if they are given limits."""
+    made = truncation(limits)
+    return made if any(value is not None for value in limits.values()) else None

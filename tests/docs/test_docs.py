@@ -16,7 +16,7 @@ from docs.markdown_filter import FENCE, HEADING, slug  # noqa: E402
 PAGES = [page for glob in ("*.md", "docs/*.md", "packaging/*.md") for page in ROOT.glob(glob)]
 HEADERS = sorted({*ROOT.glob("include/uni20/*.h"), *Path.cwd().glob("include/uni20/*.h")})
 FOLDERS = ["bench", "examples", "fortran", "generator", "include", "kernels", "m4", "src", "tests"]
-FOLDERS += ["packaging", "templates"]
+FOLDERS += ["packaging", "python", "templates"]
 SOURCES = {".c", ".cu", ".cuh", ".f90", ".h", ".in", ".j2", ".m4", ".py", ".sh"}
 
 NAME = re.compile(r"\b(?:uni20|UNI20)_\w*")
@@ -59,7 +59,9 @@ def names_in_sources():
     sources = [
         path for path in paths if path.suffix in SOURCES and path != Path(__file__).resolve()
     ]
-    texts = (COMMENT.sub("", read(path)) for path in [*sources, ROOT / "quickstart"])
+    texts = (
+        COMMENT.sub("", read(path)) for path in [*sources, ROOT / "quickstart", ROOT / "setup.py"]
+    )
     return {name for text in texts for name in NAME.findall(text)}
 
 

@@ -109,3 +109,61 @@ def test_bad_limits_are_named():
     ]:
         with pytest.raises(error, match=text):
             linalg.svd_truncated(np.eye(3), **limits)
+
+
+def test_solve_broadcasts_as_numpys_does(kind, dtype, random):
+    a = random(2, 1, 4, 4, dtype=dtype) + 4 * np.eye(4, dtype=dtype)
+    for b in (random(4, dtype="f"), random(3, 4, 2, dtype=dtype)):
+        columns = b[:, None] if b.ndim == 1 else b[None]
+        for solve, used in [(linalg.solve, a), (linalg.solve_triangular, np.triu(a))]:
+            expected = np.linalg.inv(used) @ columns
+            kind.check(
+                solve(kind.put(a), kind.put(b)), expected[..., 0] if b.ndim == 1 else expected
+            )
+    kind.check(linalg.inv(kind.put(a)), np.linalg.inv(a))
+
+
+def test_cholesky_reads_the_triangle_that_it_gives(kind, random):
+    b = random(2, 4, 6, dtype="D")
+    a = b @ adjoint(b)
+    kind.check(linalg.cholesky(kind.put(np.tril(a))), np.linalg.cholesky(a))
+    kind.check(linalg.cholesky(kind.put(np.triu(a)), upper=True), adjoint(np.linalg.cholesky(a)))
+
+
+def test_a_singular_or_indefinite_matrix_is_numpys_error(kind):
+    with pytest.raises(np.linalg.LinAlgError, match="singular"):
+        linalg.solve(kind.put(np.ones((2, 2))), [1, 2])
+    with pytest.raises(np.linalg.LinAlgError, match="positive"):
+        linalg.cholesky(kind.put(-np.eye(2)))
+
+
+def test_pinv_has_a_cutoff(kind):
+    a = kind.put(np.diag([2, 1e-3, 1e-20])[:, [0, 1, 2, 2]] * [1, 1, 1, 0])
+    for options, inverses in [
+        ({}, [0.5, 1e3, 0]),
+        ({"rcond": 0.1}, [0.5, 0, 0]),
+        ({"rtol": 0}, [0.5, 1e3, 1e20]),
+    ]:
+        kind.check(linalg.pinv(a, **options), np.eye(4, 3) * inverses)
+
+
+def test_eig_and_expm_agree(kind, random):
+    a = random(5, 5)
+    w, v = map(kind.get, linalg.eig(kind.put(a)))
+    assert close(a @ v, v * w)
+    kind.check(linalg.eigvals(kind.put(a)), w)
+    kind.check(linalg.expm(kind.put(a)), (v * np.exp(w) @ np.linalg.inv(v)).real)
+
+
+def test_labels_group_the_axes_of_a_tensor(kind, random):
+    a = random(2, 3, 4, dtype="D")
+    x = kind.put(a)
+    for left, *_, right in [
+        linalg.tensor_svd(x, "lsr->rml,sm", absorb="left")[:3],
+        linalg.tensor_split(x, "lsr->rml,sm")[:3],
+        linalg.tensor_qr(x, "lsr->rml,sm"),
+    ]:
+        assert close(np.einsum("rml,sm->lsr", kind.get(left), kind.get(right)), a)
+    rho = kind.put(np.einsum("lsr,mtr->lsmt", a, a.conj()))
+    expected = np.linalg.svd(a.reshape(6, 4))[1][:2] ** 2
+    kind.check(linalg.tensor_eigh(rho, "lsmt->lsk", max_rank=2).eigenvalues, expected)

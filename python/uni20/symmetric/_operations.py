@@ -10,7 +10,7 @@ from .. import _dtypes, _options, capi
 from .._borrow import finished
 from .._contract import normalize_axes
 from .._places import Array
-from ..linalg import QRResult, Split, TruncatedEigh, TruncatedSVD
+from ..linalg._results import QRResult, Split, TruncatedEigh, TruncatedSVD
 from ._legs import Leg
 from ._tensor import Tensor, aligned, as_dtype, begin
 
@@ -79,11 +79,6 @@ def unfuse(a: Tensor, axis: int, legs: Sequence[Leg]) -> Tensor:
     return result
 
 
-def _truncation(limits: _options.Limits) -> capi.uni20_truncation | None:
-    truncation = _options.truncation(limits)
-    return truncation if any(value is not None for value in limits.values()) else None
-
-
 def svd(a: Tensor, labels: str, **limits: Unpack[_options.Limits]) -> TruncatedSVD:
     """Compute `a = U diag(S) Vh`, with labels such as "lsr->lsm,mr".
 
@@ -95,7 +90,14 @@ def svd(a: Tensor, labels: str, **limits: Unpack[_options.Limits]) -> TruncatedS
     with begin(a) as call:
         u, vh = Tensor(call.place), Tensor(call.place)
         capi.uni20_sym_svd(
-            call.stream, u.value, spectrum, vh.value, weight, a.value, labels, _truncation(limits)
+            call.stream,
+            u.value,
+            spectrum,
+            vh.value,
+            weight,
+            a.value,
+            labels,
+            _options.truncation_if_any(limits),
         )
         return TruncatedSVD(u, call.take(spectrum), vh, weight.value)
 
@@ -105,7 +107,10 @@ def split(
 ) -> Split:
     """Split into an isometry, which is the first of the labels' results, and the remainder."""
     spectrum, weight = capi.uni20_tensor(), ctypes.c_double()
-    options = _truncation(limits), _options.choose("method", method, _options.SPLIT_METHODS)
+    options = (
+        _options.truncation_if_any(limits),
+        _options.choose("method", method, _options.SPLIT_METHODS),
+    )
     with begin(a) as call:
         left, rest = Tensor(call.place), Tensor(call.place)
         capi.uni20_sym_split(
@@ -120,7 +125,13 @@ def eigh(a: Tensor, labels: str, **limits: Unpack[_options.Limits]) -> Truncated
     with begin(a) as call:
         v = Tensor(call.place)
         capi.uni20_sym_eigh(
-            call.stream, spectrum, v.value, weight, a.value, labels, _truncation(limits)
+            call.stream,
+            spectrum,
+            v.value,
+            weight,
+            a.value,
+            labels,
+            _options.truncation_if_any(limits),
         )
         return TruncatedEigh(call.take(spectrum), v, weight.value)
 
