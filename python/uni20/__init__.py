@@ -13,6 +13,7 @@ from ._borrow import Call, borrow
 from ._contract import ascontiguousarray, copyto, einsum, matmul, tensordot, transpose
 from ._device import Device, Stream
 from ._errors import Error, GradientError
+from ._reduce import argmax_abs, cumsum, max_abs, sample, squared_norm, sum
 from ._tensor import Tensor, copy, empty, from_dlpack
 
 __version__ = capi.UNI20_VERSION_STRING
@@ -24,19 +25,25 @@ __all__ = [
     "GradientError",
     "Stream",
     "Tensor",
+    "argmax_abs",
     "ascontiguousarray",
     "borrow",
     "capi",
     "checkpoint",
     "copy",
     "copyto",
+    "cumsum",
     "einsum",
     "empty",
     "from_dlpack",
     "krylov",
     "linalg",
     "matmul",
+    "max_abs",
     "register_autoray",
+    "sample",
+    "squared_norm",
+    "sum",
     "symmetric",
     "tensordot",
     "transpose",

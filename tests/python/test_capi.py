@@ -6,6 +6,7 @@ import inspect
 import pickle
 import shutil
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -35,12 +36,24 @@ def test_the_package_has_the_librarys_version():
     assert uni20.__version__ == capi.uni20_version_string().decode()
 
 
-def test_the_library_fills_structs_where_ctypes_reads_them():
-    properties = capi.uni20_device_properties()
-    capi.uni20_device_describe(properties, capi.UNI20_DEVICE_HOST, 3)
-    assert properties.ordinal == 3 and properties.processors > 0 and properties.shared_bytes == 0
-    scalar = capi.uni20_host_scalar(1.5, -2)
-    assert (scalar.re, scalar.im, scalar.on_device) == (1.5, -2, False)
+def test_the_compiler_agrees_with_every_constant_and_layout():
+    folders = [Path(file).parents[2] for file in (capi.__file__, Path(uni20.__file__).resolve())]
+    if not (folders[0] / "include/uni20/config.h").exists():
+        pytest.skip("this needs the headers of a build folder")
+    claims = []
+    for name, value in vars(capi).items():
+        if name.startswith("UNI20_") and isinstance(value, int):
+            claims.append(f"{name} == {value}")
+        elif hasattr(value, "_fields_"):
+            claims.append(f"sizeof({name}) == {ctypes.sizeof(value)}")
+            claims += [
+                f"offsetof({name}, {field}) == {getattr(value, field).offset}"
+                for field, _ in value._fields_
+            ]
+    source = "#include <uni20/uni20.h>\n" + "".join(f'_Static_assert({x}, "{x}");' for x in claims)
+    command = ["cc", *(f"-I{folder}/include" for folder in folders), "-fsyntax-only", "-xc", "-"]
+    assert len(claims) > 200
+    subprocess.run(command, input=source, text=True, check=True)
 
 
 def test_a_ragged_plan_takes_numpys_tables(kind, random):

@@ -6,6 +6,7 @@ eigenvector and left singular vector, the largest entry is real and positive.
 """
 
 from .._errors import LinAlgError
+from .._reduce import norm
 from ._factorize import cholesky, eig, eigh, eigvals, eigvalsh, lq, qr, svd, svdvals
 from ._labelled import tensor_eigh, tensor_qr, tensor_split, tensor_svd
 from ._solve import expm, inv, pinv, solve, solve_triangular
@@ -22,6 +23,7 @@ __all__ = [
     "expm",
     "inv",
     "lq",
+    "norm",
     "pinv",
     "qr",
     "solve",
