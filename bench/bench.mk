@@ -23,6 +23,7 @@ bench_run_SOURCES += bench/contract.c bench/contract_cases.c bench/contract_case
 bench_run_SOURCES += bench/contract_floor.c bench/contract_problem.c bench/contract_problem.h
 bench_run_SOURCES += bench/contract_mixed.c bench/network.c bench/python_call.c
 bench_run_SOURCES += bench/automatic.c bench/ragged.c bench/replay.c
+bench_run_SOURCES += bench/measure.c
 bench_run_SOURCES += bench/dmrg.c bench/flat.c
 EXTRA_bench_run_DEPENDENCIES = examples/block_dmrg examples/dmrg
 bench_run_SOURCES += bench/models.h bench/ragged_gemm.c bench/ragged_svd.c

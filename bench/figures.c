@@ -31,6 +31,7 @@ static const struct group {
     {"permute_*", bench_permute},
     {"*axpby*", bench_axpby},
     {"@(norm|dot_*)", bench_reduce},
+    {"norm", bench_qubits},
     {"ragged_copy", bench_ragged},
     {"@(ragged_gemm_*|ragged_plan|sector_gemm_*)", bench_ragged_gemm},
     {"graph_replay", bench_replay},

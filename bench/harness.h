@@ -33,6 +33,7 @@ void bench_lease(const bench_setup *setup);
 void bench_flat(const bench_setup *setup);
 void bench_permute(const bench_setup *setup);
 void bench_reduce(const bench_setup *setup);
+void bench_qubits(const bench_setup *setup);
 void bench_axpby(const bench_setup *setup);
 void bench_svd(const bench_setup *setup);
 void bench_svd_truncated(const bench_setup *setup);
