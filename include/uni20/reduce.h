@@ -30,9 +30,10 @@ UNI20__BEGIN_DECLS
  * does not wait. Returns the statuses listed in reduce.h. */
 uni20_status uni20_sum(uni20_stream *stream, uni20_tensor out, uni20_tensor x);
 
-/** Sets `out` to the sum of `x[i] * y[i]` over all the elements. `x` and `y` have one shape, and
- * all three tensors have one dtype. The call conjugates nothing, so pass `uni20_conj(x)` for an
- * inner product. The calling thread does not wait. Returns the statuses listed in reduce.h. */
+/** Sets `out` to the sum of `x[i] * y[i]` over all the elements. `x` and `y` have one shape and
+ * one precision, and `out` is complex if either is. The call conjugates nothing, so pass
+ * `uni20_conj(x)` for an inner product. The calling thread does not wait. Returns the statuses
+ * listed in reduce.h. */
 uni20_status uni20_dot(uni20_stream *stream, uni20_tensor out, uni20_tensor x, uni20_tensor y);
 
 /** Sets `out` to the 2-norm of all the elements, `sqrt(sum of abs(x[i])^2)`. `out` has the real
@@ -80,7 +81,7 @@ uni20_status uni20_max_abs_axes(uni20_stream *stream, uni20_tensor out, uni20_te
  * waits for the result. Returns the statuses listed in reduce.h. */
 uni20_status uni20_sum_to_host(uni20_stream *stream, void *result, uni20_tensor x);
 
-/** Computes uni20_dot() into `*result`, a host variable of the dtype of `x`. The calling thread
+/** Computes uni20_dot() into `*result`, a host variable of the result's dtype. The calling thread
  * waits for the result. Returns the statuses listed in reduce.h. */
 uni20_status uni20_dot_to_host(uni20_stream *stream, void *result, uni20_tensor x, uni20_tensor y);
 

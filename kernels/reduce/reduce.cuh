@@ -2,7 +2,8 @@
  * block joins those. A lone block writes the result itself.
  *
  * A `Rule` has an element `Type`, its numbers of `inputs` and of `parts` in a total, and the
- * functions `take`, `join` and `finish` of reduce_rules.h. */
+ * functions `take`, `join` and `finish` of reduce_rules.h. `Second` is the type of the second
+ * input's elements, which may be real although `Type` is complex. */
 #ifndef UNI20_KERNELS_REDUCE_CUH
 #define UNI20_KERNELS_REDUCE_CUH
 
@@ -55,47 +56,51 @@ __device__ void deliver(uni20__total &total, const uni20__reduce_arguments &argu
 }
 
 /* Takes `count` vectors of N elements, from element `first` on. The blocks take turns. */
-template <class Rule, int N>
+template <class Rule, class Second, int N>
 __device__ void take_vectors(uni20__total &total, const uni20__reduce_line &line, int64_t first,
                              int64_t count)
 {
-    using Values = Vector<typename Rule::Type, N>;
+    using T = typename Rule::Type;
+    using Values = Vector<T, N>;
     constexpr int batch = UNI20__REDUCE_BATCH * (sizeof(Values) < UNI20__VECTOR_BYTES ? 2 : 1);
     constexpr int64_t turn = batch * UNI20__REDUCE_THREADS;
     UNI20__ROLLED
     for (int64_t start = blockIdx.x * turn + threadIdx.x; start < count;
          start += gridDim.x * turn) {
-        Values values[Rule::inputs][batch] = {};
+        Values x[batch] = {};
+        Vector<Second, N> y[batch] = {};
 #pragma unroll
         for (int r = 0; r < batch; ++r) {
             const int64_t index = start + r * UNI20__REDUCE_THREADS;
-            for (int k = 0; k < Rule::inputs; ++k)
-                if (index < count)
-                    values[k][r] = *reinterpret_cast<const Values *>(
-                        line.arguments.data[k] + (first + index * N) * line.axis.strides[k]);
+            const auto address = [&](int k) {
+                return line.arguments.data[k] + (first + index * N) * line.axis.strides[k];
+            };
+            if (index < count)
+                x[r] = *reinterpret_cast<const Values *>(address(0));
+            if (Rule::inputs > 1 && index < count)
+                y[r] = *reinterpret_cast<const Vector<Second, N> *>(address(1));
         }
 #pragma unroll
         for (int r = 0; r < batch; ++r)
             for (int i = 0; i < N; ++i)
-                Rule::take(&total, values[0][r].lanes[i], values[Rule::inputs - 1][r].lanes[i],
-                           line.arguments.conjugate);
+                Rule::take(&total, x[r].lanes[i], T{y[r].lanes[i]}, line.arguments.conjugate);
     }
 }
 
-template <class Rule>
+template <class Rule, class Second>
 __global__ void __launch_bounds__(UNI20__REDUCE_THREADS)
     reduce_line(const __grid_constant__ uni20__reduce_line line)
 {
     constexpr int n = UNI20__VECTOR_BYTES / sizeof(typename Rule::Type);
     uni20__total total{};
     const int64_t vectors = n > 1 && line.packed ? line.axis.extent / n : 0;
-    take_vectors<Rule, n>(total, line, 0, vectors);
-    take_vectors<Rule, 1>(total, line, vectors * n, line.axis.extent - vectors * n);
+    take_vectors<Rule, Second, n>(total, line, 0, vectors);
+    take_vectors<Rule, Second, 1>(total, line, vectors * n, line.axis.extent - vectors * n);
     deliver<Rule>(total, line.arguments);
 }
 
 /* The first input goes straight to registers, and the second meets it through shared memory. */
-template <class Rule>
+template <class Rule, class Second>
 __global__ void __launch_bounds__(UNI20__REDUCE_THREADS)
     reduce_tiles(const __grid_constant__ uni20__reduce_tiles params)
 {
@@ -106,7 +111,7 @@ __global__ void __launch_bounds__(UNI20__REDUCE_THREADS)
     for (uint32_t number = blockIdx.x; number < params.grid.tiles; number += gridDim.x) {
         const Tile<Rule::inputs> tile(params.grid, params.walks, number);
         if constexpr (Rule::inputs > 1)
-            tile.template stage<T>(1, arguments.data[1], shared);
+            tile.template stage<Second>(1, arguments.data[1], shared);
         finish_copies();
         tile.walk(0, arguments.data[0], [&](Element element) {
             /* A load that always happens can start before the one above it has been used. */
@@ -114,7 +119,7 @@ __global__ void __launch_bounds__(UNI20__REDUCE_THREADS)
                 *reinterpret_cast<const T *>(element.exists ? element.address : arguments.data[0]);
             T y{};
             if constexpr (Rule::inputs > 1)
-                y = tile.template staged<T>(1, shared, element);
+                y = T{tile.template staged<Second>(1, shared, element)};
             Rule::take(&total, element.exists ? x : T{}, element.exists ? y : T{},
                        arguments.conjugate);
         });

@@ -197,6 +197,10 @@ TEST_IF(needs_linalg, elementwise_products_and_dots_go_to_their_own_kernels)
     CHECK_EQ(last_choice()->method, UNI20__ELEMENTWISE);
     check_dense(stream, UNI20_C64, "abc*,cab->", "a=9,b=40,c=7");
     CHECK_EQ(last_choice()->method, UNI20__DOT);
+    check_dense(stream, UNI20_C64, "abc',cab->bca", "a=9,b=40,c=7");
+    CHECK_EQ(last_choice()->method, UNI20__ELEMENTWISE);
+    check_dense(stream, UNI20_C64, "abc',cab*->", "a=9,b=40,c=7");
+    CHECK_EQ(last_choice()->method, UNI20__DOT);
 }
 
 TEST_IF(needs_linalg, a_broadcast_input_is_never_expanded)

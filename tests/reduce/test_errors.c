@@ -34,6 +34,8 @@ TEST(a_complex_output_is_refused_if_conjugated_or_for_a_real_result)
     const uni20_tensor z = counting_tensor(stream, UNI20_C64, 0, NULL);
     CHECK_FAILS(uni20_sum(stream, uni20_conj(z), z), UNI20_ERROR_READ_ONLY, "out");
     CHECK_FAILS(uni20_sum_axes(stream, uni20_conj(z), z, 0, NULL), UNI20_ERROR_READ_ONLY, "out");
+    CHECK_FAILS(uni20_dot(stream, uni20_real(z), uni20_real(z), z), UNI20_ERROR_DTYPE,
+                "must have c64, since y has c64");
     CHECK_FAILS(uni20_norm(stream, z, z), UNI20_ERROR_DTYPE, "must have f32, since x has c64");
     CHECK_FAILS(uni20_max_abs(stream, z, z), UNI20_ERROR_DTYPE, "must have f32");
 }

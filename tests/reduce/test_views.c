@@ -61,6 +61,47 @@ TEST(large_random_views_reduce_as_plain_loops_do)
     check_random_shapes(8, 1 << 19, 1 << 20);
 }
 
+static void check_real_with_complex(rng *random, uni20_stream *stream, const shape *of)
+{
+    const uni20_dtype dtype = rng_one_in(random, 2) ? UNI20_C64 : UNI20_C128;
+    arena of_z, of_r, to;
+    uni20_tensor z = random_view(&of_z, random, stream, dtype, of, true);
+    uni20_tensor r = random_view(&of_r, random, stream, uni20_dtype_real(dtype), of, true);
+    if (rng_one_in(random, 3)) { /* dense lines, with either alignment */
+        const int64_t length = of_z.whole.extents[0] < of_r.whole.extents[0]
+                                   ? of_z.whole.extents[0]
+                                   : of_r.whole.extents[0];
+        z = of_z.whole;
+        r = of_r.whole;
+        r.offset = length > 0 && rng_one_in(random, 2);
+        z.extents[0] = r.extents[0] = length - r.offset;
+    }
+    const uni20_tensor out = random_view(&to, random, stream, dtype, &(shape){0}, false);
+    number *zs = mirror_numbers(&of_z, &z), *rs = mirror_numbers(&of_r, &r);
+    answer want = {0, 0};
+    for (int64_t i = 0, size = view_size(&z); i < size; ++i) {
+        want.value += zs[i] * rs[i];
+        want.scale += 2 * magnitude_of(zs[i] * rs[i]);
+    }
+    CHECK_OK(rng_one_in(random, 2) ? uni20_dot(stream, out, z, r) : uni20_dot(stream, out, r, z));
+    check_output(&to, out, &want);
+    free(zs);
+    free(rs);
+    arena_destroy(&to);
+    arena_destroy(&of_r);
+    arena_destroy(&of_z);
+}
+
+TEST(the_dot_of_a_real_and_a_complex_view_is_complex)
+{
+    rng random = rng_start();
+    uni20_stream *stream = test_stream();
+    for (int i = 0; i < 200 && !tap_failed(); ++i) {
+        const shape of = random_shape(&random, 1 << 15);
+        check_real_with_complex(&random, stream, &of);
+    }
+}
+
 TEST(the_trace_of_a_random_view_is_the_sum_of_its_diagonal)
 {
     rng random = rng_start();

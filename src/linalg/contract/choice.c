@@ -14,21 +14,27 @@ enum {
     FEW_TERMS = 1 << 14
 };
 
+/* The elements of c. The reductions and the elementwise kernels take a complex number whole. */
+static int64_t whole_numbers(const uni20__contraction *work)
+{
+    return uni20__operand_size(work, UNI20__C) / (uni20__parts_mode(work) ? 2 : 1);
+}
+
 /* With rows or columns it is an outer product, where the other kernels read an element only once.
  */
 static void offer_elementwise(uni20__contraction_choice *choice, const uni20__contraction *work)
 {
-    const bool applies =
-        !work->scales && !work->reads_c && !work->overlapping && !work->must_pack &&
-        uni20__kind_size(work, UNI20__BATCH) == uni20__operand_size(work, UNI20__C) &&
-        uni20__kind_size(work, UNI20__DEPTH) == 1;
+    const bool applies = !work->scales && !work->reads_c && !work->overlapping &&
+                         !work->must_pack &&
+                         uni20__kind_size(work, UNI20__BATCH) == whole_numbers(work) &&
+                         uni20__kind_size(work, UNI20__DEPTH) == 1;
     choice->packed = work->lone & UNI20__DEPTH;
     choice->cost = applies ? (work->on_gpu ? 2500 : 0) + 1.05 * uni20__moving_cost(work) : INFINITY;
 }
 
 static void offer_dot(uni20__contraction_choice *choice, const uni20__contraction *work)
 {
-    const bool applies = uni20__operand_size(work, UNI20__C) == 1 && !work->lone &&
+    const bool applies = whole_numbers(work) == 1 && !work->lone &&
                          uni20__kind_size(work, UNI20__DEPTH) > UNI20__FUSED_DEPTH;
     choice->packed = UNI20__IN_C;
     choice->cost = applies ? (work->on_gpu ? 4000 : 0) + uni20__moving_cost(work) : INFINITY;

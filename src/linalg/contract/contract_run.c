@@ -134,20 +134,24 @@ static uni20_status call_blas(const uni20__op *op, const uni20__contraction *pla
     return uni20__gemm_launch(op, &product);
 }
 
-/* Operand k with an axis for each mode that is in at least two operands, or in c. */
+/* Operand k with an axis for each mode that is in at least two operands, or in c. The two parts of
+ * a complex number are one element. */
 static void spread(uni20__own_view *made, const contraction_run *run, int k)
 {
     const uni20__contraction *plan = run->plan;
+    const uni20__mode *parts = uni20__parts_mode(plan);
+    const bool joins = parts && parts->in >> k & 1;
     uni20_tensor *view = &made->tensor;
     made->placed = run->used.tensors[k];
-    *view = (uni20_tensor){.dtype = plan->dtype, .conjugate = made->placed.view->conjugate};
+    *view = joins ? (uni20_tensor){.dtype = run->c->view->dtype}
+                  : (uni20_tensor){.dtype = plan->dtype, .conjugate = made->placed.view->conjugate};
     made->placed.view = view;
     made->placed.size = 1;
     for (const uni20__mode *mode = plan->modes; mode < plan->modes + plan->mode_count; ++mode) {
-        if (mode->in == UNI20__IN_A || mode->in == UNI20__IN_B)
+        if (mode->in == UNI20__IN_A || mode->in == UNI20__IN_B || mode == parts)
             continue;
         view->extents[view->rank] = mode->extent;
-        view->strides[view->rank++] = mode->used[k];
+        view->strides[view->rank++] = mode->used[k] / (1 + joins);
         made->placed.size *= mode->extent;
     }
 }
@@ -156,7 +160,7 @@ static uni20_status multiply_elements(const uni20__op *op, const contraction_run
 {
     uni20__own_view views[UNI20__CONTRACTION_OPERANDS];
     uni20__map_job job = {.operation = &uni20__multiply_operation,
-                          .instance = (int)run->plan->dtype - UNI20_F32};
+                          .instance = (int)run->c->view->dtype - UNI20_F32};
     for (int k = 0; k < UNI20__CONTRACTION_OPERANDS; ++k) {
         spread(&views[k], run, k);
         job.tensors[k] = &views[k].placed;
@@ -167,8 +171,9 @@ static uni20_status multiply_elements(const uni20__op *op, const contraction_run
 static uni20_status add_up(uni20__op *op, const contraction_run *run)
 {
     uni20__own_view a, b;
-    spread(&a, run, UNI20__A);
-    spread(&b, run, UNI20__B);
+    const int first = run->plan->in_parts & UNI20__IN_B ? UNI20__B : UNI20__A;
+    spread(&a, run, first);
+    spread(&b, run, uni20__other_input(first));
     return uni20__reduce(op, &uni20__dot_reduction, &run->used.tensors[UNI20__C],
                          (const uni20__placed[]){a.placed, b.placed});
 }

@@ -44,6 +44,15 @@ uni20_status uni20__precisions_match(uni20_dtype a, const char *a_role, uni20_dt
     return UNI20_OK;
 }
 
+uni20_status uni20__shapes_match(const uni20__placed *a, const uni20__placed *b)
+{
+    if (!uni20__same_shape(a->view, b->view))
+        return uni20__fail(UNI20_ERROR_SHAPE, "%s has extents %s, but %s has %s", a->role,
+                           UNI20__TUPLE(a->view->rank, a->view->extents), b->role,
+                           UNI20__TUPLE(b->view->rank, b->view->extents));
+    return UNI20_OK;
+}
+
 uni20_status uni20__operands_match(const uni20__placed *a, const uni20__placed *b)
 {
     const uni20_status status =
@@ -54,11 +63,7 @@ uni20_status uni20__operands_match(const uni20__placed *a, const uni20__placed *
         return uni20__fail(UNI20_ERROR_DTYPE, "%s has dtype %s, but %s has %s", a->role,
                            uni20_dtype_name(a->view->dtype), b->role,
                            uni20_dtype_name(b->view->dtype));
-    if (!uni20__same_shape(a->view, b->view))
-        return uni20__fail(UNI20_ERROR_SHAPE, "%s has extents %s, but %s has %s", a->role,
-                           UNI20__TUPLE(a->view->rank, a->view->extents), b->role,
-                           UNI20__TUPLE(b->view->rank, b->view->extents));
-    return UNI20_OK;
+    return uni20__shapes_match(a, b);
 }
 
 uni20_status uni20__broadcast_check(const uni20__placed *output, const uni20__placed *input)

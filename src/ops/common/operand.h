@@ -15,7 +15,8 @@ uni20_status uni20__operand_check(uni20__placed *placed, const uni20_stream *str
 /* Refuses a rank other than 2. */
 uni20_status uni20__matrix_check(const uni20__placed *placed);
 
-/* Refuses operands that differ in dtype or shape. */
+/* Refuses operands that differ in shape; and in dtype or shape. */
+uni20_status uni20__shapes_match(const uni20__placed *a, const uni20__placed *b);
 uni20_status uni20__operands_match(const uni20__placed *a, const uni20__placed *b);
 
 /* Refuses operands of different precisions, and says how to convert. */

@@ -53,7 +53,7 @@ static void describe(host_params *params, int count, const uni20__placed *out,
     params->arguments = (uni20__reduce_arguments){.blocks = 1, .out = out->data};
     for (int k = 0; k < count; ++k) {
         views[k] = (uni20__loop_operand){inputs[k].data, inputs[k].view->strides,
-                                         (int)uni20__dtype_size(x->dtype)};
+                                         (int)uni20__dtype_size(inputs[k].view->dtype)};
         params->arguments.conjugate[k] = inputs[k].view->conjugate;
     }
     uni20__loop_init(&params->loop, x->rank, x->extents, views, count);
@@ -119,7 +119,9 @@ static bool plan_tiles(plan *made, const void *kernel)
 static uni20_status make_plan(plan *made, const uni20__reduction *reduction,
                               const uni20__placed *out, const uni20__placed *inputs)
 {
-    const int instance = (int)inputs[0].view->dtype - UNI20_F32;
+    const uni20_dtype dtype = inputs[0].view->dtype;
+    const bool mixed = inputs[reduction->inputs - 1].view->dtype != dtype;
+    const int instance = (int)dtype - UNI20_F32 + (mixed ? UNI20_C128 - UNI20_F64 : 0);
     describe(&made->host, reduction->inputs, out, inputs);
     made->passes.out_size = (int)uni20__placed_bytes(out);
     if (uni20__device_properties(out->device)->kind == UNI20_DEVICE_HOST) {

@@ -21,7 +21,7 @@ uni20_status uni20__reduce_to_host(const char *name, uni20_stream *stream, void 
                                    uni20_dtype dtype, const uni20__reduce_call *call);
 
 /* Claims checked tensors, leases and launches. If the op holds its lease already, that has the
- * tensors, and on a GPU the scratch. */
+ * tensors, and on a GPU the scratch. If the first input is complex, the second may be real. */
 uni20_status uni20__reduce(uni20__op *op, const uni20__reduction *reduction,
                            const uni20__placed *out, const uni20__placed *inputs);
 

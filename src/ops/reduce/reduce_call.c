@@ -25,6 +25,22 @@ static uni20_status take_diagonal(checked *made)
     return uni20__place(&made->inputs[0], &made->diagonal, 0, "x");
 }
 
+/* A product commutes, so a complex factor goes before a real one. */
+static uni20_status match_factors(checked *made)
+{
+    const uni20__placed x = made->inputs[0], y = made->inputs[1];
+    const uni20_status status =
+        uni20__precisions_match(y.view->dtype, y.role, x.view->dtype, x.role);
+    if (status)
+        return status;
+    made->dtype = uni20__dtypes_join(x.view->dtype, y.view->dtype);
+    if (x.view->dtype != made->dtype) {
+        made->inputs[0] = y;
+        made->inputs[1] = x;
+    }
+    return uni20__shapes_match(&y, &x);
+}
+
 static uni20_status check_inputs(checked *made, const uni20_stream *stream,
                                  const uni20__reduce_call *call)
 {
@@ -36,15 +52,15 @@ static uni20_status check_inputs(checked *made, const uni20_stream *stream,
     if (call->reduction->inputs == 1)
         return call->diagonal ? take_diagonal(made) : UNI20_OK;
     status = uni20__operand_check(y, stream, call->inputs[1], false, 0, "y");
-    return status ? status : uni20__operands_match(y, x);
+    return status ? status : match_factors(made);
 }
 
 static uni20_status check_result_dtype(const checked *made, uni20_dtype dtype, const char *role)
 {
     if (dtype != made->dtype)
-        return uni20__fail(UNI20_ERROR_DTYPE, "%s has dtype %s, but must have %s, since x has %s",
+        return uni20__fail(UNI20_ERROR_DTYPE, "%s has dtype %s, but must have %s, since %s has %s",
                            role, uni20_dtype_name(dtype), uni20_dtype_name(made->dtype),
-                           uni20_dtype_name(made->inputs[0].view->dtype));
+                           made->inputs[0].role, uni20_dtype_name(made->inputs[0].view->dtype));
     return UNI20_OK;
 }
 

@@ -59,7 +59,8 @@ typedef struct uni20__reduce_routines {
     void (*finish)(void *out, uni20__total total);
 } uni20__reduce_routines;
 
-/* What the generator makes of a reduction. Its arrays are by dtype, from UNI20_F32 on. */
+/* What the generator makes of a reduction. Its arrays are by dtype, from UNI20_F32 on. With two
+ * inputs, c64 and c128 then come again, for a second input that is real. */
 typedef struct uni20__reduction {
     int inputs;
     bool real; /* the result is */
