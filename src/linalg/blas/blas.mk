@@ -13,5 +13,10 @@ libuni20cuda_a_SOURCES += src/linalg/blas/gemm_cblas.c src/linalg/blas/turn.c sr
 endif
 
 if UNI20_HAVE_CUDA
-libuni20cuda_a_SOURCES += src/linalg/blas/gemm_cublas.c src/linalg/blas/vendor.c src/linalg/blas/vendor.h
+libuni20cuda_a_SOURCES += \
+	src/linalg/blas/cublas_handle.c \
+	src/linalg/blas/cublas_handle.h \
+	src/linalg/blas/gemm_cublas.c \
+	src/linalg/blas/vendor.c \
+	src/linalg/blas/vendor.h
 endif

@@ -22,8 +22,6 @@ endif
 if UNI20_HAVE_CUDA
 libuni20cuda_a_SOURCES += \
 	kernels/solve/pass_gpu.cu \
-	src/linalg/blas/cublas_handle.c \
-	src/linalg/blas/cublas_handle.h \
 	src/linalg/solve/direct_cuda.c \
 	src/linalg/solve/geev_cusolver.c
 endif
