@@ -8,7 +8,7 @@ EXTRA_DIST += bench/contract_random_cases.txt bench/contract_tccg_cases.txt
 EXTRA_DIST += bench/contract_unseen_cases.txt
 EXTRA_DIST += bench/network_cases.txt bench/network_torch.py bench/python_call.py
 EXTRA_DIST += bench/axpby_fused.op bench/torch_timing.py
-EXTRA_DIST += bench/svd_torch.py bench/chart.py
+EXTRA_DIST += bench/svd_torch.py bench/chart.py bench/yastn_dmrg.py
 EXTRA_DIST += bench/sector_cases.txt bench/targets.tsv
 
 generated_sources += bench/targets.inc

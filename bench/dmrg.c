@@ -1,5 +1,6 @@
 /* dmrg_gpu_vs_host: one whole run of examples/dmrg on each device, with its start-up.
- * block_dmrg_*: the mean of two sweeps of examples/block_dmrg, once the bonds are full. */
+ * block_dmrg_*: the mean of two sweeps of examples/block_dmrg, once the bonds are full.
+ * yastn_dmrg: yastn_dmrg.py measures it. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -109,4 +110,15 @@ void bench_block_dmrg(const bench_setup *setup)
     }
     free(program);
     free(build);
+}
+
+void bench_yastn_dmrg(const bench_setup *setup)
+{
+    const char *script = "yastn_dmrg.py";
+    const bool present = bench_python_has("uni20", script) && bench_python_has("yastn", script);
+    bench_torch *python = present ? bench_torch_start(script) : NULL;
+    if (python)
+        bench_report("yastn_dmrg",
+                     bench_torch_ask(python, "100 512 %s", uni20_device_name(setup->device)));
+    bench_torch_stop(python);
 }

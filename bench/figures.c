@@ -49,6 +49,7 @@ static const struct group {
     {"ragged_svd", bench_ragged_svd},
     {"einsum_network", bench_network},
     {"python_call", bench_python_call},
+    {"yastn_dmrg", bench_yastn_dmrg},
 #endif
     {NULL, NULL},
 };

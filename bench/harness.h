@@ -28,6 +28,7 @@ void bench_ragged_svd(const bench_setup *setup);
 void bench_ragged_gemm(const bench_setup *setup);
 void bench_replay(const bench_setup *setup);
 void bench_block_dmrg(const bench_setup *setup);
+void bench_yastn_dmrg(const bench_setup *setup);
 void bench_dmrg(const bench_setup *setup);
 void bench_lease(const bench_setup *setup);
 void bench_flat(const bench_setup *setup);
