@@ -12,6 +12,22 @@ SCENARIO_IF(needs_linalg_kernels, uni20_gemm, squared_into_itself)
     ATTEMPT(uni20_gemm(main_stream(), x->tensor, 1, x->tensor, x->tensor, 0));
 }
 
+static uni20_tensor as_complex(const subject *x)
+{
+    return uni20_view(x->tensor.buffer, UNI20_C128, 0, 2,
+                      (const int64_t[]){SUBJECT_EXTENT, SUBJECT_EXTENT / 2},
+                      (const int64_t[]){SUBJECT_EXTENT / 2, 1});
+}
+
+/* Both parts of z are equal, so i conj(z) is z. */
+SCENARIO_IF(needs_linalg_kernels, uni20_gemm, real_with_complex)
+{
+    subject *c = busy_subject(HOME), *z = busy_subject(HOME);
+    c->if_written = SUBJECT_EXTENT * z->value * z->value + c->value;
+    ATTEMPT(uni20_gemm(main_stream(), as_complex(c), uni20_host_scalar(0, 1), z->tensor,
+                       uni20_conj(as_complex(z)), 1));
+}
+
 SCENARIO_IF(needs_linalg_kernels, uni20_contract, packed_for_blas)
 {
     subject *c = busy_subject(HOME), *a = busy_subject(HOME);

@@ -42,7 +42,7 @@ static uni20__placed place_node(const run *work, int n)
     uni20__placed placed = is_input ? work->inputs[n] : work->arena;
     placed.data += is_input ? shift_of(work, node) * element_size : node->offset;
     if (!is_input) {
-        placed.view = node->dtype == placed.view->dtype ? placed.view : &work->real_arena;
+        placed.view = node->dtype == work->plan->dtype ? placed.view : &work->real_arena;
         placed.size = node->bytes / element_size;
         placed.begin = (uintptr_t)placed.data;
         placed.end = placed.begin + (uintptr_t)node->bytes;
