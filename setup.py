@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import importlib.util
 import os
 import re
@@ -15,6 +16,7 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
 ROOT = Path(__file__).resolve().parent
+PYTHON = Path(sys.executable)
 
 
 def version() -> str:
@@ -25,9 +27,8 @@ def version() -> str:
 
 def configure_options() -> list[str]:
     """Later options win, so those of $UNI20_CONFIGURE_FLAGS come last."""
-    options = ["--with-lapack", "--without-fortran", "--without-mpi", "CFLAGS=-O2"]
-    if "CFLAGS" in os.environ:
-        options.pop()
+    options = ["--with-lapack", "--without-fortran", "--without-mpi"]
+    options.append(f"CFLAGS={os.environ.get('CFLAGS', '-O2')}")
     # DLPack's maintainers publish its header on PyPI in this package.
     carrier = importlib.util.find_spec("tvm_ffi")
     if carrier and carrier.origin:
@@ -35,7 +36,7 @@ def configure_options() -> list[str]:
         if (folder / "include/dlpack/dlpack.h").is_file():
             options.append(f"--with-dlpack={folder}")
     chosen = shlex.split(os.environ.get("UNI20_CONFIGURE_FLAGS", ""))
-    return [*options, f"PYTHON={sys.executable}", *chosen]
+    return [*options, f"PYTHON={PYTHON.name}", *chosen]
 
 
 def build(folder: Path) -> None:
@@ -44,11 +45,13 @@ def build(folder: Path) -> None:
             sys.exit("autoreconf is missing. Install autoconf and automake.")
         subprocess.run(["autoreconf", "--install"], cwd=ROOT, check=True)
     folder.mkdir(parents=True, exist_ok=True)
-    # Autoconf refuses a space in the source's path, which a relative one does not have.
+    # The Makefile cannot take a path with a space, so it gets a relative one and a bare name.
     configure = os.path.relpath(ROOT / "configure", folder)
-    subprocess.run(["sh", configure, *configure_options()], cwd=folder, check=True)
+    environment = {**os.environ, "PATH": os.pathsep.join([str(PYTHON.parent), *os.get_exec_path()])}
+    run = functools.partial(subprocess.run, cwd=folder, env=environment, check=True)
+    run(["sh", configure, *configure_options()])
     jobs = [] if "-j" in os.environ.get("MAKEFLAGS", "") else [f"-j{len(os.sched_getaffinity(0))}"]
-    subprocess.run(["make", *jobs, "python-package"], cwd=folder, check=True)
+    run(["make", *jobs, "python-package"])
 
 
 class BuildWithMake(build_ext):

@@ -50,7 +50,9 @@ def einsum(
     numpy.einsum_path gives. `memory_limit` bounds the bytes of the temporaries, by slicing if need
     be. The result is a new row-major array, or `out`, which may overlap the operands.
     """
-    if not isinstance(subscripts, str):
+    if isinstance(subscripts, bytes):
+        subscripts = subscripts.decode()
+    elif not isinstance(subscripts, str):
         subscripts, operands = _from_sublists((subscripts, *operands))
     if not operands:
         raise ValueError("einsum needs at least one operand")
@@ -77,7 +79,8 @@ def einsum(
 
 def _set_path(options: capi.uni20_einsum_options, path: Any, count: int) -> None:
     steps = [step for step in path if not isinstance(step, str)]
-    if count == 1 and [*map(tuple, steps)] == [(0,)]:
+    names_a_search = isinstance(path[0], str) and path[0] != "einsum_path"  # ("greedy", 1000)
+    if names_a_search or (count == 1 and [*map(tuple, steps)] == [(0,)]):
         return
     if len(steps) != count - 1 or any(np.shape(step) != (2,) for step in steps):
         raise ValueError(f"a path for {count} operands must have {count - 1} pairs, not {steps}")

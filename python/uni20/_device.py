@@ -16,8 +16,7 @@ class Resource:
     """Something of the library's that close(), a `with` block or the garbage collector ends."""
 
     def __init__(self, destroy: Callable[..., object], *arguments: object) -> None:
-        self._finalizer = weakref.finalize(self, _destroy, destroy, *arguments)
-        self._finalizer.atexit = False  # the process's end frees it, in whatever state CUDA is
+        self._finalizer = finalize(self, destroy, *arguments)
 
     def close(self) -> None:
         """Give it back now. Closing twice is harmless."""
@@ -31,6 +30,15 @@ class Resource:
 
     def __reduce__(self) -> Any:
         raise TypeError(f"a {type(self).__name__} cannot be pickled or copied in this way")
+
+
+def finalize(
+    owner: object, destroy: Callable[..., object], *arguments: object
+) -> Callable[[], object]:
+    """Call `destroy` once, when the owner is collected or the result is called."""
+    finalizer = weakref.finalize(owner, _destroy, destroy, *arguments)
+    finalizer.atexit = False  # other exit handlers may still use it, and the process's end frees it
+    return finalizer
 
 
 def _destroy(destroy: Callable[..., object], *arguments: object) -> None:

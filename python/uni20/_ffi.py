@@ -7,15 +7,18 @@ import functools
 import operator
 import os
 import struct
-from typing import Any, Union
+from typing import TYPE_CHECKING, Any, Union
 
 import numpy as np
 
 from . import _native
 
 # What a pointer takes: None, a ctypes value or array, or a contiguous NumPy array.
-Memory = Union[None, "ctypes._CData", "np.ndarray[Any, Any]"]
-Text = Union[None, str, bytes, "os.PathLike[str]"]
+if TYPE_CHECKING:
+    Memory = Union[None, ctypes._CData, np.ndarray[Any, Any]]
+else:
+    Memory = Any
+Text = Union[None, str, bytes, os.PathLike[str]]
 
 _INTEGERS = (ctypes.c_int, ctypes.c_int64, ctypes.c_uint64, ctypes.c_size_t)
 _library = ctypes.CDLL(_native.__file__)

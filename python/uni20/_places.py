@@ -139,7 +139,9 @@ class PyTorch(Place):
         torch = self._torch = sys.modules["torch"]
         self.name, self._device = f"PyTorch on {device}", device
         self._dtypes = {code: getattr(torch, dtype.name) for code, dtype in _dtypes.NUMPY.items()}
-        self._codes = {dtype: (code, dtype.itemsize) for code, dtype in self._dtypes.items()}
+        self._codes = {
+            self._dtypes[code]: (code, dtype.itemsize) for code, dtype in _dtypes.NUMPY.items()
+        }
         self._forward = torch.autograd.forward_ad
         if device.type == "cuda":
             self.device, self.waits = device.index, False

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import weakref
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Union
@@ -10,6 +9,7 @@ from typing import Any, Literal, Union
 import numpy as np
 
 from .. import _options, capi
+from .._device import finalize
 
 Charge = Union[int, tuple[int, ...]]
 Direction = Literal["out", "in"]
@@ -86,7 +86,7 @@ class Leg:
         ]
         self.value = capi.uni20_leg()
         capi.uni20_leg_create(self.value, write_symmetry(symmetry), code, len(listed), listed)
-        weakref.finalize(self, capi.uni20_leg_destroy, self.value).atexit = False
+        finalize(self, capi.uni20_leg_destroy, self.value)
 
     @property
     def symmetry(self) -> Symmetry:
@@ -100,7 +100,7 @@ class Leg:
 
     @property
     def direction(self) -> Direction:
-        """ "out" or "in"."""
+        """Whether it is outgoing or incoming."""
         return "in" if self.value.direction == capi.UNI20_IN else "out"
 
     @property
