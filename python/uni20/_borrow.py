@@ -184,3 +184,11 @@ def shape_of(tensor: capi.uni20_tensor) -> tuple[int, ...]:
 def finished(array: Array) -> Array:
     """NumPy's functions give a number instead of an array without axes."""
     return array[()] if type(array) is np.ndarray and not array.ndim else array
+
+
+def as_number(value: Any) -> Any:
+    """The element of an array without axes. Anything else is returned as it is."""
+    if getattr(value, "ndim", None) == 0 and hasattr(value, "item"):
+        place_of(value).layout(value)  # refuses a tensor that needs a gradient
+        return value.item()
+    return value

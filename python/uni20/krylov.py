@@ -17,7 +17,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
 
 from . import _dtypes, _options, capi
-from ._borrow import Call, borrow, shape_of
+from ._borrow import Call, as_number, borrow, shape_of
 from ._errors import Error, LinAlgError
 from ._places import Array
 from .symmetric import _tensor as symmetric
@@ -199,6 +199,7 @@ def largest(
 def exp(h: Operator, t: complex, v: Any, **stopping: Unpack[_Stopping]) -> Any:
     """Compute `exp(t H) v` for any operator, with the keywords of lowest() for when to stop."""
     options = _options.fill(capi.uni20_krylov_options, _Stopping, stopping)
+    t = as_number(t)
     with _space([v]) as space:
         call = space.call
         if not isinstance(t, numbers.Real):

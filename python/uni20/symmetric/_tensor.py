@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .. import _dtypes, capi
-from .._borrow import Call, borrow, finished
+from .._borrow import Call, as_number, borrow, finished
 from .._device import Resource
 from .._places import NUMPY, Array, Place, place_of
 from . import _legs
@@ -122,9 +122,7 @@ class Tensor(Resource):
         return finished(array)
 
     def __mul__(self, factor: Any) -> Tensor:
-        if getattr(factor, "ndim", None) == 0 and hasattr(factor, "item"):
-            place_of(factor).layout(factor)  # refuses a tensor that needs a gradient
-            factor = factor.item()
+        factor = as_number(factor)
         if not isinstance(factor, numbers.Complex):
             return NotImplemented
         real = isinstance(factor, numbers.Real)
