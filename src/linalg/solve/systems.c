@@ -74,7 +74,9 @@ static void solve(uni20__stacks *work, uni20__direct_method method, const uni20_
     if (!uni20__stacks_check_output(work, &out, x, &like, "x") || out.size == 0)
         return;
     const bool shared = work->count == 1;
-    work->count = shared ? 1 : out.size / (n * k);
+    work->count = 1;
+    for (int axis = 0; !shared && axis < all.rank - 2; ++axis)
+        work->count *= all.extents[axis];
     if (!uni20__stacks_check_size(work, "x", (double)(shared ? out.size : n * k),
                                   (double)work->count))
         return;
