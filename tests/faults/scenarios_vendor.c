@@ -1,5 +1,6 @@
 /* Scenarios for the fake CUDA alone, with matrices large enough for cuBLAS and cuSOLVER. */
 #include "fault.h"
+#include "linalg/solve/geev.h"
 #include "sweep.h"
 
 enum {
@@ -108,7 +109,12 @@ SCENARIO(uni20_solve_triangular, of_a_batch)
                                               stack_in(right), UNI20_UPPER));
 }
 
-SCENARIO(uni20_eig_values, by_geev)
+static const char *needs_geev(void)
+{
+    return uni20__cusolver_has_geev ? NULL : "this cuSOLVER has no geev";
+}
+
+SCENARIO_IF(needs_geev, uni20_eig_values, by_geev)
 {
     const int64_t extents[] = {SIDE};
     uni20_tensor w;

@@ -216,9 +216,10 @@ static stack among_identities(stack x, int64_t count, int64_t at)
 TEST_IF(needs_linalg, a_singular_matrix_is_named_and_nothing_is_written)
 {
     for (EACH_DTYPE(dtype)) {
-        const stack equal_rows = stack_random(dtype, 1, 9, 9);
-        for (int j = 0; j < 9; ++j)
-            *entry(equal_rows, 0, 6, j) = *entry(equal_rows, 0, 2, j);
+        const stack equal_rows = stack_zeros(1, 9, 9);
+        for (int i = 0; i < 9; ++i)
+            for (int j = 0, row = i == 6 ? 2 : i; j < 9; ++j)
+                *entry(equal_rows, 0, i, j) = number_of(sinl((row + 1) * (j + 2)), cosl(row * j));
         const stack singular[] = {stack_zeros(1, 4, 4), MATRIX(2, 2, 1, 2, 2, 4),
                                   MATRIX(3, 3, 1, 2, 3, 4, 5, 6, 7, 8, 9), equal_rows};
         for (int i = 0; i < COUNT_OF(singular); ++i) {

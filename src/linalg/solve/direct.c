@@ -27,14 +27,14 @@ static void list_addresses(uni20__stacks *work, uni20__direct_call *call)
 {
     const uni20__stack a = call->a;
     call->addresses = uni20__stacks_memory(work, 2 * a.count * (int64_t)sizeof *call->addresses);
-    uni20__stacks_pass(work, (uni20__stack_pass){
-                                 UNI20__POINT,
-                                 .x = {a.data, a.dtype, 1, 1, a.count},
-                                 .y = {call->b.data ? call->b.data : a.data},
-                                 .weights = {(double)uni20__stack_matrix_bytes(a),
-                                             (double)uni20__stack_matrix_bytes(call->b)},
-                                 .addresses = call->addresses,
-                             });
+    uni20__stacks_pass(
+        work, (uni20__stack_pass){
+                  UNI20__POINT,
+                  .x = {a.data, a.dtype, 1, 1, a.count},
+                  .y = {call->b.data ? call->b.data : a.data},
+                  .spacings = {uni20__stack_matrix_bytes(a), uni20__stack_matrix_bytes(call->b)},
+                  .addresses = call->addresses,
+              });
 }
 
 void uni20__direct_run(uni20__stacks *work, uni20__direct_method method, uni20__stack a,

@@ -10,7 +10,10 @@ UNI20__BEGIN_DECLS
 
 enum {
     UNI20__STACK_THREADS = 128,
-    UNI20__PIVOT_ERRORS = 8,    /* a pivot must exceed this many epsilons of what was subtracted */
+    /* A pivot must exceed this many epsilons of what was subtracted to form it. Earlier steps can
+     * magnify an LU's errors, but single precision has no digits to spare for that. */
+    UNI20__PIVOT_ERRORS = 8,
+    UNI20__DOUBLE_LU_ERRORS = 64,
     UNI20__POWERS = 4,          /* of a matrix, from which its Taylor polynomial is built */
     UNI20__SPARED_SQUARINGS = 6 /* the most that small powers of a matrix may save */
 };
@@ -78,6 +81,7 @@ typedef struct uni20__stack_pass {
     uni20__findings *findings;
     const int *infos; /* a routine's, for each matrix */
     char **addresses;
+    int64_t spacings[2]; /* of those addresses, in bytes */
     uni20__scaling *scalings;
     /* An exponential is kept less the identity where its diagonal is near 1, so that squaring loses
      * no small entry. These say where, for each column, and each squaring writes the other half. */
@@ -165,13 +169,12 @@ UNI20_INLINE void uni20__column_clear(const uni20__column *c)
         pass->scalings[c->matrix].halvings = pass->scalings[c->matrix].squarings = 0;
 }
 
-/* Here `x` has one entry for each matrix, and the weights are the matrices' bytes. */
+/* Here `x` counts as one column for each matrix. */
 UNI20_INLINE void uni20__column_point(const uni20__column *c)
 {
     const uni20__stack_pass *pass = c->pass;
-    pass->addresses[c->matrix] = pass->x.data + c->matrix * (int64_t)pass->weights[0];
-    pass->addresses[pass->x.count + c->matrix] =
-        (char *)pass->y[0] + c->matrix * (int64_t)pass->weights[1];
+    pass->addresses[c->matrix] = pass->x.data + c->matrix * pass->spacings[0];
+    pass->addresses[pass->x.count + c->matrix] = (char *)pass->y[0] + c->matrix * pass->spacings[1];
 }
 
 UNI20_INLINE void uni20__column_screen(const uni20__column *c)
@@ -197,7 +200,9 @@ UNI20_INLINE void uni20__column_screen(const uni20__column *c)
  * error counts as zero too. The scales of the rows and the columns do not enter that test. */
 UNI20_INLINE void uni20__column_judge_lu(const uni20__column *c)
 {
-    const double errors = UNI20__PIVOT_ERRORS * uni20__epsilon_of(c->pass->x.dtype);
+    const double errors = uni20__is_single(c->pass->x.dtype)
+                              ? UNI20__PIVOT_ERRORS * FLT_EPSILON
+                              : UNI20__DOUBLE_LU_ERRORS * DBL_EPSILON;
     double noise = 0;
     for (int k = c->threads.lane; k < c->j; k += c->threads.lanes)
         noise += errors * uni20__taxicab(uni20__column_mirror(c, k)) *
