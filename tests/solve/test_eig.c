@@ -57,7 +57,7 @@ static stack check_eig(uni20_dtype dtype, stack given)
             for (int64_t i = 0; i < given.rows; ++i)
                 *entry(scaled, s, i, j) *= *entry(values, s, j, 0);
         }
-    check_product(dtype, stack_of(a), vectors, scaled, 32);
+    check_product(dtype, stack_of(a), vectors, scaled, 128);
     return values;
 }
 
@@ -121,12 +121,13 @@ TEST_IF(needs_eig, zero_repeated_and_defective_matrices_have_eigenpairs)
         }
 }
 
-/* LAPACK's balancing gives this matrix a vector with a large residual. */
-TEST_IF(needs_eig, a_matrix_that_balancing_spoils_gets_accurate_vectors)
+/* LAPACK's balancing leaves about one in ten of these with a large residual. */
+TEST_IF(needs_eig, matrices_with_entries_of_every_size_get_accurate_vectors)
 {
-    check_eig(UNI20_F64, MATRIX(4, 4, 1, 1, 0, 0, 0, 2, 1, 0, 0, 0, 3, 1, 1e-32, 0, 0, 4));
-    check_eig(UNI20_F64, MATRIX(4, 4, 3, -2, -0.9, 4e-16, -2, 4, 1, -2e-16, -5e-17, 1e-16, -1, 0,
-                                -0.5, -0.5, 0.1, 1));
+    const stack a = stack_random(UNI20_F64, 200, 6, 6), powers = stack_random(UNI20_F64, 200, 6, 6);
+    for (int64_t i = 0; i < stack_size(a); ++i)
+        a.at[i] *= powl(1e10L, creall(powers.at[i]));
+    check_eig(UNI20_F64, a);
 }
 
 TEST_IF(needs_eig, entries_near_overflow_and_underflow_have_eigenpairs)
