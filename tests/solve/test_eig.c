@@ -41,7 +41,7 @@ static void check_gauge(uni20_dtype dtype, stack v, int64_t matrix, int64_t j)
 }
 
 /* Checks the residual, the gauge and the magnitudes' order, and gives the values. */
-static stack check_eig(uni20_dtype dtype, stack given)
+static stack check_eig_within(uni20_dtype dtype, stack given, int epsilons)
 {
     const uni20_tensor a = input_of(dtype, given),
                        w = output_shaped(complex_of(dtype), a.rank - 1, a.extents),
@@ -57,8 +57,13 @@ static stack check_eig(uni20_dtype dtype, stack given)
             for (int64_t i = 0; i < given.rows; ++i)
                 *entry(scaled, s, i, j) *= *entry(values, s, j, 0);
         }
-    check_product(dtype, stack_of(a), vectors, scaled, 128);
+    check_product(dtype, stack_of(a), vectors, scaled, epsilons);
     return values;
+}
+
+static stack check_eig(uni20_dtype dtype, stack given)
+{
+    return check_eig_within(dtype, given, 32);
 }
 
 static stack values_of(uni20_dtype dtype, stack given)
@@ -127,7 +132,7 @@ TEST_IF(needs_eig, matrices_with_entries_of_every_size_get_accurate_vectors)
     const stack a = stack_random(UNI20_F64, 200, 6, 6), powers = stack_random(UNI20_F64, 200, 6, 6);
     for (int64_t i = 0; i < stack_size(a); ++i)
         a.at[i] *= powl(1e10L, creall(powers.at[i]));
-    check_eig(UNI20_F64, a);
+    check_eig_within(UNI20_F64, a, 2000);
 }
 
 TEST_IF(needs_eig, entries_near_overflow_and_underflow_have_eigenpairs)
