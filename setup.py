@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import importlib.util
 import os
 import re
@@ -16,7 +15,6 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
 ROOT = Path(__file__).resolve().parent
-PYTHON = Path(sys.executable)
 
 
 def version() -> str:
@@ -36,22 +34,33 @@ def configure_options() -> list[str]:
         if (folder / "include/dlpack/dlpack.h").is_file():
             options.append(f"--with-dlpack={folder}")
     chosen = shlex.split(os.environ.get("UNI20_CONFIGURE_FLAGS", ""))
-    return [*options, f"PYTHON={PYTHON.name}", *chosen]
+    return [*options, "PYTHON=./this-python", *chosen]
+
+
+def write_launcher(path: Path) -> None:
+    """The Makefile takes no path with a space, and it resets pip's $PYTHONPATH."""
+    inherited = shlex.quote(os.environ.get("PYTHONPATH", ""))
+    python = shlex.quote(sys.executable)
+    path.write_text(f'#!/bin/sh\nPYTHONPATH=$PYTHONPATH:{inherited} exec {python} "$@"\n', "utf-8")
+    path.chmod(0o755)
+
+
+def run(folder: Path, *command: str) -> None:
+    if subprocess.run(command, cwd=folder, check=False).returncode:
+        sys.exit(f"`{shlex.join(command)}` failed. Its messages are above.")
 
 
 def build(folder: Path) -> None:
     if not (ROOT / "configure").exists():
         if not shutil.which("autoreconf"):
             sys.exit("autoreconf is missing. Install autoconf and automake.")
-        subprocess.run(["autoreconf", "--install"], cwd=ROOT, check=True)
+        run(ROOT, "autoreconf", "--install")
     folder.mkdir(parents=True, exist_ok=True)
-    # The Makefile cannot take a path with a space, so it gets a relative one and a bare name.
-    configure = os.path.relpath(ROOT / "configure", folder)
-    environment = {**os.environ, "PATH": os.pathsep.join([str(PYTHON.parent), *os.get_exec_path()])}
-    run = functools.partial(subprocess.run, cwd=folder, env=environment, check=True)
-    run(["sh", configure, *configure_options()])
+    write_launcher(folder / "this-python")
+    # Autoconf refuses a space in the source's path, which a relative one does not have.
+    run(folder, "sh", os.path.relpath(ROOT / "configure", folder), *configure_options())
     jobs = [] if "-j" in os.environ.get("MAKEFLAGS", "") else [f"-j{len(os.sched_getaffinity(0))}"]
-    run(["make", *jobs, "python-package"])
+    run(folder, "make", *jobs, "python-package")
 
 
 class BuildWithMake(build_ext):
