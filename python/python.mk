@@ -1,7 +1,9 @@
 ## The Python package. `make python-package` puts it in pysite/, with links to its sources, and
 ## setup.py makes wheels from that. Neither `make` nor `make check` needs any of this.
 
-python_sources = $(wildcard $(addprefix $(srcdir)/python/uni20/,*.py *.pyi py.typed */*.py))
+## An editable install leaves a capi.py among the sources.
+python_sources = $(filter-out %/capi.py, \
+	$(wildcard $(addprefix $(srcdir)/python/uni20/,*.py *.pyi py.typed */*.py)))
 python_links = $(patsubst $(srcdir)/python/%,pysite/%,$(python_sources))
 python_native = $(addprefix python/native/,arrays.c borrow.c capsule.c module.c)
 python_native_inputs = $(python_native) $(addprefix python/native/,borrow.h exports.map native.h)
