@@ -5,8 +5,8 @@
 #include <uni20/contract.h>
 #include <uni20/einsum.h>
 
-#include "base/error.h"
-#include "borrow.h"
+#include "core/core.h"
+#include "tensor/layout.h"
 
 /* The items of a layout. That of a uni20.Tensor has the first two, and its struct's address. */
 enum {
@@ -53,7 +53,7 @@ static bool read_axes(uni20_tensor *tensor, PyObject *layout)
     int64_t unit = 1;
     if (rank < 0 || !read_integer(&unit, layout, STRIDE_UNIT))
         return false;
-    /* The borrow refuses a rank that is too high. */
+    /* place() refuses a rank that is too high. */
     tensor->rank = (int)rank;
     for (int axis = 0; axis < rank && axis < UNI20_MAX_RANK; ++axis) {
         if (!read_integer(&tensor->extents[axis], shape, axis) ||
@@ -62,6 +62,26 @@ static bool read_axes(uni20_tensor *tensor, PyObject *layout)
         tensor->strides[axis] /= unit;
     }
     return true;
+}
+
+/* Gives a laid-out tensor a buffer and an offset. `data` is its element whose indices are zero. */
+static uni20_status place(uni20_tensor *tensor, uni20_device *device, char *data)
+{
+    uni20__reach reach;
+    uni20_status status = uni20__enter("uni20.borrow");
+    if (status || (status = uni20__layout_check(&reach, tensor, "the array")))
+        return status;
+    const int64_t element_size = uni20__dtype_size(tensor->dtype);
+    const uni20__buffer_facts facts = {
+        .device = device,
+        .data = data && reach.size > 0 ? data + reach.begin * element_size : NULL,
+        .bytes = (reach.end - reach.begin) * element_size,
+        .element_size = element_size,
+        .read_only = tensor->read_only,
+        .tag = (int)tensor->dtype,
+    };
+    tensor->offset = -reach.begin;
+    return uni20__buffer_borrow(&tensor->buffer, &facts);
 }
 
 /* `*borrowed` is set if there is a buffer to give back. */
@@ -81,8 +101,7 @@ static bool borrow(uni20_tensor *tensor, uni20_buffer *borrowed, uni20_stream *s
     *tensor = (uni20_tensor){.dtype = (uni20_dtype)dtype,
                              .conjugate = PyTuple_GetItem(layout, CONJUGATE) == Py_True,
                              .read_only = PyTuple_GetItem(layout, READ_ONLY) == Py_True};
-    if (!read_axes(tensor, layout) ||
-        !check(uni20__borrow(tensor, uni20_stream_device(stream), address)))
+    if (!read_axes(tensor, layout) || !check(place(tensor, uni20_stream_device(stream), address)))
         return false;
     *borrowed = tensor->buffer;
     return true;
@@ -109,7 +128,7 @@ PyObject *native_give_back(PyObject *module, PyObject *buffer)
     if (PyErr_Occurred())
         return NULL;
     if (borrowed.id)
-        uni20__give_back(borrowed);
+        uni20__buffer_give_back(borrowed);
     return Py_BuildValue("");
 }
 
@@ -188,6 +207,6 @@ PyObject *native_einsum(PyObject *module, PyObject *arguments)
     PyObject *result = contract(&work, layouts, allocate);
     for (int k = 0; k <= work.count; ++k)
         if (borrowed[k].id)
-            uni20__give_back(borrowed[k]);
+            uni20__buffer_give_back(borrowed[k]);
     return result;
 }

@@ -142,6 +142,13 @@ uni20_status uni20__buffer_wrap(uni20_buffer *buffer, uni20_device *device, void
 __attribute__((noinline)) uni20_status uni20__buffer_destroy(uni20_buffer buffer,
                                                              uni20__owner owner);
 
+/* Makes a buffer over another library's array, for one call of the Python package. That library
+ * orders all the work on its memory, as it does for its own kernels. So this is the one kind of
+ * buffer that may share addresses with others, and giving it back forgets its work. `facts` is
+ * trusted. */
+uni20_status uni20__buffer_borrow(uni20_buffer *buffer, const uni20__buffer_facts *facts);
+void uni20__buffer_give_back(uni20_buffer buffer);
+
 /* Marks a buffer that has just been made, before anyone else has its handle. The tag means nothing
  * to the core; a tensor puts its dtype there. */
 void uni20__buffer_tag(uni20_buffer buffer, int tag);

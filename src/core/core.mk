@@ -19,6 +19,7 @@ libuni20cuda_a_SOURCES += \
 	src/core/manage/upkeep.c \
 	src/core/memory/addresses.c \
 	src/core/memory/allocate.c \
+	src/core/memory/borrow.c \
 	src/core/memory/buffer.h \
 	src/core/memory/cover.c \
 	src/core/memory/graveyard.c \

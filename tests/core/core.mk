@@ -4,6 +4,7 @@ test_programs += tests/core/test_core
 tests_core_test_core_LDADD = $(test_ldadd)
 tests_core_test_core_LDFLAGS = $(count_heap) -Wl,--wrap=uni20__timer_pause
 tests_core_test_core_SOURCES = \
+	tests/core/test_borrow.c \
 	tests/core/test_buffer.c \
 	tests/core/test_completion.c \
 	tests/core/test_contention.c \
