@@ -4,7 +4,7 @@
 #include "stack.h"
 
 enum {
-    LARGE = 130 /* a GPU gives this to cuSOLVER */
+    LARGE = 192 /* a GPU gives this to cuSOLVER */
 };
 
 static const char *needs_eig(void)

@@ -12,7 +12,7 @@ enum {
 static const struct {
     int64_t count, n, k;
 } sizes[] = {{1, 1, 1}, {1, 2, 3},  {1, 33, 1}, {1, 70, 9},
-             {7, 1, 2}, {50, 3, 1}, {5, 40, 4}, {2, 65, 2}};
+             {7, 1, 2}, {50, 3, 1}, {5, 40, 4}, {2, 130, 2}};
 
 static stack triangle_of(stack x, uni20_triangle kept, number elsewhere)
 {
@@ -35,10 +35,10 @@ static void check_solve(uni20_dtype dtype, stack a_values, stack b_values)
 
 /* The other triangle holds NaNs. */
 static void check_triangular(uni20_dtype dtype, uni20_triangle triangle, int64_t count, int64_t n,
-                             int64_t k)
+                             int64_t k, long double scale)
 {
-    const uni20_tensor a =
-        input_of(dtype, triangle_of(stack_shifted(dtype, count, n, 4), triangle, NAN));
+    const uni20_tensor a = input_of(
+        dtype, triangle_of(stack_times(stack_shifted(dtype, count, n, 4), scale), triangle, NAN));
     const uni20_tensor b = input_of(dtype, stack_random(dtype, count, n, k)),
                        x = output_for(dtype, count, n, k);
     if (CHECK_OK(uni20_solve_triangular(the_stream(), x, a, b, triangle)))
@@ -80,7 +80,7 @@ TEST_IF(needs_linalg, a_triangular_solve_uses_only_its_triangle)
     for (EACH_DTYPE(dtype))
         for (int i = 0; i < COUNT_OF(sizes); ++i)
             for (uni20_triangle triangle = UNI20_LOWER; triangle <= UNI20_UPPER; ++triangle)
-                check_triangular(dtype, triangle, sizes[i].count, sizes[i].n, sizes[i].k);
+                check_triangular(dtype, triangle, sizes[i].count, sizes[i].n, sizes[i].k, 1);
 }
 
 TEST_IF(needs_linalg, a_matrix_times_its_inverse_is_the_identity)
@@ -106,7 +106,7 @@ TEST_IF(needs_linalg, a_very_long_stack_is_solved)
 {
     check_solve(UNI20_F64, stack_random(UNI20_F64, BEYOND_A_BATCH, 2, 2),
                 stack_random(UNI20_F64, BEYOND_A_BATCH, 2, 1));
-    check_triangular(UNI20_F32, UNI20_UPPER, BEYOND_A_BATCH, 2, 1);
+    check_triangular(UNI20_F32, UNI20_UPPER, BEYOND_A_BATCH, 2, 1, 1);
     check_cholesky(UNI20_C64, BEYOND_A_BATCH, 1, 1);
 }
 
@@ -115,7 +115,7 @@ TEST_IF(needs_linalg, very_many_right_hand_sides_are_solved)
     for (int64_t count = 1; count <= 2; ++count) {
         check_solve(UNI20_F32, stack_shifted(UNI20_F32, count, 2, 3),
                     stack_random(UNI20_F32, count, 2, BEYOND_A_BATCH));
-        check_triangular(UNI20_F64, UNI20_LOWER, count, 2, BEYOND_A_BATCH);
+        check_triangular(UNI20_F64, UNI20_LOWER, count, 2, BEYOND_A_BATCH, 1);
     }
 }
 
@@ -179,17 +179,26 @@ TEST_IF(needs_linalg, entries_whose_squares_are_out_of_range_are_solved)
                 check_solve(dtype, stack_times(stack_random(dtype, count, 6, 6), scale),
                             stack_random(dtype, count, 6, 2));
                 check_cholesky(dtype, count, 6, scale);
+                check_triangular(dtype, UNI20_LOWER, count, 6, 2, scale);
             }
 }
 
-TEST_IF(needs_linalg, a_badly_scaled_matrix_is_not_singular)
+TEST_IF(needs_linalg, rows_and_columns_of_very_different_sizes_do_not_matter)
 {
-    const uni20_tensor out = output_for(UNI20_F64, 1, 2, 2);
-    CHECK_OK(uni20_inv(the_stream(), out,
-                       input_of(UNI20_F64, MATRIX(2, 2, 2e100, 1e100, 1e-100, 1e-100))));
-    const stack want = MATRIX(2, 2, 1e-100, -1e100, -1e-100, 2e100), got = stack_of(out);
-    for (int i = 0; i < 4; ++i)
-        CHECK(cabsl(got.at[i] / want.at[i] - 1) < 1e-14);
+    for (EACH_DTYPE(dtype))
+        for (int count = 1; count <= 2; ++count) {
+            const long double big = uni20_dtype_real(dtype) == UNI20_F32 ? 0x1p80L : 0x1p700L;
+            const stack wide = MATRIX(3, 3, big, 0, 0, 0, 1 / big, 0, 0, 0, 1),
+                        back = MATRIX(3, 3, 1 / big, 0, 0, 0, big, 0, 0, 0, 1),
+                        plain = stack_shifted(dtype, count, 3, 4);
+            const uni20_tensor out = output_for(dtype, count, 3, 3);
+            if (CHECK_OK(uni20_inv(the_stream(), out, input_of(dtype, stack_product(wide, plain)))))
+                check_product(dtype, plain, stack_product(stack_of(out), wide), stack_identity(3),
+                              EPSILONS);
+            if (CHECK_OK(uni20_inv(the_stream(), out, input_of(dtype, stack_product(plain, back)))))
+                check_product(dtype, plain, stack_product(back, stack_of(out)), stack_identity(3),
+                              EPSILONS);
+        }
 }
 
 TEST_IF(needs_linalg, an_ill_conditioned_matrix_is_not_singular)
@@ -269,9 +278,6 @@ TEST_IF(needs_linalg, a_solution_that_overflows_is_refused)
     const uni20_tensor a = input_of(UNI20_F32, MATRIX(1, 1, 1e-30)),
                        b = input_of(UNI20_F32, MATRIX(1, 1, 1e30));
     CHECK_FAILS(uni20_solve(the_stream(), output_for(UNI20_F32, 1, 1, 1), a, b),
-                UNI20_ERROR_NOT_FINITE, "overflows");
-    const uni20_tensor grows = input_of(UNI20_F32, MATRIX(2, 2, 3e38, 3e38, -3e38, 3e38));
-    CHECK_FAILS(uni20_inv(the_stream(), output_for(UNI20_F32, 1, 2, 2), grows),
                 UNI20_ERROR_NOT_FINITE, "overflows");
     CHECK(nothing_was_written());
 }

@@ -6,7 +6,7 @@
 #include "linalg/solve/stacks.h"
 
 enum {
-    SMALLEST_FOR_A_GPU = 128,
+    SMALLEST_FOR_A_GPU = 192,
     /* A matrix is scaled until its largest entry is within these powers of two of 1. */
     SINGLE_RANGE = 30,
     DOUBLE_RANGE = 400

@@ -3,6 +3,8 @@
 #ifndef UNI20_LINALG_SOLVE_PASS_H
 #define UNI20_LINALG_SOLVE_PASS_H
 
+#include <limits.h>
+
 #include "linalg/divide/team.h"
 #include "linalg/factorize/step.h"
 
@@ -14,6 +16,7 @@ enum {
      * magnify an LU's errors, but single precision has no digits to spare for that. */
     UNI20__PIVOT_ERRORS = 8,
     UNI20__DOUBLE_LU_ERRORS = 64,
+    UNI20__FAIR_EXPONENT = 16,  /* a row or a column within this power of two of 1 is not scaled */
     UNI20__POWERS = 4,          /* of a matrix, from which its Taylor polynomial is built */
     UNI20__SPARED_SQUARINGS = 6 /* the most that small powers of a matrix may save */
 };
@@ -58,6 +61,9 @@ typedef enum uni20__stack_pass_kind {
     UNI20__SCREEN_LOWER,
     UNI20__SCREEN_UPPER,
     UNI20__SCREEN_HERMITIAN,
+    UNI20__MEASURE_ROWS,   /* sets their exponents */
+    UNI20__EQUILIBRATE,    /* sets the columns' exponents, and divides x by both powers of two */
+    UNI20__DIVIDE_ROWS,    /* by the powers of two of the rows' exponents */
     UNI20__JUDGE_LU,       /* the pivots in x */
     UNI20__JUDGE_CHOLESKY, /* the same, and makes the upper triangle zero */
     UNI20__DIVIDE_COLUMNS, /* x = conj(x) / diag(y[0]), or zero for a value up to the cut-off */
@@ -79,7 +85,8 @@ typedef struct uni20__stack_pass {
     int number;
     int lanes; /* of a team in the kernel */
     uni20__findings *findings;
-    const int *infos; /* a routine's, for each matrix */
+    const int *infos;                      /* a routine's, for each matrix */
+    int *row_exponents, *column_exponents; /* for each row or column of each matrix */
     char **addresses;
     int64_t spacings[2]; /* of those addresses, in bytes */
     uni20__scaling *scalings;
@@ -193,6 +200,42 @@ UNI20_INLINE void uni20__column_screen(const uni20__column *c)
             uni20__column_set(c, i, uni20__make_c128(0, 0));
         if (kind != UNI20__SCREEN && !hermitian && i == c->j && uni20__taxicab(z) == 0)
             uni20__column_report(c, UNI20__SINGULAR);
+    }
+}
+
+/* The largest exponent in the team's row, or in its column less that of each row. It is 0 if that
+ * is fair, or if all the entries are zero. */
+UNI20_INLINE int uni20__column_exponent(const uni20__column *c, const int *of_rows)
+{
+    int most = INT_MIN;
+    for (int i = c->threads.lane; i < c->pass->x.rows; i += c->threads.lanes) {
+        const uni20_c128 z = of_rows ? uni20__column_get(c, i) : uni20__column_mirror(c, i);
+        const double size = larger(fabs(z.re), fabs(z.im));
+        const int exponent = size > 0 ? ilogb(size) - (of_rows ? of_rows[i] : 0) : INT_MIN;
+        most = exponent > most ? exponent : most;
+    }
+    for (int step = c->threads.lanes / 2; step; step /= 2) {
+        const int other = TEAM_OTHER(c->threads, most, step);
+        most = other > most ? other : most;
+    }
+    return most == INT_MIN || (most >= -UNI20__FAIR_EXPONENT && most <= UNI20__FAIR_EXPONENT)
+               ? 0
+               : most;
+}
+
+UNI20_INLINE void uni20__column_rescale(const uni20__column *c)
+{
+    const uni20__stack_pass *pass = c->pass;
+    const int *of_rows = pass->row_exponents + c->matrix * pass->x.rows;
+    const int own = pass->kind == UNI20__EQUILIBRATE ? uni20__column_exponent(c, of_rows) : 0;
+    if (pass->kind == UNI20__EQUILIBRATE)
+        pass->column_exponents[c->matrix * pass->x.columns + c->j] = own;
+    for (int i = c->threads.lane; i < pass->x.rows; i += c->threads.lanes) {
+        const int exponent = of_rows[i] + own;
+        if (exponent == 0)
+            continue;
+        const uni20_c128 z = uni20__column_get(c, i);
+        uni20__column_set(c, i, uni20__make_c128(ldexp(z.re, -exponent), ldexp(z.im, -exponent)));
     }
 }
 
@@ -348,6 +391,13 @@ UNI20_INLINE void uni20__stack_pass_column(const uni20__stack_pass *pass, team t
     case UNI20__IDENTITY:
         for (int i = c->threads.lane; i < pass->x.rows; i += c->threads.lanes)
             uni20__column_set(c, i, uni20__make_c128(i == j, 0));
+        break;
+    case UNI20__MEASURE_ROWS:
+        pass->row_exponents[matrix * pass->x.rows + j] = uni20__column_exponent(c, NULL);
+        break;
+    case UNI20__EQUILIBRATE:
+    case UNI20__DIVIDE_ROWS:
+        uni20__column_rescale(c);
         break;
     case UNI20__JUDGE_LU:
         uni20__column_judge_lu(c);
