@@ -89,24 +89,37 @@ static double block_sweep_seconds(const char *program, const char *device, int b
     }
     if (full != 3 || !(fabs(error) <= 1e-8))
         bench_fail("%d sweeps reached bond %d, and the energy is off by %.1e", full, bond, error);
-    bench_note("block_dmrg at bond %4d: %.3f s a sweep, %.0f MB, an error of %.1e after %d sweeps",
-               bond, seconds, megabytes, error, sweeps);
+    bench_note("  %4d %9.3f %9.0f %9.1e", bond, seconds, megabytes, error);
     fclose(output);
     free(sweeps_text);
     free(bond_text);
     return seconds;
 }
 
+/* Bonds that have no figure are timed for the chart, when all the figures are. */
 void bench_block_dmrg(const bench_setup *setup)
 {
-    static const int bonds[] = {256, 1024, 2048};
+    static const struct {
+        int bond;
+        const char *figure;
+    } runs[] = {{256, "block_dmrg_256"},
+                {512, NULL},
+                {1024, "block_dmrg_1024"},
+                {2048, "block_dmrg_2048"},
+                {4096, NULL}};
+    const size_t count = sizeof runs / sizeof *runs;
+    bool all = true;
+    for (size_t i = 0; i < count; ++i)
+        all &= !runs[i].figure || bench_wants(runs[i].figure);
     char *build = bench_build_folder(), *program = bench_format("%s/examples/block_dmrg", build);
-    for (size_t i = 0; i < sizeof bonds / sizeof *bonds; ++i) {
-        char *name = bench_format("block_dmrg_%d", bonds[i]);
-        if (bench_wants(name))
-            bench_report(name,
-                         block_sweep_seconds(program, uni20_device_name(setup->device), bonds[i]));
-        free(name);
+    bench_note("\nblock_dmrg\n  bond   seconds   peak MB     error");
+    for (size_t i = 0; i < count; ++i) {
+        if (runs[i].figure ? !bench_wants(runs[i].figure) : !all)
+            continue;
+        const double seconds =
+            block_sweep_seconds(program, uni20_device_name(setup->device), runs[i].bond);
+        if (runs[i].figure)
+            bench_report(runs[i].figure, seconds);
     }
     free(program);
     free(build);
