@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([libuni20cuda], [1.0.0], [], [libuni20cuda])
+AC_INIT([libuni20cuda], [1.1.0], [], [libuni20cuda])
 AC_CONFIG_SRCDIR([include/uni20/uni20.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([m4])

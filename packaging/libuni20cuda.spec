@@ -23,7 +23,7 @@
 %global debug_package %{nil}
 
 Name:           libuni20cuda
-Version:        1.0.0
+Version:        1.1.0
 Release:        1%{?dist}
 Summary:        Leased buffers and strided tensors that order CUDA streams
 License:        Apache-2.0
@@ -58,7 +58,8 @@ BuildRequires:  libnvjitlink-%{cuda_series}
 %description
 A C library for tensor-network, quantum-circuit and other numerical codes.
 Callers lease buffers for reading or writing, and the library orders the
-streams. It has strided tensors, arithmetic, contractions and factorizations.
+streams. It has dense and block-sparse symmetric tensors, einsum,
+factorizations, Krylov solvers and HDF5 checkpoints.
 
 %package devel
 Summary:        Static library, headers and generator of %{name}
@@ -117,5 +118,8 @@ UNI20_DEVICE=host %make_build check
 %{_mandir}/man1/uni20cuda-gen.1*
 
 %changelog
+* Thu Dec 31 2026 libuni20cuda maintainers <libuni20cuda@example.org> - 1.1.0-1
+- New release; NEWS lists the changes
+
 * Fri Dec 25 2026 libuni20cuda maintainers <libuni20cuda@example.org> - 1.0.0-1
 - First release
