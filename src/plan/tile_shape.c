@@ -109,31 +109,17 @@ static double cost(const uni20__tile_shape *shape, const uni20__loop *loop)
     return total;
 }
 
-/* Any order of the axes that an input is broadcast along suits it, so they take their positions in
- * operand 0's order. A vector that scales rows then leaves the tile to the other operands. */
-static void order_input(uni20__tile_shape *shape, const uni20__loop *loop, int operand)
-{
-    uint8_t own[UNI20_MAX_RANK];
-    uni20__loop_order(own, loop, operand);
-    for (int i = 0, taken = 0; i < loop->rank; ++i) {
-        const uint8_t leading = shape->orders[0][i];
-        shape->orders[operand][i] = loop->axes[leading].strides[operand] ? own[taken++] : leading;
-    }
-}
-
 /* Gives the number of different orders besides operand 0's. */
 static int find_orders(uni20__tile_shape *shape, const uni20__loop *loop)
 {
     int rivals = 0;
-    uni20__loop_order(shape->orders[0], loop, 0);
-    shape->distinct[0] = true;
-    for (int k = 1; k < loop->operands; ++k) {
-        order_input(shape, loop, k);
+    for (int k = 0; k < loop->operands; ++k) {
+        uni20__loop_order(shape->orders[k], loop, k);
         shape->distinct[k] = true;
         for (int earlier = 0; earlier < k; ++earlier)
             if (memcmp(shape->orders[earlier], shape->orders[k], (size_t)loop->rank) == 0)
                 shape->distinct[k] = false;
-        rivals += shape->distinct[k];
+        rivals += k > 0 && shape->distinct[k];
     }
     return rivals;
 }

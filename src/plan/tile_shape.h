@@ -9,7 +9,7 @@ typedef struct uni20__tile_shape {
     int volume;                                          /* the product of the lengths */
     int lengths[UNI20_MAX_RANK];                         /* along each of the loop's axes */
     int64_t counts[UNI20_MAX_RANK];                      /* of tiles along each axis */
-    uint8_t orders[UNI20__MAX_OPERANDS][UNI20_MAX_RANK]; /* of the axes, from the fastest */
+    uint8_t orders[UNI20__MAX_OPERANDS][UNI20_MAX_RANK]; /* as uni20__loop_order() gives them */
     bool distinct[UNI20__MAX_OPERANDS];                  /* no earlier operand has this order */
 } uni20__tile_shape;
 

@@ -226,7 +226,7 @@ TEST(an_input_in_the_outputs_order_is_staged_serially_beside_a_transposed_one)
     check_against_a_plain_loop(&p);
 }
 
-TEST(a_vector_that_scales_rows_or_columns_is_cached_and_leaves_whole_rows_to_a_tile)
+TEST(a_vector_that_scales_rows_or_columns_is_marked_for_the_cache)
 {
     static uni20__loop loop;
     static uni20__tile_plan plan;
@@ -239,7 +239,7 @@ TEST(a_vector_that_scales_rows_or_columns_is_cached_and_leaves_whole_rows_to_a_t
         p.strides[2][axis] = 1;
         view_as_floats(&p);
         if (plan_fits(&plan, &loop, &p))
-            CHECK(plan.grid.rank == 1 && !plan.walks[1].repeats && plan.walks[2].repeats);
+            CHECK(!plan.walks[1].repeats && plan.walks[2].repeats);
         check_against_a_plain_loop(&p);
     }
 }
