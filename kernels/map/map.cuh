@@ -75,28 +75,39 @@ template <int N> class LineShare
 template <int Index, class T, class Real = T> struct Input {
     using Type = T;
 
+    /* Real elements stay side by side, at the start. Moving them to their lanes here would wait for
+     * this load before the next input's had started. */
     template <int N>
     static __device__ Vector<T, N> load(const LineShare<N> &share,
                                         const uni20__map_arguments &arguments)
     {
-        if constexpr (may_promote) {
-            if (arguments.promoted[Index]) {
-                const Vector<Real, N> reals = share.template load<Real>(Index);
-                Vector<T, N> values;
-                for (int i = 0; i < N; ++i)
-                    values.lanes[i] = T{reals.lanes[i], 0};
-                return values;
-            }
-        }
-        return share.template load<T>(Index);
+        if (!may_promote || !arguments.promoted[Index])
+            return share.template load<T>(Index);
+        const Vector<Real, N> reals = share.template load<Real>(Index);
+        Vector<T, N> loaded{};
+        memcpy(&loaded, &reals, sizeof reals);
+        return loaded;
     }
 
+    template <int N>
+    static __device__ T lane(const Vector<T, N> &loaded, int i,
+                             const uni20__map_arguments &arguments)
+    {
+        T stored = loaded.lanes[i];
+        if constexpr (may_promote) {
+            const T pair = loaded.lanes[i / 2];
+            stored.re = !arguments.promoted[Index] ? stored.re : i % 2 ? pair.im : pair.re;
+        }
+        return value(stored, arguments);
+    }
+
+    /* A real element goes to the real part of its place. */
     template <class AnyTile>
     static __device__ void stage(const AnyTile &tile, const uni20__map_arguments &arguments,
                                  char *shared)
     {
         if (may_promote && arguments.promoted[Index])
-            tile.template stage<Real>(Index, arguments.data[Index], shared);
+            tile.template stage<T, Real>(Index, arguments.data[Index], shared);
         else
             tile.template stage<T>(Index, arguments.data[Index], shared);
     }
@@ -105,21 +116,19 @@ template <int Index, class T, class Real = T> struct Input {
     static __device__ T staged(const AnyTile &tile, const uni20__map_arguments &arguments,
                                const char *shared, Element element)
     {
-        if constexpr (may_promote) {
-            if (arguments.promoted[Index])
-                return T{tile.template staged<Real>(Index, shared, element), 0};
-        }
-        return tile.template staged<T>(Index, shared, element);
-    }
-
-    static __device__ T value(T stored, const uni20__map_arguments &arguments)
-    {
-        uni20__map_flip(&stored, sizeof stored, arguments.flips[Index]);
-        return stored;
+        return value(tile.template staged<T>(Index, shared, element), arguments);
     }
 
   private:
     static constexpr bool may_promote = sizeof(Real) < sizeof(T);
+
+    static __device__ T value(T stored, const uni20__map_arguments &arguments)
+    {
+        uni20__map_flip(&stored, sizeof stored, arguments.flips[Index]);
+        if constexpr (may_promote)
+            stored.im = arguments.promoted[Index] ? 0 : stored.im;
+        return stored;
+    }
 };
 
 /* The elements of the widest type that fill a vector. */
@@ -143,7 +152,7 @@ __global__ void __launch_bounds__(UNI20__LINE_THREADS)
         const Function function(line.arguments);
         Vector<Out, n> results;
         for (int i = 0; i < n; ++i)
-            results.lanes[i] = function(In::value(inputs.lanes[i], line.arguments)...);
+            results.lanes[i] = function(In::lane(inputs, i, line.arguments)...);
         return results;
     };
     share.store(apply(In::load(share, line.arguments)...));
@@ -173,8 +182,7 @@ __global__ void __launch_bounds__(UNI20__TILE_THREADS)
     finish_copies();
 
     tile.walk(0, arguments.data[0], [&](Element element) {
-        const Out result =
-            function(In::value(In::staged(tile, arguments, shared, element), arguments)...);
+        const Out result = function(In::staged(tile, arguments, shared, element)...);
         if (element.exists)
             *reinterpret_cast<Out *>(element.address) = result;
     });

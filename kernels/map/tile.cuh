@@ -96,13 +96,15 @@ template <int Operands, bool Serial = false> class Tile
         }
     }
 
-    /* Starts to load an operand into its buffer; finish_copies() waits for it. */
-    template <class T> __device__ void stage(int operand, char *data, char *shared) const
+    /* Starts to load an operand into its buffer; finish_copies() waits for it. Each `Stored`
+     * element goes to the start of a place for a T. */
+    template <class T, class Stored = T>
+    __device__ void stage(int operand, char *data, char *shared) const
     {
-        T *const buffer = reinterpret_cast<T *>(shared + walks[operand].buffer);
+        Stored *const buffer = reinterpret_cast<Stored *>(shared + walks[operand].buffer);
         const bool repeats = walks[operand].repeats;
         walk(operand, data, [&](Element element) {
-            element.place = place_of(operand, element);
+            element.place = place_of(operand, element) * uint32_t{sizeof(T) / sizeof(Stored)};
             start_copy(buffer, element, repeats);
         });
     }

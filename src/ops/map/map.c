@@ -131,10 +131,22 @@ static bool plan_line(map_launch *planned, const uni20__map_work *work, const vo
     return blocks <= INT32_MAX;
 }
 
-static bool plan_tiles(map_launch *planned, const uni20__map_work *work, const void *kernel)
+/* A promoted input is staged in places for complex elements. */
+static bool plan_places(uni20__tile_plan *plan, uni20__map_work *work)
+{
+    int *sizes = work->loop.element_sizes;
+    for (int k = 1; k < work->loop.operands; ++k)
+        sizes[k] <<= work->arguments.promoted[k];
+    const bool fits = uni20__tile_plan_init(plan, &work->loop);
+    for (int k = 1; k < work->loop.operands; ++k)
+        sizes[k] >>= work->arguments.promoted[k];
+    return fits;
+}
+
+static bool plan_tiles(map_launch *planned, uni20__map_work *work, const void *kernel)
 {
     uni20__map_tiles *tiles = &planned->params.tiles;
-    if (!uni20__tile_plan_init(&tiles->plan, &work->loop))
+    if (!plan_places(&tiles->plan, work))
         return false;
     tiles->arguments = work->arguments;
     const size_t walks_size = (size_t)work->loop.operands * sizeof *tiles->plan.walks;
