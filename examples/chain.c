@@ -130,7 +130,7 @@ void model_destroy(model *made)
 int64_t leg_extent(uni20_leg leg)
 {
     uni20_leg_info info = {.struct_size = sizeof info};
-    check(uni20_leg_describe(&info, leg));
+    check(uni20_leg_get_info(&info, leg));
     return info.extent;
 }
 

@@ -30,10 +30,10 @@ UNI20__BEGIN_DECLS
 #define UNI20_MAX_EINSUM_SLICES 1048576
 
 /** An operand with integers as labels. */
-typedef struct uni20_labelled {
+typedef struct uni20_einsum_operand {
     uni20_tensor tensor;        /**< Any view. */
     int labels[UNI20_MAX_RANK]; /**< One for each axis. Any integers may be used. */
-} uni20_labelled;
+} uni20_einsum_operand;
 
 /** The dtype and extents of a tensor. */
 typedef struct uni20_tensor_shape {
@@ -81,7 +81,7 @@ uni20_status uni20_einsum(uni20_stream *stream, uni20_tensor c, uni20_scalar alp
  * `c`, and may be NULL at rank 0. An extent of 1 is not broadcast. */
 uni20_status uni20_einsum_arrays(uni20_stream *stream, uni20_tensor c, uni20_scalar alpha,
                                  uni20_scalar beta, const int *c_labels, int count,
-                                 const uni20_labelled *operands);
+                                 const uni20_einsum_operand *operands);
 
 /** Computes `einsum(labels, operands...)` into a new row-major tensor, which is complex if an
  * operand is. If `scope` is NULL,
@@ -110,11 +110,11 @@ uni20_status uni20_einsum_plan_create(uni20_einsum_plan **plan, uni20_tensor c, 
 /** Plans as uni20_einsum_plan_create() does, with the labels of uni20_einsum_arrays(). */
 uni20_status uni20_einsum_plan_create_arrays(uni20_einsum_plan **plan, uni20_tensor c,
                                              const int *c_labels, int count,
-                                             const uni20_labelled *operands,
+                                             const uni20_einsum_operand *operands,
                                              const uni20_einsum_options *options);
 
 /** Gives a plan's path and costs. */
-uni20_status uni20_einsum_plan_info(uni20_einsum_info *info, const uni20_einsum_plan *plan);
+uni20_status uni20_einsum_plan_get_info(uni20_einsum_info *info, const uni20_einsum_plan *plan);
 
 /** Computes `c = alpha * einsum(...) + beta * c` by a plan. If a run of several slices fails for
  * lack of memory or through the device, `c` may hold a partial sum.
@@ -144,7 +144,7 @@ inline uni20_status uni20_einsum(uni20_stream *stream, uni20_tensor c, uni20__an
 inline uni20_status uni20_einsum_arrays(uni20_stream *stream, uni20_tensor c,
                                         uni20__any_scalar alpha, uni20__any_scalar beta,
                                         const int *c_labels, int count,
-                                        const uni20_labelled *operands)
+                                        const uni20_einsum_operand *operands)
 {
     return uni20_einsum_arrays(stream, c, alpha.value, beta.value, c_labels, count, operands);
 }

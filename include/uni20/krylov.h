@@ -30,13 +30,13 @@
 UNI20__BEGIN_DECLS
 
 /** The most eigenpairs that one call finds. */
-#define UNI20_KRYLOV_MAX_COUNT 16
+#define UNI20_MAX_KRYLOV_COUNT 16
 
 /** The most vectors that a solver stays orthogonal to. */
-#define UNI20_KRYLOV_MAX_ORTHOGONAL 32
+#define UNI20_MAX_KRYLOV_ORTHOGONAL 32
 
 /** The largest `basis` in uni20_krylov_options. */
-#define UNI20_KRYLOV_MAX_BASIS 128
+#define UNI20_MAX_KRYLOV_BASIS 128
 
 /** A linear operator H, given by a function. */
 typedef struct uni20_operator {

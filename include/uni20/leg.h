@@ -18,22 +18,22 @@
 UNI20__BEGIN_DECLS
 
 /** The most factors that a symmetry may have. */
-#define UNI20_MAX_FACTORS 8
+#define UNI20_MAX_SYMMETRY_FACTORS 8
 
 /** The largest magnitude of a charge's value, and the largest modulus. */
 #define UNI20_MAX_CHARGE 16777216
 
 /** A product of groups, each of them U(1) or Z_n. A zeroed struct is no symmetry at all. */
 typedef struct uni20_symmetry {
-    int factors;                       /**< The number of groups, 0 to UNI20_MAX_FACTORS. */
-    int moduli[UNI20_MAX_FACTORS];     /**< 0 for U(1), or n for Z_n, from 2 up. */
-    bool fermionic[UNI20_MAX_FACTORS]; /**< The value counts fermions; n must then be even. */
+    int factors; /**< The number of groups, 0 to UNI20_MAX_SYMMETRY_FACTORS. */
+    int moduli[UNI20_MAX_SYMMETRY_FACTORS];     /**< 0 for U(1), or n for Z_n, from 2 up. */
+    bool fermionic[UNI20_MAX_SYMMETRY_FACTORS]; /**< The value counts fermions; n must be even. */
 } uni20_symmetry;
 
 /** A charge. It is odd if the values of the fermionic factors have an odd sum. */
 typedef struct uni20_charge {
     /** One value for each factor, and zeros after those. A value of Z_n is taken modulo n. */
-    int values[UNI20_MAX_FACTORS];
+    int values[UNI20_MAX_SYMMETRY_FACTORS];
 } uni20_charge;
 
 /** The indices of a leg that share a charge. */
@@ -56,7 +56,7 @@ typedef struct uni20_leg {
     bool owner;                /**< This value came from uni20_leg_create(). */
 } uni20_leg;
 
-/** What uni20_leg_describe() tells. */
+/** What uni20_leg_get_info() tells. */
 typedef struct uni20_leg_info {
     size_t struct_size;      /**< Set to sizeof(uni20_leg_info). */
     uni20_symmetry symmetry; /**< The symmetry of its charges. */
@@ -89,12 +89,12 @@ uni20_leg uni20_leg_dual(uni20_leg leg);
 bool uni20_leg_equal(uni20_leg a, uni20_leg b);
 
 /** Tells a leg's symmetry and size. */
-uni20_status uni20_leg_describe(uni20_leg_info *info, uni20_leg leg);
+uni20_status uni20_leg_get_info(uni20_leg_info *info, uni20_leg leg);
 
 /** Gives one of a leg's sectors, counting from 0. Values of Z_n are from 0 to n - 1.
  *
  * Returns UNI20_ERROR_OUT_OF_BOUNDS for a sector that the leg lacks. */
-uni20_status uni20_leg_sector(uni20_sector *sector, uni20_leg leg, int64_t index);
+uni20_status uni20_leg_get_sector(uni20_sector *sector, uni20_leg leg, int64_t index);
 
 UNI20__END_DECLS
 

@@ -17,7 +17,8 @@
  * Every call here that takes a stream may return these statuses:
  * - UNI20_ERROR_SHAPE: legs do not fit together. The message names the leg and the charge.
  * - UNI20_ERROR_DTYPE or UNI20_ERROR_RANK: dtypes or numbers of legs do not fit together.
- * - UNI20_ERROR_OVERFLOW: the result would exceed 64 bits, UNI20_MAX_CHARGE or UNI20_MAX_BLOCKS.
+ * - UNI20_ERROR_OVERFLOW: the result would exceed 64 bits, UNI20_MAX_CHARGE or
+ *   UNI20_MAX_SYM_BLOCKS.
  * - UNI20_ERROR_WRONG_DEVICE: a tensor is not on the stream's device.
  * - UNI20_ERROR_READ_ONLY: the result is a view of conjugated or read-only data.
  * - UNI20_ERROR_BUSY: a caller holds a conflicting lease.
@@ -36,7 +37,7 @@ UNI20__BEGIN_DECLS
 #define UNI20_MAX_LEGS 24
 
 /** The most blocks that a symmetric tensor may have. */
-#define UNI20_MAX_BLOCKS 4194304
+#define UNI20_MAX_SYM_BLOCKS 4194304
 
 /** A symmetric tensor, or a view of one. It is passed by value. A zeroed struct is empty. */
 typedef struct uni20_sym_tensor {

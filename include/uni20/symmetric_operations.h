@@ -24,11 +24,11 @@
 UNI20__BEGIN_DECLS
 
 /** An operand with integers as labels. */
-typedef struct uni20_sym_labelled {
+typedef struct uni20_sym_operand {
     uni20_sym_tensor tensor;    /**< A tensor or a view. */
     int labels[UNI20_MAX_LEGS]; /**< One for each leg. Any integers may be used. */
     bool conjugate;             /**< If true, it acts as a `*` in a string does. */
-} uni20_sym_labelled;
+} uni20_sym_operand;
 
 /** A result's integer labels, and its layout. */
 typedef struct uni20_sym_labels {
@@ -82,7 +82,7 @@ uni20_status uni20_sym_einsum(uni20_stream *stream, uni20_sym_tensor *result, co
  * returns UNI20_ERROR_RANK if its `rank` or `rows` is out of range. */
 uni20_status uni20_sym_einsum_arrays(uni20_stream *stream, uni20_sym_tensor *result,
                                      uni20_sym_labels labels, int count,
-                                     const uni20_sym_labelled *operands);
+                                     const uni20_sym_operand *operands);
 
 /** Multiplies a tensor along one leg by `diagonal`, a rank-1 view with an element for each index of
  * that leg. The result has the layout of `a`.
@@ -91,13 +91,13 @@ uni20_status uni20_sym_einsum_arrays(uni20_stream *stream, uni20_sym_tensor *res
 uni20_status uni20_sym_scale_leg(uni20_stream *stream, uni20_sym_tensor *result, uni20_sym_tensor a,
                                  int axis, uni20_tensor diagonal);
 
-/** Replaces a number of neighbouring `legs`, from `first` on, by one leg. It has the direction of
+/** Replaces `count` neighbouring legs, from `first` on, by one leg. It has the direction of
  * the first, and its sectors are in ascending order of charge. Fusing the duals of those legs in
  * another tensor gives its dual, and contracting the two is contracting their parts.
  *
  * Also returns UNI20_ERROR_OUT_OF_BOUNDS unless those are one or more legs of `a`. */
 uni20_status uni20_sym_fuse(uni20_stream *stream, uni20_sym_tensor *result, uni20_sym_tensor a,
-                            int first, int legs);
+                            int first, int count);
 
 /** Undoes uni20_sym_fuse(): splits leg `axis` into the `count` legs that were fused into it. The
  * leg may lack some of the sectors of their fusion.

@@ -141,10 +141,10 @@ def _eigenpairs(
     several = isinstance(start, (list, tuple)) and all(getattr(x, "ndim", 0) for x in start)
     starts = list(start) if several else [start]
     count = len(starts) if count is None else count
-    if not 1 <= len(starts) <= count <= capi.UNI20_KRYLOV_MAX_COUNT:
+    if not 1 <= len(starts) <= count <= capi.UNI20_MAX_KRYLOV_COUNT:
         raise ValueError(
             f"count is {count} and there are {len(starts)} starts, but a solver finds 1 to "
-            f"{capi.UNI20_KRYLOV_MAX_COUNT} pairs, and takes at most one start for each"
+            f"{capi.UNI20_MAX_KRYLOV_COUNT} pairs, and takes at most one start for each"
         )
     with _space([*starts, *orthogonal]) as space:
         call = space.call

@@ -47,7 +47,7 @@ static void write_list(uni20__session *session, hid_t group, const char *name, i
 static void write_form(uni20__session *session, hid_t group, const uni20__form *form)
 {
     const int factors = form->symmetry.factors;
-    int fermionic[UNI20_MAX_FACTORS], directions[UNI20_MAX_LEGS];
+    int fermionic[UNI20_MAX_SYMMETRY_FACTORS], directions[UNI20_MAX_LEGS];
     for (int i = 0; i < factors; ++i)
         fermionic[i] = form->symmetry.fermionic[i];
     for (int axis = 0; axis < form->rank; ++axis)
@@ -63,7 +63,7 @@ static void write_form(uni20__session *session, hid_t group, const uni20__form *
         (void)uni20__rows_create(&leg, session, group, name_of_leg(axis).text, 2, space->count,
                                  1 + factors);
         for (int s = 0; s < space->count; ++s) {
-            int64_t row[1 + UNI20_MAX_FACTORS] = {space->sectors[s].extent};
+            int64_t row[1 + UNI20_MAX_SYMMETRY_FACTORS] = {space->sectors[s].extent};
             for (int i = 0; i < factors; ++i)
                 row[1 + i] = space->sectors[s].charge.values[i];
             uni20__rows_put(&leg, row);
@@ -182,10 +182,10 @@ static uni20_status read_form(uni20__form *form, uni20__session *session, hid_t 
 {
     uni20_symmetry *symmetry = &form->symmetry;
     uni20_charge charge = {{0}};
-    int fermionic[UNI20_MAX_FACTORS] = {0}, directions[UNI20_MAX_LEGS] = {0};
+    int fermionic[UNI20_MAX_SYMMETRY_FACTORS] = {0}, directions[UNI20_MAX_LEGS] = {0};
     const int factors = symmetry->factors =
         read_list(symmetry->moduli, session, group, "moduli", 1, UNI20__ANY_COUNT,
-                  UNI20_MAX_FACTORS, 0, UNI20_MAX_CHARGE);
+                  UNI20_MAX_SYMMETRY_FACTORS, 0, UNI20_MAX_CHARGE);
     read_list(fermionic, session, group, "fermionic", 1, factors, 0, 0, 1);
     read_list(charge.values, session, group, "charge", 1, factors, 0, -UNI20_MAX_CHARGE,
               UNI20_MAX_CHARGE);

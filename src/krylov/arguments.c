@@ -35,14 +35,14 @@ static uni20_status options_check(const uni20_krylov_options *options, int count
                            "for that",
                            options->max_steps ? "max_steps" : "tolerance");
     uni20_status status = range_check("options->orthogonal_count", options->orthogonal_count, 0,
-                                      UNI20_KRYLOV_MAX_ORTHOGONAL);
+                                      UNI20_MAX_KRYLOV_ORTHOGONAL);
     if (!status && options->steps)
         status = range_check("options->steps", options->steps, count, INT64_MAX);
     if (!status && options->max_steps)
         status = range_check("options->max_steps", options->max_steps, count, INT64_MAX);
     if (!status && options->basis)
         status =
-            range_check("options->basis", options->basis, 2 * count + 2, UNI20_KRYLOV_MAX_BASIS);
+            range_check("options->basis", options->basis, 2 * count + 2, UNI20_MAX_KRYLOV_BASIS);
     return status;
 }
 
@@ -92,7 +92,7 @@ static uni20_status numbers_check(const uni20__solver *solver, uni20__placed *pl
 
 static uni20_status outputs_are_apart(const uni20__solver *solver)
 {
-    const uni20__placed *outputs[UNI20_KRYLOV_MAX_COUNT + 2] = {&solver->values,
+    const uni20__placed *outputs[UNI20_MAX_KRYLOV_COUNT + 2] = {&solver->values,
                                                                 &solver->residuals};
     for (int i = 0; i < solver->count; ++i)
         outputs[2 + i] = &solver->outputs[i];
@@ -158,7 +158,7 @@ uni20_status uni20__solver_begin(uni20__solver *solver, const char *name, uni20_
 {
     uni20_krylov_options options;
     uni20_status status = uni20__op_begin(&solver->op, name, stream);
-    if (status || (status = range_check("count", call->count, 1, UNI20_KRYLOV_MAX_COUNT)) ||
+    if (status || (status = range_check("count", call->count, 1, UNI20_MAX_KRYLOV_COUNT)) ||
         (status = uni20__sized_read(&options, sizeof options,
                                     UNI20__SIZE_THROUGH(uni20_krylov_options, orthogonal_count),
                                     call->options, "options")) ||

@@ -62,7 +62,7 @@ static uni20_status make_vector(uni20__solver *solver, int index)
 /* What a launch uses of the caller's, besides the solver's own memory. */
 typedef struct footprint {
     const uni20__solver *solver;
-    const uni20__placed *input, *outputs[UNI20_KRYLOV_MAX_COUNT + 2];
+    const uni20__placed *input, *outputs[UNI20_MAX_KRYLOV_COUNT + 2];
     int output_count;
 } footprint;
 

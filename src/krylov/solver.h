@@ -24,10 +24,10 @@ typedef struct uni20__solver {
     const char *call;
     uni20_operator h;
     int count, excluded;
-    uni20__placed starts[UNI20_KRYLOV_MAX_COUNT], outputs[UNI20_KRYLOV_MAX_COUNT];
-    uni20__placed orthogonal[UNI20_KRYLOV_MAX_ORTHOGONAL];
+    uni20__placed starts[UNI20_MAX_KRYLOV_COUNT], outputs[UNI20_MAX_KRYLOV_COUNT];
+    uni20__placed orthogonal[UNI20_MAX_KRYLOV_ORTHOGONAL];
     uni20__placed values, residuals; /* each has a NULL view if it is not wanted */
-    char roles[2 * UNI20_KRYLOV_MAX_COUNT + UNI20_KRYLOV_MAX_ORTHOGONAL][24];
+    char roles[2 * UNI20_MAX_KRYLOV_COUNT + UNI20_MAX_KRYLOV_ORTHOGONAL][24];
 
     int64_t size;      /* of a vector */
     int64_t max_steps; /* all of which are taken if there is no tolerance */

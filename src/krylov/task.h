@@ -14,9 +14,9 @@ UNI20__BEGIN_DECLS
 enum {
     /* A space that is hardly larger than the basis is spanned in full, without restarts. */
     UNI20__KRYLOV_MOST_COLUMNS =
-        UNI20_KRYLOV_MAX_BASIS + UNI20_KRYLOV_MAX_COUNT + UNI20_KRYLOV_MAX_ORTHOGONAL,
+        UNI20_MAX_KRYLOV_BASIS + UNI20_MAX_KRYLOV_COUNT + UNI20_MAX_KRYLOV_ORTHOGONAL,
     UNI20__KRYLOV_MOST_VECTORS =
-        UNI20_KRYLOV_MAX_ORTHOGONAL + UNI20__KRYLOV_MOST_COLUMNS + UNI20_KRYLOV_MAX_COUNT,
+        UNI20_MAX_KRYLOV_ORTHOGONAL + UNI20__KRYLOV_MOST_COLUMNS + UNI20_MAX_KRYLOV_COUNT,
     UNI20__EXTEND_THREADS = 1024,
     UNI20__COMBINE_THREADS = 256,
     UNI20__COMBINE_TILE = 2048,         /* elements of all the inputs that a block holds at once */
@@ -34,8 +34,8 @@ typedef struct uni20__krylov_progress {
     double elapsed;  /* the fraction of t that an exponential has covered */
     double weight;   /* times 2^exponent, this is the norm of an exponential's vector */
     double exponent;
-    uni20_c128 values[UNI20_KRYLOV_MAX_COUNT];
-    double residuals[UNI20_KRYLOV_MAX_COUNT];
+    uni20_c128 values[UNI20_MAX_KRYLOV_COUNT];
+    double residuals[UNI20_MAX_KRYLOV_COUNT];
 } uni20__krylov_progress;
 
 /* The small arrays on the device. Each matrix is column-major, with `room` rows. */

@@ -5,11 +5,11 @@
 
 uni20_status uni20__symmetry_read(uni20_symmetry *ours, const uni20_symmetry *theirs)
 {
-    if (theirs->factors < 0 || theirs->factors > UNI20_MAX_FACTORS)
+    if (theirs->factors < 0 || theirs->factors > UNI20_MAX_SYMMETRY_FACTORS)
         return uni20__fail(UNI20_ERROR_INVALID_ARGUMENT,
                            "the symmetry has %d factors, but must have 0 to %d", theirs->factors,
-                           UNI20_MAX_FACTORS);
-    for (int f = 0; f < UNI20_MAX_FACTORS; ++f) {
+                           UNI20_MAX_SYMMETRY_FACTORS);
+    for (int f = 0; f < UNI20_MAX_SYMMETRY_FACTORS; ++f) {
         const int n = theirs->moduli[f];
         if (f >= theirs->factors && (n != 0 || theirs->fermionic[f]))
             return uni20__fail(UNI20_ERROR_INVALID_ARGUMENT,
@@ -30,7 +30,7 @@ uni20_status uni20__symmetry_read(uni20_symmetry *ours, const uni20_symmetry *th
 uni20_status uni20__charge_read(uni20_charge *ours, const uni20_symmetry *symmetry,
                                 const uni20_charge *theirs, const char *role)
 {
-    for (int f = 0; f < UNI20_MAX_FACTORS; ++f) {
+    for (int f = 0; f < UNI20_MAX_SYMMETRY_FACTORS; ++f) {
         const int n = symmetry->moduli[f], value = theirs->values[f];
         if (f >= symmetry->factors && value != 0)
             return uni20__fail(UNI20_ERROR_INVALID_ARGUMENT,

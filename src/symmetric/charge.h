@@ -31,7 +31,7 @@ static inline bool uni20__charge_equal(const uni20_charge *a, const uni20_charge
 /* Negative, zero or positive, in lexicographic order. */
 static inline int uni20__charge_compare(const uni20_charge *a, const uni20_charge *b)
 {
-    for (int f = 0; f < UNI20_MAX_FACTORS; ++f)
+    for (int f = 0; f < UNI20_MAX_SYMMETRY_FACTORS; ++f)
         if (a->values[f] != b->values[f])
             return a->values[f] < b->values[f] ? -1 : 1;
     return 0;
@@ -41,7 +41,7 @@ static inline int uni20__charge_compare(const uni20_charge *a, const uni20_charg
 static inline uni20_charge uni20__charge_join(const uni20_symmetry *symmetry, uni20_charge sum,
                                               const uni20_charge *term, bool incoming)
 {
-    for (int f = 0; f < UNI20_MAX_FACTORS; ++f) {
+    for (int f = 0; f < UNI20_MAX_SYMMETRY_FACTORS; ++f) {
         const int n = symmetry->moduli[f];
         const int value = sum.values[f] + (incoming ? -term->values[f] : term->values[f]);
         sum.values[f] = value + (value < 0 ? n : 0) - (value >= n ? n : 0);
@@ -61,7 +61,7 @@ static inline bool uni20__charge_is_odd(const uni20_symmetry *symmetry, const un
 void uni20__sectors_sort(uni20_sector *sectors, int64_t count);
 
 typedef struct uni20__group_text {
-    char text[UNI20_MAX_FACTORS * sizeof "fermionic Z16777216 x "];
+    char text[UNI20_MAX_SYMMETRY_FACTORS * sizeof "fermionic Z16777216 x "];
 } uni20__group_text;
 
 const char *uni20__symmetry_format(uni20__group_text *text, const uni20_symmetry *symmetry);

@@ -14,9 +14,9 @@ static uni20_status multiply(uni20_sector **sectors, int64_t *count, const uni20
                              bool opposed)
 {
     const int64_t pairs = *count * space->count;
-    if (pairs > UNI20_MAX_BLOCKS)
+    if (pairs > UNI20_MAX_SYM_BLOCKS)
         return uni20__fail(UNI20_ERROR_OVERFLOW, "the legs have over %d combinations of sectors",
-                           UNI20_MAX_BLOCKS);
+                           UNI20_MAX_SYM_BLOCKS);
     uni20_sector *product = uni20__malloc((size_t)pairs + 1, sizeof *product);
     if (!product)
         return UNI20_ERROR_OUT_OF_MEMORY;
@@ -183,11 +183,11 @@ static uni20_status fuse(uni20__sym_call *call, uni20_sym_tensor *result, const 
 }
 
 uni20_status uni20_sym_fuse(uni20_stream *stream, uni20_sym_tensor *result, uni20_sym_tensor a,
-                            int first, int legs)
+                            int first, int count)
 {
     uni20__sym_call call;
     const uni20_status status = uni20__sym_begin(&call, __func__, stream);
-    return uni20__sym_end(&call, status ? status : fuse(&call, result, &a, first, legs));
+    return uni20__sym_end(&call, status ? status : fuse(&call, result, &a, first, count));
 }
 
 static uni20_status read_parts(uni20__sym_call *call, uni20__form *parts, const uni20__form *fused,

@@ -195,7 +195,7 @@ bool uni20_leg_equal(uni20_leg a, uni20_leg b)
     return equal;
 }
 
-uni20_status uni20_leg_describe(uni20_leg_info *info, uni20_leg leg)
+uni20_status uni20_leg_get_info(uni20_leg_info *info, uni20_leg leg)
 {
     const uni20__space *space = NULL;
     uni20_status status = uni20__enter(__func__);
@@ -206,7 +206,7 @@ uni20_status uni20_leg_describe(uni20_leg_info *info, uni20_leg leg)
     return uni20__sized_write(info, &ours, sizeof ours, "info");
 }
 
-uni20_status uni20_leg_sector(uni20_sector *sector, uni20_leg leg, int64_t index)
+uni20_status uni20_leg_get_sector(uni20_sector *sector, uni20_leg leg, int64_t index)
 {
     const uni20__space *space = NULL;
     uni20_status status = uni20__enter(__func__);

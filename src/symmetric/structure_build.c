@@ -6,7 +6,7 @@
 
 enum {
     FIRST_ROOM = 256,
-    MOST_TRIES = 16 * UNI20_MAX_BLOCKS,
+    MOST_TRIES = 16 * UNI20_MAX_SYM_BLOCKS,
     COUPLED = 2 * UNI20__SYM_AXES + 2 /* the set of the matrices' charges; see set_of() */
 };
 
@@ -29,7 +29,7 @@ static uni20_status too_many_blocks(void)
 {
     return uni20__fail(UNI20_ERROR_OVERFLOW,
                        "the legs have too many combinations of sectors; the limit is %d blocks",
-                       UNI20_MAX_BLOCKS);
+                       UNI20_MAX_SYM_BLOCKS);
 }
 
 static uni20_status too_many_elements(void)
@@ -53,7 +53,7 @@ static int *slot_of(const search *s, int set, const uni20_charge *charge)
 static uni20_status grow(search *s)
 {
     const int room = s->room ? 2 * s->room : FIRST_ROOM;
-    if (room > 2 * UNI20_MAX_BLOCKS)
+    if (room > 2 * UNI20_MAX_SYM_BLOCKS)
         return too_many_blocks();
     member *members = uni20__realloc(s->members, (size_t)room, sizeof *members + 2 * sizeof(int));
     if (!members)
@@ -150,7 +150,7 @@ static uni20_status add_tuple(search *s, int which, int *room, const int *sector
     const uni20_status status = find_matrix(&tuple.matrix, s, &coupled);
     if (status)
         return status;
-    if (side->count == UNI20_MAX_BLOCKS)
+    if (side->count == UNI20_MAX_SYM_BLOCKS)
         return too_many_blocks();
     if (side->count == *room) {
         *room = 2 * *room + 64;
@@ -239,7 +239,7 @@ static uni20_status lay_out(uni20__structure *structure)
             __builtin_add_overflow(structure->size, size, &structure->size))
             return too_many_elements();
         structure->block_count += (int64_t)matrix->counts[0] * matrix->counts[1];
-        if (structure->block_count > UNI20_MAX_BLOCKS)
+        if (structure->block_count > UNI20_MAX_SYM_BLOCKS)
             return too_many_blocks();
         for (int s = 0; s < 2; ++s)
             matrix->first[s] = ends[s] += matrix->counts[s];

@@ -340,7 +340,7 @@ uni20_status uni20_sym_einsum(uni20_stream *stream, uni20_sym_tensor *result, co
 }
 
 static uni20_status take_arrays(job *work, const uni20_sym_labels *labels,
-                                const uni20_sym_labelled *operands)
+                                const uni20_sym_operand *operands)
 {
     if (labels->rank < 0 || labels->rank > UNI20_MAX_LEGS)
         return uni20__fail(UNI20_ERROR_RANK, "the result has %d labels, but must have 0 to %d",
@@ -363,7 +363,7 @@ static uni20_status take_arrays(job *work, const uni20_sym_labels *labels,
 
 uni20_status uni20_sym_einsum_arrays(uni20_stream *stream, uni20_sym_tensor *result,
                                      uni20_sym_labels labels, int count,
-                                     const uni20_sym_labelled *operands)
+                                     const uni20_sym_operand *operands)
 {
     uni20__sym_call call;
     job *work = NULL;

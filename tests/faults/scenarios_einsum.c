@@ -11,7 +11,7 @@ static double cube_of(const subject *x)
 
 #define THRICE(x) 3, ((const uni20_tensor[]){(x)->tensor, (x)->tensor, (x)->tensor})
 #define THRICE_LABELLED(x)                                                                         \
-    3, ((const uni20_labelled[]){                                                                  \
+    3, ((const uni20_einsum_operand[]){                                                            \
            {(x)->tensor, {0, 1}}, {(x)->tensor, {1, 2}}, {(x)->tensor, {2, 3}}})
 
 /* It makes two slices or more. */
@@ -73,10 +73,10 @@ SCENARIO(uni20_einsum_plan_create, with_a_limit)
 
 SCENARIO(uni20_einsum_plan_create_arrays, with_greedy_steps)
 {
-    static uni20_labelled factors[14];
+    static uni20_einsum_operand factors[14];
     subject *x = busy_subject(HOME);
     for (int i = 0; i < COUNT_OF(factors); ++i)
-        factors[i] = (uni20_labelled){x->tensor, {i, i + 1}};
+        factors[i] = (uni20_einsum_operand){x->tensor, {i, i + 1}};
     uni20_einsum_plan *plan = NULL;
     const uni20_status status = ATTEMPT(
         uni20_einsum_plan_create_arrays(&plan, x->tensor, ends, COUNT_OF(factors), factors, NULL));
@@ -84,13 +84,13 @@ SCENARIO(uni20_einsum_plan_create_arrays, with_greedy_steps)
     uni20_einsum_plan_destroy(plan);
 }
 
-SCENARIO(uni20_einsum_plan_info, of_three)
+SCENARIO(uni20_einsum_plan_get_info, of_three)
 {
     subject *x = busy_subject(HOME);
     uni20_einsum_plan *plan = NULL;
     uni20_einsum_info info = {.struct_size = sizeof info};
     CHECK_OK(uni20_einsum_plan_create(&plan, x->tensor, chain, THRICE(x), NULL));
-    const uni20_status status = ATTEMPT(uni20_einsum_plan_info(&info, plan));
+    const uni20_status status = ATTEMPT(uni20_einsum_plan_get_info(&info, plan));
     CHECK_OUTPUT(status, info.steps);
     uni20_einsum_plan_destroy(plan);
 }

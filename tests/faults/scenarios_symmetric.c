@@ -85,7 +85,7 @@ RESULT_SCENARIO(needs_linalg_kernels, uni20_sym_einsum, with_a_trace, &s.result,
                 ((uni20_sym_tensor[]){s.a, s.a, s.a}))
 RESULT_SCENARIO(NULL, uni20_sym_einsum_arrays, of_two, &s.result,
                 ((uni20_sym_labels){2, .labels = {0, 2}}), 2,
-                ((uni20_sym_labelled[]){{s.a, .labels = {0, 1}}, {s.a, .labels = {1, 2}}}))
+                ((uni20_sym_operand[]){{s.a, .labels = {0, 1}}, {s.a, .labels = {1, 2}}}))
 RESULT_SCENARIO(NULL, uni20_sym_scale_leg, by_a_column, &s.result, s.a, 1,
                 uni20_select(s.x->tensor, 1, 0))
 RESULT_SCENARIO(NULL, uni20_sym_fuse, both_legs, &s.result, s.a, 0, 2)
@@ -98,7 +98,7 @@ RESULT_SCENARIO(needs_linalg_kernels, uni20_sym_eigh, whole, &s.spectrum, &s.res
                 "ij->im", NULL)
 RESULT_SCENARIO(needs_linalg_kernels, uni20_sym_qr, plain, &s.result, &s.second, s.a, "ij->im,mj")
 
-HOST_SCENARIO(uni20_leg_sector, first, uni20_sector, s.leg, 0)
+HOST_SCENARIO(uni20_leg_get_sector, first, uni20_sector, s.leg, 0)
 HOST_SCENARIO(uni20_sym_get_shape, of_a_view, uni20_sym_shape, s.a)
 HOST_SCENARIO(uni20_sym_get_block, first, uni20_sym_block, s.a, 0)
 HOST_SCENARIO(uni20_sym_count, of_a_matrix, int64_t, &(int64_t){0}, &s.shape)
@@ -152,12 +152,12 @@ SCENARIO(uni20_leg_create, of_one_sector)
     CHECK_OK(uni20_leg_destroy(&leg));
 }
 
-SCENARIO(uni20_leg_describe, of_one_sector)
+SCENARIO(uni20_leg_get_info, of_one_sector)
 {
     uni20_leg leg;
     uni20_leg_info info = {.struct_size = sizeof info};
     CHECK_OK(uni20_leg_create(&leg, fermions, UNI20_IN, 1, sectors));
-    ATTEMPT(uni20_leg_describe(&info, leg));
+    ATTEMPT(uni20_leg_get_info(&info, leg));
     CHECK_OK(uni20_leg_destroy(&leg));
 }
 

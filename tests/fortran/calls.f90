@@ -179,7 +179,7 @@ contains
 
     subroutine networks()
         type(uni20_tensor) :: a, b, c, made
-        type(uni20_labelled) :: labelled(2)
+        type(uni20_einsum_operand) :: labelled(2)
         type(uni20_scope) :: scope
         type(uni20_einsum_plan) :: plan
         type(uni20_einsum_info) :: info
@@ -199,7 +199,7 @@ contains
         labelled(1)%labels(0:1) = [1, 2]
         labelled(2)%labels(0:1) = [2, 3]
         call ok(uni20_einsum_plan_create_arrays(plan, c, [1, 3], labelled))
-        call ok(uni20_einsum_plan_info(info, plan))
+        call ok(uni20_einsum_plan_get_info(info, plan))
         call expect(nint(info%flops) == 24, 'flops')
         call ok(uni20_einsum_run(stream, plan, c, 1.0, 1.0, [a, b]))
         call holds(c, 3*product, 'by a plan')

@@ -91,7 +91,7 @@ TEST_IF(needs_linalg, a_network_multiplies_its_real_operands_first_and_keeps_the
         uni20_einsum_plan *plan = NULL;
         uni20_einsum_info info = {.struct_size = sizeof info};
         CHECK_OK(uni20_einsum_plan_create(&plan, c, "ab,bc,cd", 3, chains[i], NULL));
-        CHECK_OK(uni20_einsum_plan_info(&info, plan));
+        CHECK_OK(uni20_einsum_plan_get_info(&info, plan));
         CHECK(info.flops == (2 + 4) * SIDE * SIDE * SIDE);
         /* The real product, and a complex one that waits for a complex beta. */
         CHECK_EQ(info.peak_bytes, (8 + 16) * SIDE * SIDE);

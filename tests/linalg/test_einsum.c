@@ -13,7 +13,7 @@ enum {
 typedef struct network {
     int count;
     int64_t extents[LABELS];
-    uni20_labelled tensors[MOST + 1];
+    uni20_einsum_operand tensors[MOST + 1];
     uni20_tensor views[MOST + 1];
     arena homes[MOST + 1];
     char text[(MOST + 1) * (LABELS + 2) + 1];
@@ -59,7 +59,7 @@ static void random_network(network *made, rng *random, uni20_stream *stream, boo
     }
 }
 
-static int64_t position_in(const uni20_labelled *of, const int64_t *indices)
+static int64_t position_in(const uni20_einsum_operand *of, const int64_t *indices)
 {
     int64_t position = 0;
     for (int axis = 0; axis < of->tensor.rank; ++axis) {
@@ -120,7 +120,7 @@ TEST_IF(needs_linalg, random_networks_match_a_plain_loop)
     rng random = rng_start();
     for (int i = 0; i < 300 && !tap_failed(); ++i) {
         random_network(&net, &random, stream, i % 2);
-        const uni20_labelled *c = &net.tensors[net.count];
+        const uni20_einsum_operand *c = &net.tensors[net.count];
         const bool turns = uni20_dtype_is_complex(c->tensor.dtype) && rng_one_in(&random, 3);
         const uni20_scalar alpha = {.re = (double)rng_between(&random, -1, 2), .im = turns};
         const double beta = i / 2 % 3;
@@ -141,7 +141,7 @@ TEST_IF(needs_linalg, any_path_and_any_slices_give_the_same_values)
     int sliced = 0;
     for (int i = 0; i < 200 && !tap_failed(); ++i) {
         random_network(&net, &random, stream, false);
-        const uni20_labelled *c = &net.tensors[net.count];
+        const uni20_einsum_operand *c = &net.tensors[net.count];
         uni20_einsum_options options = {.struct_size = sizeof options, .has_path = i % 2};
         for (int step = 0, length = net.count; length > 1; ++step, --length) {
             const int first = (int)rng_between(&random, 0, length - 1);
@@ -153,7 +153,7 @@ TEST_IF(needs_linalg, any_path_and_any_slices_give_the_same_values)
         uni20_einsum_info info = {.struct_size = sizeof info};
         CHECK_OK(uni20_einsum_plan_create_arrays(&plan, c->tensor, c->labels, net.count,
                                                  net.tensors, &options));
-        CHECK_OK(uni20_einsum_plan_info(&info, plan));
+        CHECK_OK(uni20_einsum_plan_get_info(&info, plan));
         CHECK(info.peak_bytes <= options.memory_limit);
         CHECK(!options.has_path ||
               memcmp(info.path, options.path, (size_t)info.steps * sizeof *info.path) == 0);
@@ -203,13 +203,13 @@ TEST_IF(needs_linalg, a_shuffled_ring_of_the_most_operands_is_contracted)
     enum {
         RING = UNI20_MAX_EINSUM_OPERANDS
     };
-    static uni20_labelled ring[RING];
+    static uni20_einsum_operand ring[RING];
     uni20_stream *stream = test_stream();
     const uni20_tensor step = uni20_reshape(vector_of(stream, UNI20_F64, 4, (number[]){1, 1, 1, 0}),
                                             EXTENTS(2, 2), UNI20_ROW_MAJOR);
     const uni20_tensor trace = counting_tensor(stream, UNI20_F64, 0, NULL);
     for (int i = 0; i < RING; ++i)
-        ring[i * 27 % RING] = (uni20_labelled){step, {-i, -((i + 1) % RING)}};
+        ring[i * 27 % RING] = (uni20_einsum_operand){step, {-i, -((i + 1) % RING)}};
     CHECK_OK(uni20_einsum_arrays(stream, trace, 1, 0, NULL, RING, ring));
     CHECK(view_holds(stream, trace, NUMBERS(23725150497407)));
 }

@@ -16,7 +16,7 @@ static uni20_einsum_info info_of(uni20_tensor c, const char *labels, int count,
     uni20_einsum_info info = {.struct_size = sizeof info};
     uni20_einsum_plan *plan = NULL;
     CHECK_OK(uni20_einsum_plan_create(&plan, c, labels, count, operands, &options));
-    CHECK_OK(uni20_einsum_plan_info(&info, plan));
+    CHECK_OK(uni20_einsum_plan_get_info(&info, plan));
     uni20_einsum_plan_destroy(plan);
     return info;
 }
@@ -64,7 +64,7 @@ TEST(a_small_network_gets_the_order_with_the_fewest_flops)
     const uni20_tensor c = counting_tensor(stream, UNI20_F64, 0, NULL);
     rng random = rng_start();
     for (int i = 0; i < 30; ++i) {
-        uni20_labelled operands[TENSORS] = {0};
+        uni20_einsum_operand operands[TENSORS] = {0};
         shape shapes[TENSORS] = {0};
         unsigned sets[TENSORS] = {0};
         int64_t extents[LABELS];
@@ -85,7 +85,7 @@ TEST(a_small_network_gets_the_order_with_the_fewest_flops)
         uni20_einsum_plan *plan = NULL;
         uni20_einsum_info info = {.struct_size = sizeof info};
         CHECK_OK(uni20_einsum_plan_create_arrays(&plan, c, NULL, TENSORS, operands, NULL));
-        CHECK_OK(uni20_einsum_plan_info(&info, plan));
+        CHECK_OK(uni20_einsum_plan_get_info(&info, plan));
         CHECK_EQ(info.flops, 2 * least_terms(sets, TENSORS, extents));
         uni20_einsum_plan_destroy(plan);
     }
@@ -93,7 +93,7 @@ TEST(a_small_network_gets_the_order_with_the_fewest_flops)
 
 TEST(a_lattice_of_64_tensors_gets_an_order_near_a_sweep)
 {
-    static uni20_labelled sites[64];
+    static uni20_einsum_operand sites[64];
     const uni20_tensor c = counting_tensor(test_stream(), UNI20_F64, 0, NULL);
     for (int i = 0; i < 64; ++i) {
         const bool has[] = {i % 8 > 0, i % 8 < 7, i >= 8, i < 56};
@@ -107,7 +107,7 @@ TEST(a_lattice_of_64_tensors_gets_an_order_near_a_sweep)
     uni20_einsum_plan *plan = NULL;
     uni20_einsum_info info = {.struct_size = sizeof info};
     CHECK_OK(uni20_einsum_plan_create_arrays(&plan, c, NULL, 64, sites, NULL));
-    CHECK_OK(uni20_einsum_plan_info(&info, plan));
+    CHECK_OK(uni20_einsum_plan_get_info(&info, plan));
     const double sweep = 64 * 2 * 0x1p11; /* a boundary of 9 bonds meets a site with 2 more */
     CHECK(info.flops < 2 * sweep);
     uni20_einsum_plan_destroy(plan);

@@ -142,7 +142,7 @@ uni20_leg random_leg(const trial *t)
 static uni20_leg_info info_of(uni20_leg leg)
 {
     uni20_leg_info info = {.struct_size = sizeof info};
-    CHECK_OK(uni20_leg_describe(&info, leg));
+    CHECK_OK(uni20_leg_get_info(&info, leg));
     return info;
 }
 
@@ -153,7 +153,7 @@ uni20_leg random_partner(const trial *t, uni20_leg leg)
     uni20_sector sectors[8];
     int count = (int)info_of(leg).sectors;
     for (int i = 0; i < count; ++i)
-        CHECK_OK(uni20_leg_sector(&sectors[count - 1 - i], leg, i));
+        CHECK_OK(uni20_leg_get_sector(&sectors[count - 1 - i], leg, i));
     count = add_sector(t, sectors, count);
     if (count > 1 && rng_one_in(t->random, 2))
         sectors[0].extent = 0;
@@ -162,7 +162,7 @@ uni20_leg random_partner(const trial *t, uni20_leg leg)
 
 static uni20_charge joined(const uni20_sym_shape *of, uni20_charge sum, uni20_charge term, int axis)
 {
-    for (int f = 0; f < UNI20_MAX_FACTORS; ++f)
+    for (int f = 0; f < UNI20_MAX_SYMMETRY_FACTORS; ++f)
         sum.values[f] += of->legs[axis].direction == UNI20_IN ? -term.values[f] : term.values[f];
     return reduced(&of->symmetry, sum);
 }
@@ -177,7 +177,7 @@ uni20_sym_shape random_sym_shape(const trial *t, int rank, const uni20_leg *legs
         uni20_sector sector = {0};
         const int64_t count = info_of(made.legs[i] = legs[i]).sectors;
         if (count > 0)
-            CHECK_OK(uni20_leg_sector(&sector, legs[i], rng_between(t->random, 0, count - 1)));
+            CHECK_OK(uni20_leg_get_sector(&sector, legs[i], rng_between(t->random, 0, count - 1)));
         made.charge = joined(&made, made.charge, sector.charge, i);
     }
     if (t->symmetry.factors > 0 && rng_one_in(t->random, 30))
@@ -217,9 +217,9 @@ static void list_indices(model *made, int axis)
     const uni20_leg leg = made->shape.legs[axis];
     for (int64_t s = 0; s < info_of(leg).sectors; ++s) {
         uni20_sector sector;
-        CHECK_OK(uni20_leg_sector(&sector, leg, s));
+        CHECK_OK(uni20_leg_get_sector(&sector, leg, s));
         int fermion_count = 0;
-        for (int f = 0; f < UNI20_MAX_FACTORS; ++f)
+        for (int f = 0; f < UNI20_MAX_SYMMETRY_FACTORS; ++f)
             fermion_count += made->shape.symmetry.fermionic[f] * sector.charge.values[f];
         for (int64_t i = 0; i < sector.extent; ++i)
             made->indices[axis][made->extents[axis]++] =

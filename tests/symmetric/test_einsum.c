@@ -35,10 +35,10 @@ static void contract_a_ring(const trial *t)
     CHECK_OK(uni20_sym_einsum(t->stream, got, "abx,cd*,bcee,dya->yx", 4, x));
     check_same(t->stream, *got, *want);
 
-    const uni20_sym_labelled numbered[] = {{x[0], {0, -1, 256}, false},
-                                           {x[1], {2, 3}, true},
-                                           {x[2], {-1, 2, 4, 4}, false},
-                                           {x[3], {3, INT_MAX, 0}, false}};
+    const uni20_sym_operand numbered[] = {{x[0], {0, -1, 256}, false},
+                                          {x[1], {2, 3}, true},
+                                          {x[2], {-1, 2, 4, 4}, false},
+                                          {x[3], {3, INT_MAX, 0}, false}};
     const uni20_sym_labels kept = {2, {INT_MAX, 256}, .has_rows = true, .rows = 2};
     uni20_sym_shape layout;
     got = sym_slot();
@@ -102,14 +102,14 @@ TEST_IF(needs_linalg, integer_labels_join_a_ring_of_the_most_operands_and_are_na
     enum {
         RING = UNI20_MAX_EINSUM_OPERANDS
     };
-    static uni20_sym_labelled ring[RING];
+    static uni20_sym_operand ring[RING];
     uni20_stream *stream = test_stream();
     const uni20_leg leg = leg_of(u1, UNI20_OUT, SECTORS({{{0}}, 1}, {{{1}}, 2}));
     uni20_sym_tensor *step = sym_slot(), *x = sym_slot();
     CHECK_OK(uni20_sym_identity(stream, step, UNI20_F64, leg));
     CHECK_OK(uni20_upload(stream, step->data, ((double[]){1, 1, 1, 1, 0})));
     for (int i = 0; i < RING; ++i)
-        ring[i * 27 % RING] = (uni20_sym_labelled){*step, .labels = {i, (i + 1) % RING}};
+        ring[i * 27 % RING] = (uni20_sym_operand){*step, .labels = {i, (i + 1) % RING}};
     CHECK_OK(uni20_sym_einsum_arrays(stream, x, (uni20_sym_labels){0}, RING, ring));
     CHECK(view_holds(stream, x->data, NUMBERS(1 + 23725150497407))); /* 1, and a Lucas number */
 

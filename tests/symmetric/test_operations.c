@@ -29,11 +29,11 @@ static uni20_sym_tensor random_target(const trial *t, uni20_sym_tensor result)
     if (rng_one_in(t->random, 2))
         of.rows = (int)rng_between(t->random, 0, of.rank);
     uni20_leg_info info = {.struct_size = sizeof info};
-    if (of.rank > 0 && CHECK_OK(uni20_leg_describe(&info, of.legs[0])) && t->symmetry.factors > 0 &&
+    if (of.rank > 0 && CHECK_OK(uni20_leg_get_info(&info, of.legs[0])) && t->symmetry.factors > 0 &&
         t->symmetry.moduli[0] == 0 && rng_one_in(t->random, 2)) {
         uni20_sector sectors[8] = {{{{2}}, 1}};
         for (int i = 0; i < info.sectors; ++i)
-            CHECK_OK(uni20_leg_sector(&sectors[i + 1], of.legs[0], i));
+            CHECK_OK(uni20_leg_get_sector(&sectors[i + 1], of.legs[0], i));
         of.legs[0] = leg_of(t->symmetry, of.legs[0].direction, (int)info.sectors + 1, sectors);
     }
     trial own = *t;
@@ -69,7 +69,8 @@ static uni20_leg long_leg(const trial *t)
     const uni20_leg leg = random_leg(t);
     uni20_sector sectors[4];
     int count = 0;
-    while (count < COUNT_OF(sectors) && uni20_leg_sector(&sectors[count], leg, count) == UNI20_OK)
+    while (count < COUNT_OF(sectors) &&
+           uni20_leg_get_sector(&sectors[count], leg, count) == UNI20_OK)
         ++count;
     sectors[0].extent = 33;
     return leg_of(t->symmetry, leg.direction, count, sectors);

@@ -33,8 +33,8 @@ TEST(bad_symmetries_and_sectors_are_refused)
     CHECK_NULL(uni20_leg_create(NULL, u1, UNI20_IN, 0, NULL), "leg");
     CHECK_EQ(leg.id, 0);
     uni20_sector sector;
-    CHECK_NULL(uni20_leg_sector(&sector, leg, 0), "leg");
-    CHECK_STATUS(uni20_leg_sector(&sector, leg_of(u1, UNI20_IN, 0, NULL), 0),
+    CHECK_NULL(uni20_leg_get_sector(&sector, leg, 0), "leg");
+    CHECK_STATUS(uni20_leg_get_sector(&sector, leg_of(u1, UNI20_IN, 0, NULL), 0),
                  UNI20_ERROR_OUT_OF_BOUNDS);
 }
 

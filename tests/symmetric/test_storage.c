@@ -11,9 +11,9 @@ TEST(a_leg_keeps_its_order_and_leaves_out_empty_sectors)
     const uni20_leg leg = leg_of(z3, UNI20_IN, SECTORS({{{-1}}, 4}, {{{1}}, 0}, {{{6}}, 2}));
     uni20_leg_info info = {.struct_size = sizeof info};
     uni20_sector sector;
-    CHECK_OK(uni20_leg_describe(&info, leg));
+    CHECK_OK(uni20_leg_get_info(&info, leg));
     CHECK(info.sectors == 2 && info.extent == 6 && info.symmetry.moduli[0] == 3);
-    CHECK_OK(uni20_leg_sector(&sector, leg, 0));
+    CHECK_OK(uni20_leg_get_sector(&sector, leg, 0));
     CHECK(sector.charge.values[0] == 2 && sector.extent == 4);
     CHECK(uni20_leg_equal(leg, leg_of(z3, UNI20_IN, SECTORS({{{2}}, 4}, {{{0}}, 2}))));
     CHECK(!uni20_leg_equal(leg, leg_of(z3, UNI20_IN, SECTORS({{{0}}, 2}, {{{2}}, 4}))));

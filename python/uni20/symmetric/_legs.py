@@ -62,10 +62,10 @@ def read_charge(value: capi.uni20_charge, symmetry: Symmetry) -> Charge:
 
 def _read_sectors(leg: capi.uni20_leg) -> tuple[Symmetry, dict[Charge, int]]:
     info, sector, sectors = capi.uni20_leg_info(), capi.uni20_sector(), {}
-    capi.uni20_leg_describe(info, leg)
+    capi.uni20_leg_get_info(info, leg)
     symmetry = read_symmetry(info.symmetry)
     for index in range(info.sectors):
-        capi.uni20_leg_sector(sector, leg, index)
+        capi.uni20_leg_get_sector(sector, leg, index)
         sectors[read_charge(sector.charge, symmetry)] = sector.extent
     return symmetry, sectors
 
@@ -127,7 +127,7 @@ class Leg:
 
 def extent_of(value: capi.uni20_leg) -> int:
     info = capi.uni20_leg_info()
-    capi.uni20_leg_describe(info, value)
+    capi.uni20_leg_get_info(info, value)
     return info.extent
 
 

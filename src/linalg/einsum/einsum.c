@@ -9,7 +9,7 @@
 typedef struct list {
     int count;
     const uni20_tensor *tensors;
-    const uni20_labelled *labelled;
+    const uni20_einsum_operand *labelled;
 } list;
 
 /* A call, from its checks to its end. */
@@ -168,7 +168,7 @@ uni20_status(uni20_einsum)(uni20_stream *stream, uni20_tensor c, uni20_scalar al
 
 uni20_status(uni20_einsum_arrays)(uni20_stream *stream, uni20_tensor c, uni20_scalar alpha,
                                   uni20_scalar beta, const int *c_labels, int count,
-                                  const uni20_labelled *operands)
+                                  const uni20_einsum_operand *operands)
 {
     job work;
     uni20_status status = begin(&work, __func__, stream, &c, (list){count, NULL, operands});
@@ -263,7 +263,7 @@ uni20_status uni20_einsum_plan_create(uni20_einsum_plan **plan, uni20_tensor c, 
 
 uni20_status uni20_einsum_plan_create_arrays(uni20_einsum_plan **plan, uni20_tensor c,
                                              const int *c_labels, int count,
-                                             const uni20_labelled *operands,
+                                             const uni20_einsum_operand *operands,
                                              const uni20_einsum_options *options)
 {
     job work;
@@ -273,7 +273,7 @@ uni20_status uni20_einsum_plan_create_arrays(uni20_einsum_plan **plan, uni20_ten
     return end(&work, status ? status : make_plan(plan, &work, options));
 }
 
-uni20_status uni20_einsum_plan_info(uni20_einsum_info *info, const uni20_einsum_plan *plan)
+uni20_status uni20_einsum_plan_get_info(uni20_einsum_info *info, const uni20_einsum_plan *plan)
 {
     const uni20_status status = uni20__enter(__func__);
     if (status)
