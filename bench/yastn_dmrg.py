@@ -7,6 +7,7 @@ are full, and both start with empty caches.
 
 from __future__ import annotations
 
+import gc
 import math
 import sys
 import time
@@ -21,7 +22,7 @@ from yastn.backend import backend_torch
 from yastn.tn import mps
 
 PRODUCTS = 4  # H v in each step
-GROWTH_PRODUCTS = 6
+GROWTH_SWEEPS = 2  # there and back
 SVD_SAMPLES = 3
 
 
@@ -92,6 +93,7 @@ def timed_sweep(backend: object, hamiltonian: Any, start: Any, **truncation: Any
     env = mps.Env(state, [on_backend(backend, hamiltonian), state]).setup_(to="first")
     yastn.clear_cache()
     uni20.yastn.clear_cache()
+    gc.collect()
     begin = now(device)
     energy = sweep(env, range(len(state) - 1), "last", truncation)
     return Outcome(now(device) - begin, energy)
@@ -117,7 +119,8 @@ def grown_problem(sites: int, bond: int, device: str) -> tuple[Any, Any]:
         state,
         hamiltonian,
         method="2site",
-        opts_eigs={"hermitian": True, "ncv": GROWTH_PRODUCTS},
+        max_sweeps=GROWTH_SWEEPS,
+        opts_eigs={"hermitian": True, "ncv": PRODUCTS},
         opts_svd={"D_total": bond},
     )
     middle = state[sites // 2].get_legs(0)
