@@ -157,6 +157,10 @@ def rebuilt_by_eigh(a):
 
 FACTORIZATIONS = {
     "svd": lambda make: rebuilt_by_svd(make(1, -1, 1, -1, n=1)),
+    "svd_of_large": lambda make: rebuilt_by_svd(
+        make(make.leg(1, {0: 20, 1: 3}), -1, 1, make.leg(-1, {0: 9, 2: 30}))
+    ),
+    "svd_of_zeros": lambda make: rebuilt_by_svd(make(1, -1, 1, -1) * 0),
     "svd_of_conjugate": lambda make: make(1, -1).conj().svd(fix_signs=True)[2],
     "singular_values": lambda make: make(1, 1, -1).svd(axes=((0, 1), 2), compute_uv=False),
     "eigh": lambda make: rebuilt_by_eigh(hermitian(make)),
@@ -185,6 +189,15 @@ def test_factorizations_agree_with_numpy(name, dtype, device):
 @pytest.mark.parametrize("dtype", ["float64", "complex128"])
 def test_truncation_agrees_with_numpy(dtype, device):
     assert_agrees(lambda make: truncated(make(1, -1, 1, -1)), device, dtype)
+
+
+def test_small_sectors_keep_their_tiny_singular_values_accurate(device):
+    make = ours(device)
+    values = np.logspace(0, -20, 10).repeat(2)
+    rotation = np.linalg.qr(make.random.standard_normal((20, 20)))[0]
+    a = yastn.Tensor(make.config, s=(1, -1))
+    a.set_block(ts=(0, 0), Ds=(20, 20), val=rotation * values)
+    np.testing.assert_allclose(elements(a.svd()[1]), values, rtol=1e-13)
 
 
 def test_a_plan_for_plain_data_does_not_serve_conjugated_data(device):

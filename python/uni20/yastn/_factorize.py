@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,11 @@ from uni20 import capi
 
 from ._fallback import replacement
 from ._tables import Rows, starts
+
+# CTMRG inverts singular values that are near rounding, and stalls unless those of its graded
+# matrices are right relative to themselves. Jacobi rotations give that, and cost little up to here.
+_JACOBI_SIDE = 64
+_JACOBI = capi.uni20_svd_options(driver=capi.UNI20_SVD_JACOBI)
 
 _VIEW = np.dtype(capi.uni20_tensor)
 _REAL = {capi.UNI20_C64: capi.UNI20_F32, capi.UNI20_C128: capi.UNI20_F64}
@@ -61,7 +67,12 @@ def svd(
         s, s_views = _values(call, sizes[1], columns[4])
         vh, vh_views = _matrices(call, sizes[2], *columns[5:7])
         a = _views(call.tensors[0], *columns[:2])
-        capi.uni20_ragged_svd(call.stream, len(rows), u_views, s_views, vh_views, None, a, None)
+        arguments = call.stream, len(rows), u_views, s_views, vh_views, None, a
+        if max(map(max, columns[1])) <= _JACOBI_SIDE:
+            with suppress(uni20.linalg.LinAlgError):  # a chosen algorithm has no second attempt
+                capi.uni20_ragged_svd(*arguments, _JACOBI)
+                return u, s, vh
+        capi.uni20_ragged_svd(*arguments, None)
     return u, s, vh
 
 
