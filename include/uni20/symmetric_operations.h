@@ -91,13 +91,13 @@ uni20_status uni20_sym_einsum_arrays(uni20_stream *stream, uni20_sym_tensor *res
 uni20_status uni20_sym_scale_leg(uni20_stream *stream, uni20_sym_tensor *result, uni20_sym_tensor a,
                                  int axis, uni20_tensor diagonal);
 
-/** Replaces `count` neighbouring legs, from `first` on, by one leg. It has the direction of
+/** Replaces a number of neighbouring `legs`, from `first` on, by one leg. It has the direction of
  * the first, and its sectors are in ascending order of charge. Fusing the duals of those legs in
  * another tensor gives its dual, and contracting the two is contracting their parts.
  *
  * Also returns UNI20_ERROR_OUT_OF_BOUNDS unless those are one or more legs of `a`. */
 uni20_status uni20_sym_fuse(uni20_stream *stream, uni20_sym_tensor *result, uni20_sym_tensor a,
-                            int first, int count);
+                            int first, int legs);
 
 /** Undoes uni20_sym_fuse(): splits leg `axis` into the `count` legs that were fused into it. The
  * leg may lack some of the sectors of their fusion.

@@ -183,11 +183,11 @@ static uni20_status fuse(uni20__sym_call *call, uni20_sym_tensor *result, const 
 }
 
 uni20_status uni20_sym_fuse(uni20_stream *stream, uni20_sym_tensor *result, uni20_sym_tensor a,
-                            int first, int count)
+                            int first, int legs)
 {
     uni20__sym_call call;
     const uni20_status status = uni20__sym_begin(&call, __func__, stream);
-    return uni20__sym_end(&call, status ? status : fuse(&call, result, &a, first, count));
+    return uni20__sym_end(&call, status ? status : fuse(&call, result, &a, first, legs));
 }
 
 static uni20_status read_parts(uni20__sym_call *call, uni20__form *parts, const uni20__form *fused,
