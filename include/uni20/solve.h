@@ -71,8 +71,10 @@ uni20_status uni20_pinv(uni20_stream *stream, uni20_tensor out, uni20_tensor a,
 uni20_status uni20_cholesky(uni20_stream *stream, uni20_tensor l, uni20_tensor a);
 
 /** Computes the matrix exponential of `a`, which is (n, n), by scaling and squaring. The calling
- * thread waits for the norms, and again for the result unless they are small. Returns the statuses
- * listed in solve.h. */
+ * thread waits for the norms, and again for the result unless they are small.
+ *
+ * Returns UNI20_ERROR_NOT_CONVERGED if scaling would make an entry that matters underflow, and the
+ * statuses listed in solve.h. */
 uni20_status uni20_expm(uni20_stream *stream, uni20_tensor out, uni20_tensor a);
 
 /** Computes the eigenvalues and right eigenvectors of any square matrix: `a v = v diag(w)`. `w` is

@@ -146,3 +146,11 @@ TEST_IF(needs_eig, entries_near_overflow_and_underflow_have_eigenpairs)
                                  input_of(UNI20_F32, MATRIX(2, 2, 3e38, 3e38, 3e38, 3e38))),
                 UNI20_ERROR_NOT_FINITE, "overflows");
 }
+
+TEST_IF(needs_eig, a_chain_of_close_magnitudes_is_not_one_tie)
+{
+    const stack a = stack_zeros(1, 20, 20);
+    for (int i = 0; i < 20; ++i)
+        *entry(a, 0, i, i) = (1 - 2e-5L * i) * (i < 19 ? -1 : 1);
+    CHECK(creall(values_of(UNI20_F32, a).at[0]) < -0.99995L);
+}

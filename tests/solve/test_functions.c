@@ -130,3 +130,13 @@ TEST_IF(needs_linalg, a_function_that_overflows_is_refused)
                 UNI20_ERROR_NOT_FINITE, "matrix 1 of a gives a result that overflows");
     CHECK(nothing_was_written());
 }
+
+TEST_IF(needs_linalg, an_exponential_whose_scaling_would_lose_an_entry_is_refused)
+{
+    CHECK_FAILS(uni20_expm(the_stream(), output_for(UNI20_F32, 1, 2, 2),
+                           input_of(UNI20_F32, MATRIX(2, 2, 0, 1e25, 1e-25, 0))),
+                UNI20_ERROR_NOT_CONVERGED, "too far apart");
+    CHECK(nothing_was_written());
+    check_near(expm_of(UNI20_F32, MATRIX(2, 2, -9, 1e-38, 0, 0)), MATRIX(2, 2, expl(-9), 0, 0, 1),
+               1e-6);
+}

@@ -183,21 +183,26 @@ TEST_IF(needs_linalg, entries_whose_squares_are_out_of_range_are_solved)
             }
 }
 
-TEST_IF(needs_linalg, rows_and_columns_of_very_different_sizes_do_not_matter)
+static void check_with_a_scaled_line(uni20_dtype dtype, int64_t count, long double scale)
+{
+    const stack line = MATRIX(3, 3, 1, 0, 0, 0, scale, 0, 0, 0, 1),
+                plain = stack_shifted(dtype, count, 3, 4);
+    const uni20_tensor out = output_for(dtype, count, 3, 3);
+    /* A scaled row changes the pivots, and they may then be small. */
+    if (CHECK_OK(uni20_inv(the_stream(), out, input_of(dtype, stack_product(line, plain)))))
+        check_product(dtype, plain, stack_product(stack_of(out), line), stack_identity(3), 10000);
+    if (CHECK_OK(uni20_inv(the_stream(), out, input_of(dtype, stack_product(plain, line)))))
+        check_product(dtype, plain, stack_product(line, stack_of(out)), stack_identity(3),
+                      EPSILONS);
+}
+
+TEST_IF(needs_linalg, a_tiny_or_huge_row_or_column_is_not_singular)
 {
     for (EACH_DTYPE(dtype))
         for (int count = 1; count <= 2; ++count) {
             const long double big = uni20_dtype_real(dtype) == UNI20_F32 ? 0x1p80L : 0x1p700L;
-            const stack wide = MATRIX(3, 3, big, 0, 0, 0, 1 / big, 0, 0, 0, 1),
-                        back = MATRIX(3, 3, 1 / big, 0, 0, 0, big, 0, 0, 0, 1),
-                        plain = stack_shifted(dtype, count, 3, 4);
-            const uni20_tensor out = output_for(dtype, count, 3, 3);
-            if (CHECK_OK(uni20_inv(the_stream(), out, input_of(dtype, stack_product(wide, plain)))))
-                check_product(dtype, plain, stack_product(stack_of(out), wide), stack_identity(3),
-                              EPSILONS);
-            if (CHECK_OK(uni20_inv(the_stream(), out, input_of(dtype, stack_product(plain, back)))))
-                check_product(dtype, plain, stack_product(back, stack_of(out)), stack_identity(3),
-                              EPSILONS);
+            check_with_a_scaled_line(dtype, count, big);
+            check_with_a_scaled_line(dtype, count, 1 / big);
         }
 }
 
@@ -280,4 +285,22 @@ TEST_IF(needs_linalg, a_solution_that_overflows_is_refused)
     CHECK_FAILS(uni20_solve(the_stream(), output_for(UNI20_F32, 1, 1, 1), a, b),
                 UNI20_ERROR_NOT_FINITE, "overflows");
     CHECK(nothing_was_written());
+}
+
+TEST_IF(needs_linalg, a_large_column_changes_neither_the_pivots_nor_a_tiny_right_hand_side)
+{
+    for (uni20_dtype dtype = UNI20_F64; dtype <= UNI20_C128; dtype += 2) {
+        const stack cases[][3] = {{MATRIX(3, 3, 1e-16, 1, 0, 1, 1, 1e20, 1, 0, 2e20),
+                                   MATRIX(3, 1, 1, 3, 3), MATRIX(3, 1, 1, 1, 1e-20)},
+                                  {MATRIX(2, 2, 1e200, 1e-200, 1e200, -1e-200),
+                                   MATRIX(2, 1, 1e-200, -1e-200), MATRIX(2, 1, 0, 1)}};
+        for (int i = 0; i < COUNT_OF(cases); ++i)
+            for (int64_t count = 1, n = cases[i][0].rows; count <= 2; ++count) {
+                const uni20_tensor x = output_shaped(dtype, EXTENTS(count, n, 1)),
+                                   a = uni20_broadcast(input_of(dtype, cases[i][0]),
+                                                       EXTENTS(count, n, n));
+                if (CHECK_OK(uni20_solve(the_stream(), x, a, input_of(dtype, cases[i][1]))))
+                    check_near(stack_of(x), cases[i][2], 1e-14);
+            }
+    }
 }

@@ -37,51 +37,16 @@ static void list_addresses(uni20__stacks *work, uni20__direct_call *call)
               });
 }
 
-/* Scales the rows and columns that are far from 1, since the batched complex LU takes a pivot whose
- * square underflows for zero. Gives the exponents by which to divide the solution's rows. */
-static int *equilibrate(uni20__stacks *work, const uni20__direct_call *call, int *exponents)
+/* The batched complex LU fails on a pivot whose square is out of range. Scaling the rows would
+ * avoid that, but would change the choice of pivots. */
+static void judge(uni20__stacks *work, const uni20__direct_call *call)
 {
-    uni20__stack_pass pass = {UNI20__MEASURE_ROWS, .x = call->a, .row_exponents = exponents,
-                              .column_exponents = exponents + call->a.count * call->a.rows};
+    uni20__stack_pass pass = {call->method == UNI20__BY_LU ? UNI20__JUDGE_LU
+                                                           : UNI20__JUDGE_CHOLESKY,
+                              .x = call->a, .infos = call->infos};
+    if (call->addresses && uni20_dtype_is_complex(call->a.dtype))
+        pass.bound = uni20__is_single(call->a.dtype) ? 0x1p60 : 0x1p500;
     uni20__stacks_pass(work, pass);
-    pass.kind = UNI20__EQUILIBRATE;
-    uni20__stacks_pass(work, pass);
-    pass.kind = UNI20__DIVIDE_ROWS;
-    pass.x = call->b;
-    uni20__stacks_pass(work, pass);
-    return pass.column_exponents;
-}
-
-/* Makes what the routine needs beside the matrices. */
-static void prepare(uni20__stacks *work, uni20__direct_call *call)
-{
-    const uni20__stack a = call->a;
-    const bool factorizes = call->method == UNI20__BY_LU || call->method == UNI20__BY_CHOLESKY;
-    if (factorizes) /* with one more, for a routine that only checks its arguments */
-        call->infos = uni20__stacks_memory(work, (a.count + 1) * (int64_t)sizeof *call->infos);
-    if (call->method == UNI20__BY_LU)
-        call->pivots = uni20__stacks_memory(work, a.count * a.rows * (int64_t)sizeof(int64_t));
-    if (uni20__op_on_gpu(&work->op) && is_batched(call)) {
-        list_addresses(work, call);
-    } else if (uni20__op_on_gpu(&work->op) && factorizes) {
-        launch(work, call);
-        call->workspace = uni20__stacks_memory(work, (*call->workspace_elements + INT64_C(1)) *
-                                                         uni20__dtype_size(a.dtype));
-    }
-}
-
-static void solve_by_lu(uni20__stacks *work, const uni20__direct_call *call)
-{
-    int *room =
-        uni20__stacks_memory(work, 2 * call->a.count * call->a.rows * (int64_t)sizeof *room);
-    if (!room)
-        return;
-    int *exponents = equilibrate(work, call, room);
-    launch(work, call);
-    uni20__stacks_pass(work,
-                       (uni20__stack_pass){UNI20__JUDGE_LU, .x = call->a, .infos = call->infos});
-    uni20__stacks_pass(
-        work, (uni20__stack_pass){UNI20__DIVIDE_ROWS, .x = call->b, .row_exponents = exponents});
 }
 
 void uni20__direct_run(uni20__stacks *work, uni20__direct_method method, uni20__stack a,
@@ -89,12 +54,19 @@ void uni20__direct_run(uni20__stacks *work, uni20__direct_method method, uni20__
 {
     int elements = 0;
     uni20__direct_call call = {method, a, b, .op = &work->op, .workspace_elements = &elements};
-    prepare(work, &call);
+    const bool factorizes = method == UNI20__BY_LU || method == UNI20__BY_CHOLESKY;
+    if (factorizes) /* with one more, for a routine that only checks its arguments */
+        call.infos = uni20__stacks_memory(work, (a.count + 1) * (int64_t)sizeof *call.infos);
     if (method == UNI20__BY_LU)
-        solve_by_lu(work, &call);
-    else
+        call.pivots = uni20__stacks_memory(work, a.count * a.rows * (int64_t)sizeof(int64_t));
+    if (uni20__op_on_gpu(&work->op) && is_batched(&call) && !work->found.doubtful) {
+        list_addresses(work, &call);
+    } else if (uni20__op_on_gpu(&work->op) && factorizes) {
         launch(work, &call);
-    if (method == UNI20__BY_CHOLESKY)
-        uni20__stacks_pass(work,
-                           (uni20__stack_pass){UNI20__JUDGE_CHOLESKY, .x = a, .infos = call.infos});
+        call.workspace =
+            uni20__stacks_memory(work, (elements + INT64_C(1)) * uni20__dtype_size(a.dtype));
+    }
+    launch(work, &call);
+    if (factorizes)
+        judge(work, &call);
 }

@@ -24,7 +24,8 @@ typedef struct uni20__direct_call {
     int *workspace_elements; /* that size */
 } uni20__direct_call;
 
-/* Runs the method, and judges the pivots. */
+/* Runs the method, and judges the pivots. If the findings are then doubtful, load the stacks and
+ * call this once more: it will take one matrix at a time. */
 void uni20__direct_run(uni20__stacks *work, uni20__direct_method method, uni20__stack a,
                        uni20__stack b);
 

@@ -36,7 +36,7 @@ static void sort_by(int key, uni20__eigenvalue *values, int count, double tie)
     qsort(values, (size_t)count, sizeof *values, descending);
     for (int first = 0, end = 1; key != BY_IMAGINARY_PART && first < count; first = end++) {
         const double gap = tie * uni20__abs_c128(values[first].value);
-        while (end < count && values[end - 1].key - values[end].key <= gap)
+        while (end < count && values[first].key - values[end].key <= gap)
             ++end;
         if (end - first > 1)
             sort_by(key + 1, values + first, end - first, tie);

@@ -3,8 +3,6 @@
 #ifndef UNI20_LINALG_SOLVE_PASS_H
 #define UNI20_LINALG_SOLVE_PASS_H
 
-#include <limits.h>
-
 #include "linalg/divide/team.h"
 #include "linalg/factorize/step.h"
 
@@ -16,7 +14,6 @@ enum {
      * magnify an LU's errors, but single precision has no digits to spare for that. */
     UNI20__PIVOT_ERRORS = 8,
     UNI20__DOUBLE_LU_ERRORS = 64,
-    UNI20__FAIR_EXPONENT = 16,  /* a row or a column within this power of two of 1 is not scaled */
     UNI20__POWERS = 4,          /* of a matrix, from which its Taylor polynomial is built */
     UNI20__SPARED_SQUARINGS = 6 /* the most that small powers of a matrix may save */
 };
@@ -35,6 +32,7 @@ typedef enum uni20__flaw {
     UNI20__B_NOT_FINITE,
     UNI20__SINGULAR,
     UNI20__INDEFINITE,
+    UNI20__UNDERFLOWS,
     UNI20__OVERFLOWS,
     UNI20__FLAWS
 } uni20__flaw;
@@ -43,6 +41,7 @@ typedef enum uni20__flaw {
 typedef struct uni20__findings {
     unsigned long long flaw;      /* the first, as ~(matrix * UNI20__FLAWS + flaw); or 0 */
     unsigned long long squarings; /* the most that a matrix needs */
+    unsigned long long doubtful;  /* 1 if a pivot is beyond the bound, which voids the flaw */
 } uni20__findings;
 
 /* For each matrix of an exponential. It is halved until its norm is small. The norms of its powers
@@ -61,9 +60,6 @@ typedef enum uni20__stack_pass_kind {
     UNI20__SCREEN_LOWER,
     UNI20__SCREEN_UPPER,
     UNI20__SCREEN_HERMITIAN,
-    UNI20__MEASURE_ROWS,   /* sets their exponents */
-    UNI20__EQUILIBRATE,    /* sets the columns' exponents, and divides x by both powers of two */
-    UNI20__DIVIDE_ROWS,    /* by the powers of two of the rows' exponents */
     UNI20__JUDGE_LU,       /* the pivots in x */
     UNI20__JUDGE_CHOLESKY, /* the same, and makes the upper triangle zero */
     UNI20__DIVIDE_COLUMNS, /* x = conj(x) / diag(y[0]), or zero for a value up to the cut-off */
@@ -81,12 +77,13 @@ typedef struct uni20__stack_pass {
     uni20__stack x;
     const char *y[UNI20__POWERS];
     double weights[UNI20__POWERS + 1];
-    double bound; /* the relative cut-off, or the norm that halving must reach */
+    /* The relative cut-off; the norm that halving must reach; or, unless it is 0, the factor from 1
+     * beyond which an LU's pivot is doubtful. */
+    double bound;
     int number;
     int lanes; /* of a team in the kernel */
     uni20__findings *findings;
-    const int *infos;                      /* a routine's, for each matrix */
-    int *row_exponents, *column_exponents; /* for each row or column of each matrix */
+    const int *infos; /* a routine's, for each matrix */
     char **addresses;
     int64_t spacings[2]; /* of those addresses, in bytes */
     uni20__scaling *scalings;
@@ -171,7 +168,7 @@ UNI20_INLINE void uni20__column_clear(const uni20__column *c)
 {
     const uni20__stack_pass *pass = c->pass;
     if (c->matrix == 0)
-        pass->findings->flaw = pass->findings->squarings = 0;
+        pass->findings->flaw = pass->findings->squarings = pass->findings->doubtful = 0;
     if (pass->scalings)
         pass->scalings[c->matrix].halvings = pass->scalings[c->matrix].squarings = 0;
 }
@@ -203,42 +200,6 @@ UNI20_INLINE void uni20__column_screen(const uni20__column *c)
     }
 }
 
-/* The largest exponent in the team's row, or in its column less that of each row. It is 0 if that
- * is fair, or if all the entries are zero. */
-UNI20_INLINE int uni20__column_exponent(const uni20__column *c, const int *of_rows)
-{
-    int most = INT_MIN;
-    for (int i = c->threads.lane; i < c->pass->x.rows; i += c->threads.lanes) {
-        const uni20_c128 z = of_rows ? uni20__column_get(c, i) : uni20__column_mirror(c, i);
-        const double size = larger(fabs(z.re), fabs(z.im));
-        const int exponent = size > 0 ? ilogb(size) - (of_rows ? of_rows[i] : 0) : INT_MIN;
-        most = exponent > most ? exponent : most;
-    }
-    for (int step = c->threads.lanes / 2; step; step /= 2) {
-        const int other = TEAM_OTHER(c->threads, most, step);
-        most = other > most ? other : most;
-    }
-    return most == INT_MIN || (most >= -UNI20__FAIR_EXPONENT && most <= UNI20__FAIR_EXPONENT)
-               ? 0
-               : most;
-}
-
-UNI20_INLINE void uni20__column_rescale(const uni20__column *c)
-{
-    const uni20__stack_pass *pass = c->pass;
-    const int *of_rows = pass->row_exponents + c->matrix * pass->x.rows;
-    const int own = pass->kind == UNI20__EQUILIBRATE ? uni20__column_exponent(c, of_rows) : 0;
-    if (pass->kind == UNI20__EQUILIBRATE)
-        pass->column_exponents[c->matrix * pass->x.columns + c->j] = own;
-    for (int i = c->threads.lane; i < pass->x.rows; i += c->threads.lanes) {
-        const int exponent = of_rows[i] + own;
-        if (exponent == 0)
-            continue;
-        const uni20_c128 z = uni20__column_get(c, i);
-        uni20__column_set(c, i, uni20__make_c128(ldexp(z.re, -exponent), ldexp(z.im, -exponent)));
-    }
-}
-
 /* Whether a pivot is exactly zero depends on how a device rounds, so one that could be all rounding
  * error counts as zero too. The scales of the rows and the columns do not enter that test. */
 UNI20_INLINE void uni20__column_judge_lu(const uni20__column *c)
@@ -252,8 +213,11 @@ UNI20_INLINE void uni20__column_judge_lu(const uni20__column *c)
                  uni20__taxicab(uni20__column_get(c, k));
     noise = team_sum(c->threads, noise);
     const uni20_c128 pivot = uni20__column_get(c, c->j);
+    const double size = uni20__taxicab(pivot), bound = c->pass->bound;
+    if (bound > 0 && (c->pass->infos[c->matrix] || !(size < bound && size * bound > 1)))
+        uni20__raise(&c->pass->findings->doubtful, 1);
     const bool finite = uni20__number_is_finite(pivot) && noise <= DBL_MAX;
-    if (c->pass->infos[c->matrix] || (finite && uni20__taxicab(pivot) <= noise))
+    if (c->pass->infos[c->matrix] || (finite && size <= noise))
         uni20__column_report(c, UNI20__SINGULAR);
     else if (!finite)
         uni20__column_report(c, UNI20__OVERFLOWS);
@@ -308,11 +272,19 @@ UNI20_INLINE void uni20__column_count_squarings(const uni20__column *c)
     uni20__raise(&c->pass->findings->squarings, count);
 }
 
+/* An entry may underflow only if it cannot matter, even times the largest off the diagonal. */
 UNI20_INLINE void uni20__column_halve(const uni20__column *c)
 {
     const double factor = ldexp(1.0, -(int)c->pass->scalings[c->matrix].halvings);
-    for (int i = c->threads.lane; i < c->pass->x.rows; i += c->threads.lanes)
-        uni20__column_set(c, i, uni20__multiply_by_real_c128(uni20__column_get(c, i), factor));
+    const double least = uni20__is_single(c->pass->x.dtype) ? FLT_MIN : DBL_MIN;
+    const double epsilon = uni20__epsilon_of(c->pass->x.dtype);
+    for (int i = c->threads.lane; i < c->pass->x.rows; i += c->threads.lanes) {
+        const uni20_c128 z = uni20__column_get(c, i);
+        const double size = uni20__taxicab(z);
+        if (size * factor < least && size > epsilon * (i == c->j ? 1 : factor))
+            uni20__column_report(c, UNI20__UNDERFLOWS);
+        uni20__column_set(c, i, uni20__multiply_by_real_c128(z, factor));
+    }
 }
 
 /* Term k also undoes, k times, the halvings that proved needless. */
@@ -391,13 +363,6 @@ UNI20_INLINE void uni20__stack_pass_column(const uni20__stack_pass *pass, team t
     case UNI20__IDENTITY:
         for (int i = c->threads.lane; i < pass->x.rows; i += c->threads.lanes)
             uni20__column_set(c, i, uni20__make_c128(i == j, 0));
-        break;
-    case UNI20__MEASURE_ROWS:
-        pass->row_exponents[matrix * pass->x.rows + j] = uni20__column_exponent(c, NULL);
-        break;
-    case UNI20__EQUILIBRATE:
-    case UNI20__DIVIDE_ROWS:
-        uni20__column_rescale(c);
         break;
     case UNI20__JUDGE_LU:
         uni20__column_judge_lu(c);

@@ -226,11 +226,13 @@ void uni20__stacks_wait(uni20__stacks *work)
         [UNI20__B_NOT_FINITE] = {UNI20_ERROR_NOT_FINITE, "holds a NaN or an infinity"},
         [UNI20__SINGULAR] = {UNI20_ERROR_SINGULAR, "is singular"},
         [UNI20__INDEFINITE] = {UNI20_ERROR_NOT_POSITIVE_DEFINITE, "is not positive definite"},
+        [UNI20__UNDERFLOWS] = {UNI20_ERROR_NOT_CONVERGED,
+                               "has entries too far apart in size to be scaled"},
         [UNI20__OVERFLOWS] = {UNI20_ERROR_NOT_FINITE, "gives a result that overflows"},
     };
     if (!work->status)
         uni20__stacks_transfer(work, &work->findings->placed, &work->found, false);
-    if (work->status || !work->found.flaw)
+    if (work->status || !work->found.flaw || work->found.doubtful)
         return;
     const unsigned long long first = ~work->found.flaw, flaw = first % UNI20__FLAWS;
     const uni20__placed *input = flaw == UNI20__B_NOT_FINITE ? &work->b : &work->a;

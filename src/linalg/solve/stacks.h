@@ -67,7 +67,7 @@ void uni20__stacks_transfer(uni20__stacks *work, const uni20__placed *temporary,
 void uni20__stacks_blame(uni20__stacks *work, uni20_status status, const char *role, int64_t matrix,
                          const char *text);
 
-/* Blocks until `found` is known, and fails if a matrix has a flaw. */
+/* Blocks until `found` is known, and fails if a matrix has a flaw that is not in doubt. */
 void uni20__stacks_wait(uni20__stacks *work);
 
 /* Copies the results to the outputs under one lease. */

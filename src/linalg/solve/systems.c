@@ -17,7 +17,9 @@ static uni20_status check_b(uni20_tensor *all, uni20__stacks *work, const uni20_
     if (status)
         return status;
     if (b->dtype != a->dtype)
-        return uni20__operands_match(&work->b, &work->a);
+        return uni20__fail(UNI20_ERROR_DTYPE,
+                           "b has dtype %s, but a has %s; use uni20_convert() to make them agree",
+                           uni20_dtype_name(b->dtype), uni20_dtype_name(a->dtype));
     if (b->rank == 0)
         return uni20__fail(UNI20_ERROR_RANK,
                            "b has rank 0, but must be a vector, a matrix or a stack");
@@ -40,22 +42,26 @@ static uni20_status check_b(uni20_tensor *all, uni20__stacks *work, const uni20_
     return UNI20_OK;
 }
 
-/* Solves, judges and stores. The matrices of `x` that share one `a` become its columns. */
+/* Loads, solves, judges and stores. The matrices of `x` that share one `a` become its columns. */
 static void finish(uni20__stacks *work, uni20__direct_method method, const uni20__placed *out,
-                   uni20__stack a, const uni20__held_stack *x)
+                   const uni20__held_stack *a, const uni20__held_stack *x)
 {
     static const uni20__stack_pass_kind screens[] = {[UNI20__BY_LU] = UNI20__SCREEN,
                                                      [UNI20__BY_LOWER] = UNI20__SCREEN_LOWER,
                                                      [UNI20__BY_UPPER] = UNI20__SCREEN_UPPER};
     uni20__stack b = x->stack;
-    b.columns *= (int)(b.count / a.count);
-    b.count = a.count;
-    uni20__stacks_pass(work, (uni20__stack_pass){screens[method], UNI20__A_NOT_FINITE, .x = a});
-    uni20__stacks_pass(work, (uni20__stack_pass){work->b.view ? UNI20__SCREEN : UNI20__IDENTITY,
-                                                 UNI20__B_NOT_FINITE, .x = b});
-    uni20__direct_run(work, method, a, b);
-    uni20__stacks_screen(work, b, UNI20__OVERFLOWS);
-    uni20__stacks_wait(work);
+    b.columns *= (int)(b.count / a->stack.count);
+    b.count = a->stack.count;
+    do {
+        uni20__stacks_load(work, a, work->b.view ? x : NULL);
+        uni20__stacks_pass(
+            work, (uni20__stack_pass){screens[method], UNI20__A_NOT_FINITE, .x = a->stack});
+        uni20__stacks_pass(work, (uni20__stack_pass){work->b.view ? UNI20__SCREEN : UNI20__IDENTITY,
+                                                     UNI20__B_NOT_FINITE, .x = b});
+        uni20__direct_run(work, method, a->stack, b);
+        uni20__stacks_screen(work, b, UNI20__OVERFLOWS);
+        uni20__stacks_wait(work);
+    } while (!work->status && work->found.doubtful);
     uni20__stacks_store(work, 1, out, x);
 }
 
@@ -82,8 +88,7 @@ static void solve(uni20__stacks *work, uni20__direct_method method, const uni20_
         return;
     const uni20__held_stack a = uni20__stacks_make(work, shared ? work->a.view : &all, 2),
                             solution = uni20__stacks_make(work, x, axes);
-    uni20__stacks_load(work, &a, &solution);
-    finish(work, method, &out, a.stack, &solution);
+    finish(work, method, &out, &a, &solution);
 }
 
 uni20_status uni20_solve(uni20_stream *stream, uni20_tensor x, uni20_tensor a, uni20_tensor b)
@@ -114,8 +119,7 @@ uni20_status uni20_inv(uni20_stream *stream, uni20_tensor out, uni20_tensor a)
         uni20__stacks_check_output(&work, &placed, &out, &a, "out") && placed.size > 0) {
         const uni20__held_stack factors = uni20__stacks_make(&work, &a, 2),
                                 inverse = uni20__stacks_make(&work, &a, 2);
-        uni20__stacks_load(&work, &factors, NULL);
-        finish(&work, UNI20__BY_LU, &placed, factors.stack, &inverse);
+        finish(&work, UNI20__BY_LU, &placed, &factors, &inverse);
     }
     return uni20__stacks_end(&work);
 }
