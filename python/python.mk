@@ -5,7 +5,7 @@
 python_sources = $(filter-out %/capi.py, \
 	$(wildcard $(addprefix $(srcdir)/python/uni20/,*.py *.pyi py.typed */*.py)))
 python_links = $(patsubst $(srcdir)/python/%,pysite/%,$(python_sources))
-python_native = $(addprefix python/native/,arrays.c capsule.c module.c)
+python_native = $(addprefix python/native/,arrays.c capsule.c module.c operator.c)
 python_native_inputs = $(python_native) $(addprefix python/native/,exports.map native.h)
 python_include = $(shell $(PYTHON) -c 'import sysconfig; print(sysconfig.get_path("include"))')
 

@@ -25,7 +25,7 @@ static bool check(uni20_status status)
     if (!status)
         return true;
     PyObject *message = PyBytes_FromString(uni20_last_error());
-    PyObject *errors = message ? PyImport_ImportModule("uni20._errors") : NULL;
+    PyObject *errors = message ? PyImport_ImportModule("uni20.errors") : NULL;
     if (errors)
         Py_XDECREF(PyObject_CallMethod(errors, "fail", "sO", uni20_status_name(status), message));
     Py_XDECREF(errors);
@@ -107,28 +107,86 @@ static bool borrow(uni20_tensor *tensor, uni20_buffer *borrowed, uni20_stream *s
     return true;
 }
 
+/* What a call has borrowed. A signal may keep any Python code from running, so it is the capsule's
+ * destructor that makes sure that no array goes before the work on it. */
+typedef struct loans {
+    uni20_stream *stream;
+    int wait;
+    PyObject *owner;  /* of the stream */
+    PyObject *arrays; /* a list of pairs: a buffer, and its array */
+} loans;
+
+static const char loans_name[] = "uni20.loans";
+
+static uni20_status end_loans(const loans *self)
+{
+    uni20_status status = UNI20_OK;
+    if (self->wait) {
+        PyThreadState *thread = PyEval_SaveThread();
+        status = uni20_stream_synchronize(self->stream);
+        PyEval_RestoreThread(thread);
+    }
+    for (Py_ssize_t i = 0; i < PyList_Size(self->arrays); ++i) {
+        PyObject *id = PyTuple_GetItem(PyList_GetItem(self->arrays, i), 0);
+        uni20__buffer_give_back((uni20_buffer){PyLong_AsUnsignedLongLongMask(id)});
+    }
+    return status;
+}
+
+static void destroy_loans(PyObject *capsule)
+{
+    loans *self = PyCapsule_GetPointer(capsule, loans_name);
+    if (PyList_Size(self->arrays) > 0)
+        (void)end_loans(self);
+    Py_DECREF(self->arrays);
+    Py_DECREF(self->owner);
+    PyMem_Free(self);
+}
+
+PyObject *native_loans_create(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    loans made = {0};
+    if (!PyArg_ParseTuple(arguments, "O&pO", read_address, &made.stream, &made.wait, &made.owner) ||
+        !(made.arrays = PyList_New(0)))
+        return NULL;
+    loans *self = PyMem_Malloc(sizeof *self);
+    PyObject *capsule = self ? PyCapsule_New(self, loans_name, destroy_loans) : PyErr_NoMemory();
+    if (!self || !capsule) {
+        Py_DECREF(made.arrays);
+        PyMem_Free(self);
+        return NULL;
+    }
+    Py_INCREF(made.owner);
+    *self = made;
+    return capsule;
+}
+
 PyObject *native_borrow(PyObject *module, PyObject *arguments)
 {
     (void)module;
     uni20_tensor *tensor = NULL;
-    uni20_stream *stream = NULL;
-    PyObject *layout = NULL;
-    uni20_buffer borrowed = {0};
-    if (!PyArg_ParseTuple(arguments, "O&O&O", read_address, &tensor, read_address, &stream,
-                          &layout) ||
-        !borrow(tensor, &borrowed, stream, layout))
+    PyObject *capsule = NULL, *array = NULL, *layout = NULL;
+    if (!PyArg_ParseTuple(arguments, "OO&OO", &capsule, read_address, &tensor, &array, &layout))
         return NULL;
-    return PyLong_FromUnsignedLongLong(borrowed.id);
+    const loans *self = PyCapsule_GetPointer(capsule, loans_name);
+    uni20_buffer borrowed = {0};
+    if (!self || !borrow(tensor, &borrowed, self->stream, layout))
+        return NULL;
+    PyObject *pair = Py_BuildValue("KO", (unsigned long long)borrowed.id, array);
+    const bool kept = pair && !PyList_Append(self->arrays, pair);
+    Py_XDECREF(pair);
+    if (!kept)
+        uni20__buffer_give_back(borrowed);
+    return kept ? Py_BuildValue("") : NULL;
 }
 
-PyObject *native_give_back(PyObject *module, PyObject *buffer)
+PyObject *native_give_back(PyObject *module, PyObject *capsule)
 {
     (void)module;
-    const uni20_buffer borrowed = {PyLong_AsUnsignedLongLong(buffer)};
-    if (PyErr_Occurred())
+    const loans *self = PyCapsule_GetPointer(capsule, loans_name);
+    if (!self || !check(end_loans(self)) || PyList_SetSlice(self->arrays, 0, PY_SSIZE_T_MAX, NULL))
         return NULL;
-    if (borrowed.id)
-        uni20__buffer_give_back(borrowed);
     return Py_BuildValue("");
 }
 

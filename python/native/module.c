@@ -1,6 +1,8 @@
 #include "native.h"
 
 static PyMethodDef functions[] = {
+    {"operator", native_operator, METH_O, NULL},
+    {"loans_create", native_loans_create, METH_VARARGS, NULL},
     {"borrow", native_borrow, METH_VARARGS, NULL},
     {"give_back", native_give_back, METH_O, NULL},
     {"einsum", native_einsum, METH_VARARGS, NULL},

@@ -9,13 +9,17 @@
 #include <Python.h>
 
 /* arrays.c */
+PyObject *native_loans_create(PyObject *module, PyObject *arguments);
 PyObject *native_borrow(PyObject *module, PyObject *arguments);
-PyObject *native_give_back(PyObject *module, PyObject *buffer);
+PyObject *native_give_back(PyObject *module, PyObject *capsule);
 PyObject *native_einsum(PyObject *module, PyObject *arguments);
 
 /* capsule.c */
 PyObject *native_capsule_create(PyObject *module, PyObject *arguments);
 PyObject *native_capsule_peek(PyObject *module, PyObject *capsule);
 PyObject *native_capsule_mark_used(PyObject *module, PyObject *capsule);
+
+/* operator.c */
+PyObject *native_operator(PyObject *module, PyObject *list);
 
 #endif

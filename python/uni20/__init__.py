@@ -7,14 +7,15 @@ A function takes the arrays as they are, works on the caller's current stream, a
 the same kind. uni20.capi has every call of the C library.
 """
 
-from . import capi, checkpoint, krylov, linalg, symmetric
+from . import capi, checkpoint, errors, krylov, linalg, symmetric
 from ._autoray import register_autoray
 from ._borrow import Call, borrow
 from ._contract import ascontiguousarray, copyto, einsum, matmul, tensordot, transpose
 from ._device import Device, Stream
-from ._errors import Error, GradientError
+from ._places import empty_cache
 from ._reduce import argmax_abs, cumsum, max_abs, sample, squared_norm, sum
 from ._tensor import Tensor, copy, empty, from_dlpack
+from .errors import Error, GradientError
 
 __version__ = capi.UNI20_VERSION_STRING
 
@@ -35,6 +36,8 @@ __all__ = [
     "cumsum",
     "einsum",
     "empty",
+    "empty_cache",
+    "errors",
     "from_dlpack",
     "krylov",
     "linalg",

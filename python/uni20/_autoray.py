@@ -6,27 +6,26 @@ import contextlib
 import functools
 import importlib
 import importlib.util
-import inspect
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from . import _contract, _dtypes, linalg
-from ._errors import GradientError
 from ._places import Array, place_of
 
 Function = Callable[..., Any]
 
-# Each function, with autoray's defaults, and which of its arguments are arrays.
-_FUNCTIONS: dict[str, tuple[Function, slice]] = {
-    "einsum": (_contract.einsum, slice(1, None)),
-    "tensordot": (_contract.tensordot, slice(2)),
-    "matmul": (_contract.matmul, slice(2)),
-    "linalg.svd": (functools.partial(linalg.svd, full_matrices=False), slice(1)),
-    "linalg.qr": (linalg.qr, slice(1)),
-    "linalg.eigh": (linalg.eigh, slice(1)),
-    "linalg.cholesky": (linalg.cholesky, slice(1)),
-    "linalg.inv": (linalg.inv, slice(1)),
-    "linalg.eigvalsh": (linalg.eigvalsh, slice(1)),
+# Each function with autoray's defaults, its number of arrays, and the options that mean the same
+# in every array library.
+_FUNCTIONS: dict[str, tuple[Function, int | None, tuple[str, ...]]] = {
+    "einsum": (_contract.einsum, None, ("optimize",)),
+    "tensordot": (_contract.tensordot, 2, ("axes",)),
+    "matmul": (_contract.matmul, 2, ()),
+    "linalg.svd": (functools.partial(linalg.svd, full_matrices=False), 1, ("full_matrices",)),
+    "linalg.qr": (linalg.qr, 1, ()),
+    "linalg.eigh": (linalg.eigh, 1, ("UPLO",)),
+    "linalg.eigvalsh": (linalg.eigvalsh, 1, ("UPLO",)),
+    "linalg.cholesky": (linalg.cholesky, 1, ()),
+    "linalg.inv": (linalg.inv, 1, ()),
 }
 
 # For NumPy, quimb has compiled forms of these, which do not go through autoray.
@@ -42,18 +41,19 @@ def _suits(arrays: Sequence[Array]) -> bool:
             _dtypes.code_of(array.dtype)
             if place_of(array) is not place:
                 return False
-    except (AttributeError, GradientError, IndexError, RuntimeError, TypeError):
+    except (AttributeError, IndexError, RuntimeError, TypeError):
         return False
     return True
 
 
-def _with_fallback(ours: Function, arrays: slice, theirs: Function) -> Function:
-    parameters = inspect.signature(ours).parameters.values()
-    keywords = {each.name for each in parameters if each.kind is not each.POSITIONAL_ONLY}
-
+def _with_fallback(
+    ours: Function, count: int | None, known: Sequence[str], theirs: Function
+) -> Function:
     @functools.wraps(ours)
     def function(*arguments: Any, **options: Any) -> Any:
-        suits = keywords.issuperset(options) and _suits(arguments[arrays])
+        arrays = arguments[1:] if count is None else arguments[:count]
+        fits = count is None or count <= len(arguments) <= count + len(known)
+        suits = fits and all(name in known for name in options) and _suits(arrays)
         return (ours if suits else theirs)(*arguments, **options)
 
     return function
@@ -83,10 +83,10 @@ def register_autoray(*backends: str) -> contextlib.ExitStack:
         undo.callback(autoray.register_function, backend, name, theirs)
 
     chosen = backends or tuple(_installed())
-    for name, (ours, arrays) in _FUNCTIONS.items():
+    for name, (ours, count, known) in _FUNCTIONS.items():
         autoray.register_function("uni20", name, ours)
         for backend in chosen:
-            replace(backend, name, functools.partial(_with_fallback, ours, arrays))
+            replace(backend, name, functools.partial(_with_fallback, ours, count, known))
     if "numpy" in chosen and importlib.util.find_spec("quimb"):
         decompositions = importlib.import_module("quimb.tensor.decomp")
         for name in _QUIMB_SHORTCUTS:

@@ -69,7 +69,8 @@ class Call:
     """Arrays that the library may use until the end of a `with` block. See borrow().
 
     `tensors` has a tensor for each array that was given, `dtype` is their common dtype, `stream` is
-    the caller's current stream, and `device` is a GPU's ordinal, or -1 for the host.
+    the caller's current stream, and `device` is a GPU's ordinal, or -1 for the host. Dtypes here
+    are those that uni20.capi takes, such as UNI20_F64.
     """
 
     def __init__(self, place: Place, dtype: int = 0) -> None:
@@ -77,13 +78,12 @@ class Call:
         self.tensors: list[capi.uni20_tensor] = []
         self._stream = place.stream()
         self.stream = self._stream.handle
-        self._borrowed: list[tuple[int, Array]] = []
+        self._loans = _native.loans_create(self.stream.value or 0, place.waits, self._stream)
         self._outputs: list[tuple[Array, Array]] = []
 
     def _borrow(self, array: Array, layout: Layout) -> capi.uni20_tensor:
         tensor = capi.uni20_tensor.__new__(capi.uni20_tensor)
-        buffer = _native.borrow(ctypes.addressof(tensor), self.stream.value or 0, layout)
-        self._borrowed.append((buffer, array))
+        _native.borrow(self._loans, ctypes.addressof(tensor), array, layout)
         return tensor
 
     def input(self, array: Array, dtype: int | None = None) -> capi.uni20_tensor:
@@ -109,10 +109,11 @@ class Call:
         if not np.can_cast(_dtypes.NUMPY[dtype], own, "same_kind"):
             raise TypeError(f"the output has dtype {own}, but must hold {_dtypes.NUMPY[dtype]}")
         layout, written = self.place.layout(array), array
-        if layout is None or layout[0] != dtype:
+        if layout is None or layout[0] != dtype or getattr(array, "is_conj", bool)():
             # The stand-in starts with the array's values, unless the dtype cannot hold those.
             if np.can_cast(own, _dtypes.NUMPY[dtype], "same_kind"):
-                written, layout = usable(self.place, array, dtype)
+                written = self.place.convert(array, dtype)
+                written, layout = usable(self.place, written, dtype)
             else:
                 written, layout = self.place.empty(array.shape, dtype)
         self._outputs.append((array, written))
@@ -142,12 +143,7 @@ class Call:
         return self
 
     def __exit__(self, failure: object, *_: object) -> None:
-        try:
-            if self.place.waits:
-                capi.uni20_stream_synchronize(self.stream)
-        finally:
-            while self._borrowed:
-                _native.give_back(self._borrowed.pop()[0])
+        _native.give_back(self._loans)
         for array, written in self._outputs if failure is None else ():
             if written is not array:
                 self.place.assign(array, written)
@@ -169,11 +165,7 @@ def borrow(*arrays: Array, mixed: bool = False, dtype: int | None = None) -> Cal
         raise TypeError("there must be at least one array")
     place, arrays_used, layouts, dtype = gather(arrays, mixed, dtype)
     call = Call(place, dtype)
-    try:
-        call.tensors = [*map(call._borrow, arrays_used, layouts)]
-    except BaseException as error:
-        call.__exit__(error)
-        raise
+    call.tensors = [*map(call._borrow, arrays_used, layouts)]
     return call
 
 
@@ -192,3 +184,8 @@ def as_number(value: Any) -> Any:
         place_of(value).layout(value)  # refuses a tensor that needs a gradient
         return value.item()
     return value
+
+
+def require_exact(array: Array) -> None:
+    """For a call that only moves elements, where turning integers into floats would be a loss."""
+    _dtypes.code_of(_dtypes.as_numpy(admit(place_of(array), array).dtype).newbyteorder("="))

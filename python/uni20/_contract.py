@@ -10,7 +10,7 @@ from typing import Any, Union
 import numpy as np
 
 from . import _dtypes, _native, capi
-from ._borrow import Call, borrow, finished, gather, shape_of
+from ._borrow import Call, borrow, finished, gather, require_exact, shape_of
 from ._places import NUMPY, Array, place_of
 
 Axes = Union[int, Sequence[int]]
@@ -79,10 +79,10 @@ def einsum(
 
 def _set_path(options: capi.uni20_einsum_options, path: Any, count: int) -> None:
     steps = [step for step in path if not isinstance(step, str)]
-    names_a_search = isinstance(path[0], str) and path[0] != "einsum_path"  # ("greedy", 1000)
-    if names_a_search or (count == 1 and [*map(tuple, steps)] == [(0,)]):
+    # A search stands in for ("greedy", 1000), and for steps of one or of several operands.
+    if any(np.shape(step) != (2,) for step in steps):
         return
-    if len(steps) != count - 1 or any(np.shape(step) != (2,) for step in steps):
+    if len(steps) != count - 1:
         raise ValueError(f"a path for {count} operands must have {count - 1} pairs, not {steps}")
     options.has_path = True
     options.path = [capi.uni20_einsum_pair(first=first, second=second) for first, second in steps]
@@ -182,6 +182,8 @@ def transpose(a: Array, axes: Sequence[int] | None = None) -> Array:
 
 def ascontiguousarray(a: Array, dtype: Any = None) -> Array:
     """Return `a` if it is dense and row-major, and otherwise such a copy of it."""
+    if dtype is None:
+        require_exact(a)
     with borrow(a, dtype=None if dtype is None else _dtypes.code_of(dtype)) as call:
         (source,) = call.tensors
         layout = call.place.layout(a)
@@ -195,5 +197,8 @@ def copyto(dst: Array, src: Array) -> None:
     """Copy `src` into `dst`, broadcasting it as numpy.copyto does. The two may overlap."""
     with Call(place_of(dst)) as call:
         target = call.output(dst)
-        source = capi.uni20_broadcast(call.input(src, target.dtype), target.rank, shape_of(target))
+        source = call.input(src, target.dtype)
+        while source.rank > target.rank and source.extents[0] == 1:
+            source = capi.uni20_select(source, 0, 0)
+        source = capi.uni20_broadcast(source, target.rank, shape_of(target))
         capi.uni20_copy(call.stream, target, source)

@@ -19,10 +19,16 @@ REAL = {code: capi.uni20_dtype_real(code) for code in NUMPY}
 COMPLEX = {code: CODES[np.result_type(dtype, np.complex64)] for code, dtype in NUMPY.items()}
 
 
+def _unsuitable(dtype: object) -> TypeError:
+    return TypeError(f"the dtype must be float32, float64, complex64 or complex128, not {dtype}")
+
+
 def as_numpy(dtype: Any) -> np.dtype[Any]:
     """NumPy's dtype for a name, or for a dtype of NumPy or PyTorch."""
     if type(dtype).__module__ == "torch":
         dtype = str(dtype).removeprefix("torch.")
+        if dtype not in np.sctypeDict:
+            raise _unsuitable(dtype)
     found: np.dtype[Any] = np.dtype(dtype)
     return found
 
@@ -31,7 +37,7 @@ def code_of(dtype: Any) -> int:
     """The library's code for one of the four dtypes."""
     code = CODES.get(as_numpy(dtype))
     if code is None:
-        raise TypeError(f"the dtype must be float32, float64, complex64 or complex128, not {dtype}")
+        raise _unsuitable(dtype)
     return code
 
 

@@ -5,11 +5,20 @@ from typing import Any
 # read-only. For a uni20.Tensor, its dtype and the address of its struct.
 _Layout = tuple[Any, ...]
 
-def borrow(tensor: int, stream: int, layout: _Layout, /) -> int:
-    """Fill the uni20_tensor at an address. Return the buffer to give back, or 0."""
+def loans_create(stream: int, wait: bool, owner: object, /) -> object:
+    """Make what holds a call's arrays. Dropping it does what give_back() does."""
 
-def give_back(buffer: int, /) -> None:
-    """End a borrowed buffer, without waiting for its work."""
+def borrow(loans: object, tensor: int, array: object, layout: _Layout, /) -> None:
+    """Fill the uni20_tensor at an address, and keep the array."""
+
+def give_back(loans: object, /) -> None:
+    """Wait for the stream if that was asked for, end the buffers, and drop the arrays."""
+
+def operator(slots: list[Any], /) -> bytes:
+    """Return a uni20_operator that calls `slots[0](y, x)` with the bytes of two uni20_tensors.
+
+    An exception goes to `slots[1]`, and ends the solver. Keep the list meanwhile.
+    """
 
 def einsum(
     stream: int,

@@ -59,4 +59,6 @@ def truncation(limits: Limits) -> capi.uni20_truncation:
 def truncation_if_any(limits: Limits) -> capi.uni20_truncation | None:
     """For the calls that truncate only if they are given limits."""
     made = truncation(limits)
-    return made if any(value is not None for value in limits.values()) else None
+    return (
+        made if any(value is not None and value is not False for value in limits.values()) else None
+    )

@@ -20,8 +20,8 @@ import numpy as np
 
 from . import _dtypes, _tensor, capi
 from ._device import Device, Stream
-from ._errors import GradientError
 from ._tensor import Tensor
+from .errors import GradientError
 
 Array = Any
 Layout = tuple[Any, ...]  # see _native.pyi
@@ -51,7 +51,8 @@ class _GpuStreams:
         self._recent: OrderedDict[int | None, Stream] = OrderedDict()
         self._lock = threading.Lock()
 
-    def adopt(self, native: int, owner: object = None) -> Stream:
+    def adopt(self, native: int, find_owner: Callable[[], object]) -> Stream:
+        """A stream without an owner to hold may be destroyed at any time, so it is not kept."""
         if not native:
             return self._default
         # An address may name a new stream by now, which only another adoption tells.
@@ -62,13 +63,26 @@ class _GpuStreams:
                 capi.uni20_stream_destroy(handle)
                 self._recent.move_to_end(handle.value)
                 return stream
-            stream = self._recent[handle.value] = Stream(self._device, handle, owner)
+            owner = find_owner()
+            stream = Stream(self._device, handle, owner)
+            if owner is not None:
+                self._recent[handle.value] = stream
             if len(self._recent) > _KEPT_STREAMS:
                 self._recent.popitem(last=False)
             return stream
 
 
-_open = functools.cache(Device)
+def _open(name: str) -> Device:
+    return _devices.get(name) or _devices.setdefault(name, Device(name))
+
+
+def empty_cache() -> None:
+    """Return to the system the memory that the library keeps for reuse on the arrays' devices."""
+    for device in list(_devices.values()):
+        capi.uni20_device_trim(device.handle)
+
+
+_devices: dict[str, Device] = {}
 _gpu_streams = functools.cache(_GpuStreams)
 _host_streams = _HostStreams()
 
@@ -119,6 +133,8 @@ class NumPy(Place):
     def layout(self, array: Array) -> Layout | None:
         if not isinstance(array, np.ndarray) or not (dtype := _dtypes.CODES.get(array.dtype)):
             return None
+        if type(array) is not np.ndarray:
+            place_of(array)  # refuses a masked array
         address, strides, size = array.ctypes.data, array.strides, array.itemsize
         if array.size and math.gcd(address, *strides) % size:
             return None
@@ -143,6 +159,7 @@ class PyTorch(Place):
             self._dtypes[code]: (code, dtype.itemsize) for code, dtype in _dtypes.NUMPY.items()
         }
         self._forward = torch.autograd.forward_ad
+        self._is_tracing = getattr(torch._C, "_is_tracing", torch.jit.is_tracing)
         if device.type == "cuda":
             self.device, self.waits = device.index, False
             self._streams = _gpu_streams(device.index)
@@ -156,7 +173,12 @@ class PyTorch(Place):
     def stream(self) -> Stream:
         if self.waits:
             return _host_streams.current()
-        return self._streams.adopt(self._current(self.device))
+        return self._streams.adopt(self._current(self.device), self._stream_owner)
+
+    def _stream_owner(self) -> object:
+        # PyTorch never destroys its own streams. It knows an external one by its address.
+        current = self._torch.cuda.current_stream(self.device)
+        return None if current.stream_id == current.cuda_stream else current
 
     def _refuse_gradient(self, array: Array) -> None:
         if (array.requires_grad and self._torch.is_grad_enabled()) or (
@@ -170,6 +192,8 @@ class PyTorch(Place):
     def layout(self, array: Array) -> Layout | None:
         if not isinstance(array, self._torch.Tensor) or array.device != self._device:
             return None
+        if self._is_tracing():
+            raise RuntimeError("torch.jit.trace cannot record the calls of uni20")
         if array.requires_grad or getattr(self._forward, "_current_level", 0) >= 0:
             self._refuse_gradient(array)
         dtype, size = self._codes.get(array.dtype, (0, 1))
@@ -206,7 +230,10 @@ class CuPy(Place):
 
     def stream(self) -> Stream:
         current = self._cupy.cuda.get_current_stream(self.device)
-        return self._streams.adopt(current.ptr, current)
+        external = getattr(self._cupy.cuda, "ExternalStream", ())
+        return self._streams.adopt(
+            current.ptr, lambda: None if isinstance(current, external) else current
+        )
 
     def layout(self, array: Array) -> Layout | None:
         if not isinstance(array, self._cupy.ndarray) or array.data.device_id != self.device:
@@ -283,6 +310,8 @@ _cupy = functools.cache(CuPy)
 
 @functools.cache
 def _finder(kind: type) -> Callable[[Array], Place]:
+    if (masked := sys.modules.get("numpy.ma")) and issubclass(kind, masked.MaskedArray):
+        raise TypeError("a masked array would lose its mask; pass array.filled()")
     if issubclass(kind, (np.ndarray, np.generic, int, float, complex, list, tuple)):
         return lambda _: NUMPY
     if issubclass(kind, Tensor):

@@ -80,6 +80,13 @@ class Tensor(Resource):
         """The same with a write lease: the tensor is busy until that array is gone."""
         return Offer(self, write=True)
 
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray[Any, Any]:
+        if copy is False:
+            raise ValueError("numpy.asarray copies a tensor; numpy.from_dlpack does not")
+        array = np.empty(self.shape, self.dtype)
+        capi.uni20_download(self.stream.handle, array, self.value)
+        return np.asarray(array, dtype)
+
     def __dlpack__(self, **options: Any) -> object:
         return self.for_reading().__dlpack__(**options)
 

@@ -2,10 +2,10 @@
 
     with uni20.checkpoint.create("run.h5") as file:
         file.save("mps/7", tensor)
-        file.set("sweep", 12)
+        file.set_attribute("sweep", 12)
 
     with uni20.checkpoint.open("run.h5") as file:
-        tensor, sweep = file.load("mps/7"), file.get("sweep")
+        tensor, sweep = file.load("mps/7"), file.get_attribute("sweep")
 
 docs/checkpoints.md has the rules and the file's layout.
 """
@@ -14,16 +14,15 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
-import numbers
 import os
 import threading
 from typing import Any
 
 from . import capi
-from ._borrow import Call, borrow
+from ._borrow import Call, as_number, borrow, require_exact
 from ._device import Resource
-from ._errors import DTypeError
 from ._places import Array
+from .errors import DTypeError
 from .symmetric import _tensor as symmetric
 
 __all__ = ["Reader", "Writer", "create", "open"]
@@ -60,18 +59,22 @@ class Writer(_File):
             with self._turn(), symmetric.begin(tensor) as call:
                 capi.uni20_checkpoint_save_sym(call.stream, self._handle, name, tensor.value)
         else:
+            require_exact(tensor)
             with self._turn(), borrow(tensor) as call:
                 capi.uni20_checkpoint_save(call.stream, self._handle, name, call.tensors[0])
 
-    def set(self, name: str, value: float | str) -> None:
+    def set_attribute(self, name: str, value: float | str) -> None:
         """Set an attribute to an integer, a real number or a text."""
+        value = as_number(value)
+        if not isinstance(value, (str, int, float)):
+            raise TypeError(f"an attribute is an integer, a real number or a text, not {value!r}")
         with self._turn():
             if isinstance(value, str):
                 capi.uni20_checkpoint_set_text(self._handle, name, value)
-            elif isinstance(value, numbers.Integral):
-                capi.uni20_checkpoint_set_integer(self._handle, name, int(value))
+            elif isinstance(value, int):
+                capi.uni20_checkpoint_set_integer(self._handle, name, value)
             else:
-                capi.uni20_checkpoint_set_real(self._handle, name, float(value))
+                capi.uni20_checkpoint_set_real(self._handle, name, value)
 
     def commit(self) -> None:
         """Flush the file, and replace the old one in one step. close() alone leaves the old one."""
@@ -104,7 +107,7 @@ class Reader(_File):
                 raise
             return call.take(dense)
 
-    def get(self, name: str) -> int | float | str:
+    def get_attribute(self, name: str) -> int | float | str:
         """Read an attribute."""
         integer, real, text = ctypes.c_int64(), ctypes.c_double(), capi.uni20_checkpoint_text()
         with self._turn():

@@ -11,15 +11,14 @@ has the best estimates. docs/krylov.md has the rules.
 from __future__ import annotations
 
 import contextlib
-import ctypes
 import numbers
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
 
-from . import _dtypes, _options, capi
+from . import _dtypes, _native, _options, capi
 from ._borrow import Call, as_number, borrow, shape_of
-from ._errors import Error, LinAlgError
 from ._places import Array
+from .errors import Error, LinAlgError
 from .symmetric import _tensor as symmetric
 
 if TYPE_CHECKING:
@@ -29,16 +28,12 @@ __all__ = ["Eigenpairs", "exp", "largest", "lowest"]
 
 Operator = Callable[[Any], Any]
 
-_Apply = ctypes.CFUNCTYPE(
-    ctypes.c_int, ctypes.c_void_p, capi.uni20_stream, capi.uni20_tensor, capi.uni20_tensor
-)
-
 
 class Eigenpairs(NamedTuple):
     """An array of eigenvalues, a list of their vectors, and each `norm(H v - value v)`."""
 
-    values: Array
-    vectors: list[Any]
+    eigenvalues: Array
+    eigenvectors: list[Any]
     residuals: Array
 
 
@@ -103,27 +98,26 @@ def _space(vectors: Sequence[Any]) -> Iterator[_Arrays]:
 @contextlib.contextmanager
 def _operator(space: _Arrays, h: Operator, result: object) -> Iterator[capi.uni20_operator]:
     """The solver's own vectors are never lent out, so `h` cannot keep one busy."""
-    raised: list[BaseException] = []
     place, dtype = space.call.place, space.call.dtype
 
-    def apply(_context: object, _stream: object, y: capi.uni20_tensor, x: capi.uni20_tensor) -> int:
-        try:
-            with Call(place, dtype) as call:
-                vector, target = space.make(call, x, dtype)
-                capi.uni20_copy(call.stream, target, x)
-            product = h(vector)
-            with Call(place, dtype) as call:
-                space.store(call, y, product)
-        except BaseException as error:
-            raised.append(error)
-            return capi.UNI20_ERROR_INVALID_ARGUMENT
-        return capi.UNI20_OK
+    def apply(*structs: bytes) -> None:
+        y, x = map(capi.uni20_tensor.from_buffer_copy, structs)
+        with Call(place, dtype) as call:
+            vector, target = space.make(call, x, dtype)
+            capi.uni20_copy(call.stream, target, x)
+        product = h(vector)
+        is_complex = _dtypes.as_numpy(getattr(product, "dtype", float)).kind == "c"
+        if is_complex and dtype == _dtypes.REAL[dtype]:
+            raise TypeError("the operator gave a complex vector, so the start must be complex too")
+        with Call(place, dtype) as call:
+            space.store(call, y, product)
 
+    slots: list[Any] = [apply, None]
     try:
-        yield capi.uni20_operator(apply=_Apply(apply))
+        yield capi.uni20_operator.from_buffer_copy(_native.operator(slots))
     except Error as error:
-        if raised:
-            raise raised.pop() from None
+        if slots[1] is not None:
+            raise slots.pop() from None
         if isinstance(error, LinAlgError) and error.status == "UNI20_ERROR_NOT_CONVERGED":
             error.result = result
         raise

@@ -1,6 +1,7 @@
 """Which arrays are taken, that they are not copied, and how the work on them is ordered."""
 
 import gc
+import os
 import subprocess
 import sys
 import threading
@@ -10,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import uni20
-from uni20 import capi
+from uni20 import _places, capi
 
 
 def address_seen(array):
@@ -215,3 +216,63 @@ else:
 def test_the_child_of_a_fork_is_told_why_it_cannot_go_on():
     done = subprocess.run([sys.executable, "-Wignore", "-c", FORKS], capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("UNI20_ERROR_FORKED\n", "")
+
+
+INTERRUPTS = """
+import signal, numpy as np, uni20
+a, h = np.ones((400, 400)).T, np.diag(np.arange(20.0))
+armed = False
+def interrupt(*_):
+    global armed
+    if armed:
+        armed = False
+        raise KeyboardInterrupt
+signal.signal(signal.SIGALRM, interrupt)
+for i in range(300):
+    try:
+        armed = True
+        signal.setitimer(signal.ITIMER_REAL, 1e-5 * (1 + i % 50))
+        uni20.ascontiguousarray(a) if i % 3 else uni20.krylov.exp(h.dot, -0.3, np.ones(20))
+        lost, armed = not armed, False
+    except KeyboardInterrupt:
+        continue
+    assert not lost
+"""
+
+
+def test_an_interrupt_reaches_the_caller_and_frees_no_array_that_is_in_use():
+    unmapping = {**os.environ, "MALLOC_MMAP_THRESHOLD_": "131072"}
+    subprocess.run([sys.executable, "-c", INTERRUPTS], env=unmapping, check=True)
+
+
+def test_what_would_silently_lose_meaning_is_refused():
+    masked = np.ma.array([1.0, 100], mask=[0, 1])
+    with pytest.raises(TypeError, match="mask"):
+        uni20.einsum("i,i", np.ones(2), masked)
+    with pytest.raises(TypeError, match="int64"):
+        uni20.ascontiguousarray(np.array([2**53 + 1, 3])[::-1])
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_trace_is_refused(torch_kind):
+    with pytest.raises(RuntimeError, match="cannot record"):
+        torch_kind.module.jit.trace(uni20.sum, torch_kind.put([1.0, 2]))
+
+
+def test_a_lazily_conjugated_output_is_written(torch_kind, random):
+    a, x = random(3, dtype="D"), torch_kind.put(np.zeros(3, "D"))
+    uni20.copyto(x.conj(), torch_kind.put(a[None]))
+    torch_kind.check(x, a.conj())
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_an_external_stream_may_be_destroyed_after_a_call(gpu_kind, random):
+    runtime, a = pytest.importorskip("cupy").cuda.runtime, random(4, 4)
+    native, x = runtime.streamCreate(), gpu_kind.put(a)
+    with gpu_kind.on(gpu_kind.module.cuda.ExternalStream(native)):
+        gpu_kind.check(uni20.einsum("ij,jk", x, x), a @ a)
+    streams = _places.place_of(x)._streams._recent.values()
+    assert native not in [stream.native for stream in streams]
+    runtime.streamDestroy(native)
+    uni20.Device("cuda").synchronize()
+    uni20.empty_cache()

@@ -16,20 +16,20 @@ def test_what_is_saved_comes_back_in_any_kind(kind, random, tmp_path):
         file.save("mps/0", kind.put(a).T)
         file.save("psi", psi)
         for name, value in attributes.items():
-            file.set(name, value)
+            file.set_attribute(name, value)
     with checkpoint.open(tmp_path / "run.h5") as file:
         kind.check(file.load("mps/0", like=kind.put(0.0)), a.T)
         assert np.array_equal(file.load("psi").to_dense(), kind.get(psi.to_dense()))
-        assert repr({name: file.get(name) for name in attributes}) == repr(attributes)
+        assert repr({name: file.get_attribute(name) for name in attributes}) == repr(attributes)
 
 
 def test_an_exception_leaves_the_old_file(tmp_path):
     path = tmp_path / "run.h5"
     with checkpoint.create(path) as file:
-        file.set("sweep", 1)
+        file.set_attribute("sweep", 1)
     with pytest.raises(OverflowError), checkpoint.create(path) as file:
-        file.set("sweep", 2**64 + 2)
-    assert checkpoint.open(path).get("sweep") == 1 and list(tmp_path.iterdir()) == [path]
+        file.set_attribute("sweep", 2**64 + 2)
+    assert checkpoint.open(path).get_attribute("sweep") == 1 and list(tmp_path.iterdir()) == [path]
 
 
 def test_what_is_missing_or_foreign_raises_the_usual_errors(tmp_path):
@@ -44,4 +44,15 @@ def test_what_is_missing_or_foreign_raises_the_usual_errors(tmp_path):
     with checkpoint.open(path) as file, pytest.raises(KeyError, match="psi"):
         file.load("psi")
     with pytest.raises(ValueError, match="closed"):
-        file.get("sweep")
+        file.get_attribute("sweep")
+
+
+def test_what_would_be_rounded_or_cut_is_refused(tmp_path):
+    with checkpoint.create(tmp_path / "run.h5") as file:
+        with pytest.raises(TypeError, match="int64"):
+            file.save("shots", np.arange(3))
+        for value in (np.complex128(1j), b"12"):
+            with pytest.raises(TypeError, match="an attribute is"):
+                file.set_attribute("x", value)
+        file.set_attribute("n", np.array(2**53 + 1))
+    assert checkpoint.open(tmp_path / "run.h5").get_attribute("n") == 2**53 + 1

@@ -35,10 +35,15 @@ def test_einsum_follows_a_path_and_a_memory_limit(kind, random):
     arrays = [random(6, 7), random(7, 8), random(8, 9)]
     expected, given = arrays[0] @ arrays[1] @ arrays[2], [*map(kind.put, arrays)]
     path = np.einsum_path("ab,bc,cd", *arrays)[0]
-    for options in ({"optimize": path}, {"optimize": ("greedy", 99)}, {"memory_limit": 300}):
+    for options in (
+        {"optimize": path},
+        {"optimize": [(0, 1, 2)]},
+        {"optimize": ("greedy", 99)},
+        {"memory_limit": 300},
+    ):
         kind.check(uni20.einsum("ab,bc,cd", *given, **options), expected)
     with pytest.raises(ValueError, match="2 pairs"):
-        uni20.einsum("ab,bc,cd", *given, optimize=[(0, 1, 2)])
+        uni20.einsum("ab,bc,cd", *given, optimize=[(0, 1)])
 
 
 def test_dtypes_are_promoted_as_in_numpy(kind, random):

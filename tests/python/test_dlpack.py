@@ -56,7 +56,7 @@ def test_functions_take_our_tensors_and_arrays_over_their_memory(kind, random):
         values = uni20.linalg.svd_truncated(x, max_rank=2).S
         kind.check(kind.module.from_dlpack(values), np.linalg.svd(a)[1][:2])
         mixed = uni20.einsum(",ij", 1j, uni20.ascontiguousarray(x, "F"))
-        assert np.allclose(kind.get(kind.module.from_dlpack(mixed)), 1j * a)
+        assert np.allclose(np.asarray(mixed), 1j * a)
 
 
 def test_producer_library_and_consumer_are_ordered_on_three_streams(gpu_kind, gate, random):

@@ -24,13 +24,15 @@ def test_lowest_finds_the_ground_and_excited_states(kind, hermitian, random):
     kind.check(values, w[:2])
     assert np.allclose(hermitian @ kind.get(vectors[1]), w[1] * kind.get(vectors[1]))
     assert kind.get(residuals).max() < 1e-9
-    kind.check(krylov.lowest(h, [start], orthogonal=vectors).values, w[2:3])
+    kind.check(krylov.lowest(h, [start], orthogonal=vectors).eigenvalues, w[2:3])
 
 
 def test_largest_finds_a_transfer_matrixs_value(kind, random):
     a = abs(random(20, 20))
     expected = max(np.linalg.eigvals(a), key=abs)
-    assert np.allclose(kind.get(krylov.largest(operator(kind, a), kind.put(a[0])).values), expected)
+    assert np.allclose(
+        kind.get(krylov.largest(operator(kind, a), kind.put(a[0])).eigenvalues), expected
+    )
 
 
 def test_a_real_state_evolves_in_real_time(kind, hermitian, random):
@@ -56,7 +58,7 @@ def test_the_operators_exception_reaches_the_caller():
         krylov.lowest(lambda x: 1 / 0, np.ones(4))
     with pytest.raises(ValueError, match=r"shape|extent"):
         krylov.lowest(lambda x: x[:2], np.ones(4))
-    with pytest.raises(TypeError, match="cannot convert complex128"):
+    with pytest.raises(TypeError, match="start must be complex"):
         krylov.lowest(lambda x: 1j * x, np.ones(4))
 
 

@@ -167,3 +167,8 @@ def test_labels_group_the_axes_of_a_tensor(kind, random):
     rho = kind.put(np.einsum("lsr,mtr->lsmt", a, a.conj()))
     expected = np.linalg.svd(a.reshape(6, 4))[1][:2] ** 2
     kind.check(linalg.tensor_eigh(rho, "lsmt->lsk", max_rank=2).eigenvalues, expected)
+
+
+def test_a_limit_that_is_switched_off_does_not_truncate():
+    values = linalg.tensor_eigh(np.diag([-3.0, 1, 2]), "ij->im", renormalize=False).eigenvalues
+    assert np.allclose(values, [-3, 1, 2])

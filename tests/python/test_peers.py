@@ -56,6 +56,7 @@ def test_autoray_keeps_integers_unknown_options_and_gradients_away(torch_kind, c
     with uni20.register_autoray():
         assert do("einsum", "i,i", np.arange(3), np.arange(3)).dtype == np.int64
         assert do("einsum", "ij->ij", np.ones((2, 2)), order="F").shape == (2, 2)
+        assert len(do("linalg.qr", x.detach(), mode="r")) == 2
         do("linalg.svd", do("tensordot", x, x, 1))[1].sum().backward()
     assert x.grad is not None and not calls
 

@@ -1,5 +1,6 @@
 """Symmetric tensors, against their dense forms."""
 
+import copy
 import pickle
 
 import numpy as np
@@ -90,3 +91,10 @@ def test_a_copy_moves_to_another_kind_and_outlives_its_source(kind, site):
     assert np.array_equal(on_host.to_dense(), a)
     with pytest.raises(ValueError, match="no buffer"):
         site.norm()
+
+
+def test_a_closed_network_is_a_number_and_a_tensor_is_no_array(kind, site):
+    closed = sym.einsum("lsr,lsr*->", copy.deepcopy(site), site)
+    assert complex(closed) == pytest.approx(float(site.norm()) ** 2)
+    with pytest.raises(TypeError, match="to_dense"):
+        np.asarray(site)

@@ -5,8 +5,8 @@ results have been checked, and a NaN or a failure to converge raises LinAlgError
 eigenvector and left singular vector, the largest entry is real and positive.
 """
 
-from .._errors import LinAlgError
 from .._reduce import norm
+from ..errors import LinAlgError
 from ._factorize import cholesky, eig, eigh, eigvals, eigvalsh, lq, qr, svd, svdvals
 from ._labelled import tensor_eigh, tensor_qr, tensor_split, tensor_svd
 from ._solve import expm, inv, pinv, solve, solve_triangular

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .. import _options, capi
 from .._borrow import shape_of
-from .._errors import LinAlgError
+from ..errors import LinAlgError
 
 
 def sides(a: capi.uni20_tensor, stacks: bool = True) -> tuple[tuple[int, ...], int, int]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numbers
 import secrets
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -18,7 +18,9 @@ from ._legs import Charge, Leg
 
 
 class Tensor(Resource):
-    """A symmetric tensor. `value` is what the calls of uni20.capi take.
+    """A symmetric tensor, from zeros(), random(), identity() or from_dense().
+
+    `value` is what the calls of uni20.capi take.
 
     Tensors can be added, subtracted, negated, and multiplied or divided by a number. A sector that
     one term of a sum lacks counts as zero.
@@ -73,6 +75,24 @@ class Tensor(Resource):
             f"{blocks} blocks, for {self._place.name}>"
         )
 
+    def __array__(self, *_: object, **__: object) -> NoReturn:
+        raise TypeError("a symmetric tensor is not an array; call to_dense()")
+
+    def item(self) -> Any:
+        """Return the value of a tensor without legs, as a Python number."""
+        if self.ndim:
+            raise TypeError(f"a tensor with {self.ndim} legs is not a number")
+        return self.to_dense().item()
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __complex__(self) -> complex:
+        return complex(self.item())
+
+    def __deepcopy__(self, _: object) -> Tensor:
+        return self.copy()
+
     def to_dense(self) -> Array:
         """Return an array with the blocks, and zeros elsewhere."""
         with begin(self) as call:
@@ -122,7 +142,7 @@ class Tensor(Resource):
         return finished(array)
 
     def __mul__(self, factor: Any) -> Tensor:
-        factor = as_number(factor)
+        factor = factor.item() if isinstance(factor, Tensor) else as_number(factor)
         if not isinstance(factor, numbers.Complex):
             return NotImplemented
         real = isinstance(factor, numbers.Real)

@@ -16,7 +16,7 @@ class Error(Exception):
     status = ""
 
 
-class GradientError(RuntimeError):
+class GradientError(Error, RuntimeError):
     """A PyTorch tensor needs a gradient, which the library cannot record."""
 
 
