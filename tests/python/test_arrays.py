@@ -237,6 +237,7 @@ for i in range(300):
     except KeyboardInterrupt:
         continue
     assert not lost
+signal.setitimer(signal.ITIMER_REAL, 0)
 """
 
 
