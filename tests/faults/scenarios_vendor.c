@@ -111,6 +111,8 @@ SCENARIO(uni20_solve_triangular, of_a_batch)
 
 static const char *needs_geev(void)
 {
+    if (UNI20_WITH_LAPACK)
+        return "LAPACK finds the eigenpairs in this build";
     return uni20__cusolver_has_geev ? NULL : "this cuSOLVER has no geev";
 }
 

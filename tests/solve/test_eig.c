@@ -4,7 +4,7 @@
 #include "stack.h"
 
 enum {
-    LARGE = 192 /* a GPU gives this to cuSOLVER */
+    LARGE = 96 /* LAPACK takes several shifts at a time for this */
 };
 
 static const char *needs_eig(void)

@@ -1,22 +1,16 @@
-/* The eigenpairs of general matrices. cuSOLVER has no batched routine for them, and its own leans
- * on the host. So the whole stack goes to the host, which sends back only large matrices. */
+/* The eigenpairs of general matrices. The whole stack goes to the host, for LAPACK. cuSOLVER's geev
+ * has been seen to lose the device, so only a build without LAPACK calls it. */
 #include "base/memory.h"
 #include "linalg/factorize/problem.h"
 #include "linalg/solve/eigenpairs.h"
 #include "linalg/solve/stacks.h"
 
 enum {
-    SMALLEST_FOR_A_GPU = 192,
+    ATTEMPTS = UNI20_WITH_LAPACK ? 2 : 1, /* LAPACK's second is without balancing */
     /* A matrix is scaled until its largest entry is within these powers of two of 1. */
     SINGLE_RANGE = 30,
     DOUBLE_RANGE = 400
 };
-
-typedef enum attempt {
-    BY_CUSOLVER,
-    BY_LAPACK,
-    WITHOUT_BALANCING
-} attempt;
 
 enum {
     VALUES,
@@ -27,7 +21,6 @@ enum {
 typedef struct job {
     uni20__stacks work;
     uni20_dtype dtype; /* of the outputs */
-    attempt first, last;
     uni20__geev problem;
     /* In one allocation. The first three are whole stacks. */
     char *a, *w, *v;
@@ -35,33 +28,27 @@ typedef struct job {
     uni20_c128 *room;
 } job;
 
-static bool choose_attempts(job *j)
+static bool has_a_routine(uni20__stacks *work)
 {
-    bool by_cusolver = false;
-#if UNI20_WITH_CUDA
-    by_cusolver = uni20__op_on_gpu(&j->work.op) && uni20__cusolver_has_geev &&
-                  (!UNI20_WITH_LAPACK || j->problem.n >= SMALLEST_FOR_A_GPU);
+#if !UNI20_WITH_LAPACK && UNI20_WITH_CUDA
+    if (!uni20__cusolver_has_geev)
+        work->status = uni20__fail(UNI20_ERROR_UNSUPPORTED,
+                                   "the library was built without LAPACKE, and with a cuSOLVER "
+                                   "that has no geev; that came with CUDA 12.6.2");
 #endif
-    j->first = by_cusolver ? BY_CUSOLVER : BY_LAPACK;
-    j->last = UNI20_WITH_LAPACK ? WITHOUT_BALANCING : BY_CUSOLVER;
-    if (j->first > j->last)
-        j->work.status = uni20__fail(UNI20_ERROR_UNSUPPORTED,
-                                     "the library was built without LAPACKE, and with a cuSOLVER "
-                                     "that has no geev; that came with CUDA 12.6.2");
-    return !j->work.status;
+    return !work->status;
 }
 
-static uni20_status run(job *j, attempt how)
+static uni20_status run(job *j, int attempt)
 {
-#if UNI20_WITH_CUDA
-    if (how == BY_CUSOLVER)
-        return uni20__geev_cusolver(&j->problem, j->work.op.stream);
-#endif
 #if UNI20_WITH_LAPACK
-    return uni20__geev_lapack(&j->problem, how != WITHOUT_BALANCING);
+    return uni20__geev_lapack(&j->problem, attempt == 0);
+#elif UNI20_WITH_CUDA
+    (void)attempt;
+    return uni20__geev_cusolver(&j->problem, j->work.op.stream);
 #else
-    (void)j, (void)how;
-    return UNI20_ERROR_NOT_CONVERGED;
+    (void)j, (void)attempt;
+    return UNI20_ERROR_UNSUPPORTED; /* not reached: such a build refuses the call at once */
 #endif
 }
 
@@ -84,12 +71,12 @@ static uni20_status find_pairs(job *j, char *v, const char *a, double factor)
 {
     const uni20__geev *p = &j->problem;
     uni20_status status = UNI20_ERROR_NOT_CONVERGED;
-    for (attempt how = j->first; how <= j->last && status == UNI20_ERROR_NOT_CONVERGED; ++how) {
+    for (int attempt = 0; attempt < ATTEMPTS && status == UNI20_ERROR_NOT_CONVERGED; ++attempt) {
         for (int64_t i = 0; i < (int64_t)p->n * p->n; ++i)
             uni20__number_set(
                 p->a, p->dtype, i,
                 uni20__multiply_by_real_c128(uni20__number_get(a, p->dtype, i), factor));
-        if (!(status = run(j, how)) &&
+        if (!(status = run(j, attempt)) &&
             !(uni20__eigenvalues_sort(j->sorted, p) &&
               (!v || uni20__eigenvectors_write(v, j->dtype, p, j->sorted, a, factor, j->room))))
             status = UNI20_ERROR_NOT_CONVERGED;
@@ -190,7 +177,7 @@ static uni20_status eig(const char *call, uni20_stream *stream, const uni20_tens
     job j = {0};
     uni20__placed outputs[OUTPUTS] = {{0}};
     if (uni20__stacks_begin(&j.work, call, stream, a, true) && check_outputs(&j, outputs, w, v) &&
-        choose_attempts(&j) && j.work.a.size > 0)
+        has_a_routine(&j.work) && j.work.a.size > 0)
         solve(&j, outputs);
     uni20__free(j.a);
     uni20__free(j.problem.workspace);
