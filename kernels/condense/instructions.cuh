@@ -30,12 +30,6 @@ template <int Number> __device__ void meet(unsigned threads)
     asm volatile("bar.sync %0, %1;" ::"n"(Number), "r"(threads) : "memory");
 }
 
-/* Counts a warp as having reached that barrier, without waiting for the others. */
-template <int Number> __device__ void pass_by(unsigned threads)
-{
-    asm volatile("bar.arrive %0, %1;" ::"n"(Number), "r"(threads) : "memory");
-}
-
 __device__ inline void meet(unsigned number, unsigned threads)
 {
     asm volatile("bar.sync %0, %1;" ::"r"(number), "r"(threads) : "memory");

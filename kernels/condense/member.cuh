@@ -92,18 +92,20 @@ template <uni20__condense_form Form, class T, bool Snug> struct Member : Tile<Fo
         }
     }
 
-    /* The three barriers of a step. The warps that need no product do not wait at the second.
-     * They still arrive there, since racecheck reports false hazards for a warp that skips one. */
+    /* The three barriers of a step. The warps that need no product skip the second. Each waits at
+     * one of its own instead, since racecheck reports false hazards between warps that have waited
+     * different numbers of times. */
     __device__ void vectors_ready() const
     {
         meet<0>(blockDim.x);
     }
     template <Role R> __device__ void pass_done() const
     {
-        if constexpr (R >= (Form == UNI20__BIDIAGONAL ? SCRIBE : SCOUT))
-            meet<1>(blockDim.x);
+        constexpr int FIRST = Form == UNI20__BIDIAGONAL ? SCRIBE : SCOUT;
+        if constexpr (R >= FIRST)
+            meet<1>(blockDim.x - 32 * FIRST);
         else
-            pass_by<1>(blockDim.x);
+            meet<2 + R>(32);
     }
     __device__ void mail_read() const
     {
