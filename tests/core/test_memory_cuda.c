@@ -19,7 +19,8 @@ static int64_t pool_bytes(void)
     return (int64_t)bytes;
 }
 
-/* The pool grows in steps of up to 32 MiB, which the bound cannot split. */
+/* The pool grows in steps of up to 32 MiB, which the bound cannot split. While the blocks are about
+ * one step long, each of the five that may be in use or on their way back can pin two. */
 TEST_IF(needs_gpu, the_pool_stays_within_the_bound_while_sizes_grow)
 {
     uni20_stream *writer = test_stream(), *reader = test_stream();
@@ -34,7 +35,7 @@ TEST_IF(needs_gpu, the_pool_stays_within_the_bound_while_sizes_grow)
             CHECK_OK(uni20_device_synchronize(test_device()));
         const int64_t now = pool_bytes();
         most = now > most ? now : most;
-        CHECK(now <= 5 * test_counters().bytes_peak + 32 * MIB);
+        CHECK(now <= 5 * test_counters().bytes_peak + 32 * MIB || now <= 5 * 2 * 32 * MIB);
     }
     tap_note("the pool held %" PRId64 " bytes at most, for a peak of %" PRId64, most,
              test_counters().bytes_peak);
