@@ -5,6 +5,7 @@
 #include <lapacke.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "sectors.h"
 
@@ -36,13 +37,17 @@ static double error_of_values(const factorization *f, matrix values)
     const matrix a = matrix_download(f->stream, f->a);
     double *theirs = test_allocate((size_t)values.rows * sizeof *theirs), error = 0;
     const int m = (int)a.rows, n = (int)a.columns;
+    /* OpenBLAS's zgemv may read one stride past a vector, and so one column past the matrix. */
+    void *copy = memcpy(test_allocate((size_t)(m + 1) * (size_t)n * sizeof *a.at), a.at,
+                        (size_t)m * (size_t)n * sizeof *a.at);
     CHECK_EQ(f->method == EIGH
-                 ? LAPACKE_zheevd(LAPACK_ROW_MAJOR, 'N', 'L', n, a.at, n, theirs)
-                 : LAPACKE_zgesdd(LAPACK_COL_MAJOR, 'N', n, m, a.at, n, theirs, NULL, 1, NULL, 1),
+                 ? LAPACKE_zheevd(LAPACK_COL_MAJOR, 'N', 'U', n, copy, n, theirs)
+                 : LAPACKE_zgesdd(LAPACK_COL_MAJOR, 'N', n, m, copy, n, theirs, NULL, 1, NULL, 1),
              0);
     for (int64_t i = 0; i < values.rows; ++i)
         error = fmax(error, fabs(creal(values.at[i]) - theirs[i]));
     free(theirs);
+    free(copy);
     free(a.at);
     return error;
 }

@@ -12,6 +12,7 @@ static int64_t padded_bytes(uni20__dense x)
     return uni20__divide_up(uni20__dense_bytes(x), ALIGNMENT) * ALIGNMENT;
 }
 
+/* OpenBLAS's zgemv may read one column past a matrix, so none that LAPACK works on comes last. */
 static uni20_status allocate(uni20__arena *arena)
 {
     uni20__dense *const parts[] = {
