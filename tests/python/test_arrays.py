@@ -221,6 +221,9 @@ def test_the_child_of_a_fork_is_told_why_it_cannot_go_on():
 INTERRUPTS = """
 import signal, numpy as np, uni20
 a, h = np.ones((400, 400)).T, np.diag(np.arange(20.0))
+calls = [lambda: uni20.krylov.exp(h.dot, -0.3, np.ones(20)), lambda: uni20.ascontiguousarray(a)]
+for call in calls:
+    call()  # NumPy imports some modules on first use, and Python may lose an interrupt in an import
 armed = False
 def interrupt(*_):
     global armed
@@ -232,7 +235,7 @@ for i in range(300):
     try:
         armed = True
         signal.setitimer(signal.ITIMER_REAL, 1e-5 * (1 + i % 50))
-        uni20.ascontiguousarray(a) if i % 3 else uni20.krylov.exp(h.dot, -0.3, np.ones(20))
+        calls[i % 3 > 0]()
         lost, armed = not armed, False
     except KeyboardInterrupt:
         continue
