@@ -45,7 +45,8 @@ static bool needs_new_tail(const ending *end, const uni20__hold *hold)
            !uni20__tail_follows(&end->tail, hold->stream, hold->sequence);
 }
 
-/* The buffer is unlocked meanwhile, since this may block. The lease is still counted. */
+/* Unless a deferred stream has a completion to share, this may block, so the buffer is unlocked
+ * meanwhile. The lease is still counted. */
 static void take_new_tail(ending *end, uni20__buffer *buffer, uni20_stream *stream)
 {
     if (!end->tail.completion && uni20__tail_try_share(&end->tail, stream)) {

@@ -15,9 +15,8 @@ uni20_status uni20__tail_defer(uni20_access_completion *tail, uni20_stream *stre
 /* The same, if it can be done without blocking. Any locks may be held. */
 bool uni20__tail_try_share(uni20_access_completion *tail, uni20_stream *stream);
 
-/* A record or a deferral, after work whose outcome was `status`. A failure of the work keeps its
- * message.
- */
+/* Records or defers the tail after work whose outcome was `status`. A failure of the work keeps
+ * its message. */
 uni20_status uni20__tail_after(uni20_access_completion *tail, uni20_stream *stream, bool may_defer,
                                uni20_status status);
 
